@@ -1,0 +1,81 @@
+"""The Python interface. The command line is a thin skin on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyRelation
+
+from warehouse.engine.progress import Progress
+from warehouse.engine.render import compose
+from warehouse.engine.session import Session, explained
+from warehouse.errors import UsageError
+from warehouse.mining import udfs
+from warehouse.pipeline import adhoc
+from warehouse.project.settings import Settings
+
+
+class Warehouse:
+    """A project and its published file. Each query sees the latest file."""
+
+    def __init__(self, project_dir: str | PathLike[str] = ".", *, progress: Progress | None = None) -> None:
+        self.directory = Path(project_dir).resolve()
+        if not self.directory.is_dir():
+            raise UsageError(f"There is no folder {project_dir}.")
+        self.progress = progress or Progress()
+        self.settings = Settings.read(self.directory)
+        self.database = (self.directory / self.settings.database).resolve()
+        self._open: tuple[object, Session] | None = None
+
+    def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
+        """Runs a read-only query, which may call the Python UDFs."""
+        with explained():
+            db = self.session()
+            udfs.register_for(db, query)
+            return db.connection.sql(query, params=parameters)
+
+    def mine(
+        self, method: str, source: object, /, *, result: str | None = None, **options: Any
+    ) -> DuckDBPyRelation:
+        """Mines a table, a SELECT, a file, a data frame, an Arrow table or a relation.
+
+        Gives the method's main result, or the side result that `result` names.
+        """
+        with self.mining(method, source, options) as (db, mined, keep):
+            rows = db.step(method, mined.query(result))
+            keep.append(rows)
+            return db.relation(compose("select * from {}", rows))
+
+    def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
+        """The statements that `mine` runs, as a script for the DuckDB shell."""
+        with self.mining(method, source, options) as (db, mined, _):
+            script = [compose("set timezone = {}", db.timezone), *db.script, mined.query(result)]
+            if db.uses_python:
+                script[0] = compose(
+                    "-- Some steps need Python, so the stock shell cannot run this.\n{}", script[0]
+                )
+            return "\n\n".join(f"{statement};" for statement in script)
+
+    @contextmanager
+    def mining(
+        self, method: str, source: object, options: dict[str, Any]
+    ) -> Iterator[tuple[Session, adhoc.Mined, list[Any]]]:
+        with explained():
+            db = self.session()
+            db.script.clear()
+            db.uses_python = False
+            with db.scope() as keep:
+                yield db, adhoc.mine(db, method, source, options, self.progress), keep
+
+    def session(self) -> Session:
+        """A read-only session on the file that is published now, or on no file if there is none."""
+        stat = self.database.stat() if self.database.exists() else None
+        version = stat and (stat.st_ino, stat.st_mtime_ns)
+        if self._open is None or self._open[0] != version:
+            db = self.settings.session()
+            if stat:
+                db.attach(self.database)
+            self._open = version, db
+        return self._open[1]

@@ -1,0 +1,41 @@
+"""The `warehouse` command. Commands import what they need when they run, to keep start-up short."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import warehouse
+from warehouse.cli import mine, query
+from warehouse.errors import OptionError, WarehouseError
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(query.sql)
+app.add_typer(mine.app, name="mine")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lodestar-warehouse {warehouse.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Lodestar: CSV exports to a star schema, data marts and mined patterns, in one DuckDB file."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="warehouse")
+    except WarehouseError as error:
+        message = str(error)
+        if isinstance(error, OptionError) and error.path:
+            message = f"--{str(error.path[0]).replace('_', '-')}: {error.problem}"
+        print(message, file=sys.stderr)
+        sys.exit(error.exit_status)

@@ -1,0 +1,112 @@
+"""`warehouse mine`: a command for each method, with a flag for each field of its options class."""
+
+import inspect
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
+
+import typer
+from typer.core import TyperGroup
+
+from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, open_project, split_list
+from warehouse.errors import OptionError, UsageError
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+
+class Methods(TyperGroup):
+    """Builds a method's command when it is asked for."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        from warehouse.mining.registry import FAMILIES
+
+        return list(FAMILIES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        try:
+            return _command(cmd_name)
+        except OptionError as error:
+            raise UsageError(error.problem[0].upper() + error.problem[1:]) from None
+
+
+app = typer.Typer(cls=Methods, no_args_is_help=True, help="Mine a table, a SELECT or a file, once.")
+
+
+def _command(name: str) -> Any:
+    from warehouse.mining.registry import method
+    from warehouse.project.sources import FileFormat
+
+    chosen = method(name)
+    own = chosen.options.model_fields
+    fields = {**own, **{key: field for key, field in FileFormat.model_fields.items() if key not in own}}
+
+    def mine(
+        from_: Annotated[
+            str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")
+        ],
+        *,
+        result: Annotated[
+            str | None, typer.Option(metavar="NAME", help="Give this side result instead.")
+        ] = None,
+        show_sql: ShowSql = False,
+        project: Project = HERE,
+        format: Format = "table",
+        output: Output = None,
+        **flags: Any,
+    ) -> None:
+        from warehouse.cli.rows import emit
+
+        options = {key: _value(fields[key], text) for key, text in flags.items() if text is not None}
+        warehouse = open_project(project)
+        if show_sql:
+            print(warehouse.mining_sql(name, from_, result=result, **options))
+        else:
+            emit(warehouse.mine(name, from_, result=result, **options), format, output)
+
+    source, *shared, _ = inspect.signature(mine).parameters.values()
+    flags = [_flag(key, field) for key, field in fields.items()]
+    mine.__signature__ = inspect.Signature([source, *flags, *shared])  # type: ignore[attr-defined]
+    single = typer.Typer(add_completion=False, rich_markup_mode=None)
+    single.command(name, help=inspect.getdoc(chosen.function))(mine)
+    return typer.main.get_command(single)
+
+
+def _flag(key: str, field: "FieldInfo") -> inspect.Parameter:
+    """Flags are read as text. The options class converts and checks them, as it does for YAML."""
+    from warehouse.project.describe import choices, default_text
+
+    flag = key.replace("_", "-")
+    kinds = set(_kinds(field.annotation)) - {type(None)}
+    default = "required" if field.is_required() else default_text(field) and f"default: {default_text(field)}"
+    about = f"{field.description}  [{default}]" if default else field.description
+    annotation: Any
+    if kinds == {bool}:
+        annotation = Annotated[
+            bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about, show_default=False)
+        ]
+    else:
+        metavar = "A,B" if list in kinds else "|".join(choices(field.annotation)) or "VALUE"
+        annotation = Annotated[str | None, typer.Option(f"--{flag}", metavar=metavar, help=about)]
+    return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _value(field: "FieldInfo", text: str | bool) -> object:
+    """Lists are comma-separated, and so are mappings: `a=1,b=2`."""
+    kinds = set(_kinds(field.annotation))
+    if isinstance(text, bool):
+        return text
+    if dict in kinds and "=" in text:
+        return dict(pair.rpartition("=")[::2] for pair in split_list(text))
+    return split_list(text) if kinds & {list, tuple} else text
+
+
+def _kinds(annotation: Any) -> Iterator[Any]:
+    """The outermost types that an annotation allows."""
+    origin = get_origin(annotation)
+    if origin is Annotated:
+        yield from _kinds(get_args(annotation)[0])
+    elif origin in (list, tuple, dict, None):
+        yield origin or annotation
+    else:
+        for member in get_args(annotation):
+            yield from _kinds(member)

@@ -1,0 +1,1 @@
+"""Connections, SQL rendering and publishing."""

@@ -1,0 +1,181 @@
+"""A connection that runs rendered SQL as named steps, and remembers them for `--show-sql`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+from duckdb.func import ARROW, SPECIAL
+
+from warehouse.engine.render import Name, Sql, compose
+from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
+
+CATALOG = Name("_warehouse")
+STORAGE_VERSION = "v1.0.0"  # what the DuckDB 1.x inside BI drivers can open
+
+
+class Session:
+    """An in-memory DuckDB, with the warehouse file attached if there is one.
+
+    Attaching, unlike connecting to the path, always sees the file that is published now.
+    """
+
+    def __init__(
+        self,
+        *,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+        timezone: str = "UTC",
+        spill: Path | None = None,
+    ) -> None:
+        self.spill = spill or Path(gettempdir()) / f"lodestar-{uuid4().hex}"
+        config: dict[str, Any] = {"temp_directory": str(self.spill), "autoinstall_known_extensions": False}
+        if memory_limit:
+            config["memory_limit"] = memory_limit
+        if threads:
+            config["threads"] = threads
+        self.connection = duckdb.connect(config=config)
+        self.connection.execute(compose("set enable_progress_bar = false; set timezone = {}", timezone).text)
+        self.timezone = timezone
+        self.script: list[Sql] = []
+        self.uses_python = False  # whether the script leans on something that the stock shell lacks
+        self._taken: set[str] = set()
+        self._cleanups: list[tuple[Name, Callable[[], object]]] = []
+
+    def attach(self, path: Path, *, write: bool = False) -> None:
+        mode = compose("storage_version {}", STORAGE_VERSION) if write else Sql("read_only")
+        self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @property
+    def threads(self) -> int:
+        return int(self.value(Sql("select current_setting('threads')")))
+
+    # Statements. These go into the script.
+
+    def run(self, statement: Sql) -> int:
+        """Runs a statement, and returns how many rows it wrote or deleted."""
+        self.script.append(statement)
+        result = self.connection.execute(statement.text).fetchall()
+        return result[0][0] if result and isinstance(result[0][0], int) else 0
+
+    def step(self, label: str, query: Sql) -> Name:
+        """Stores a query's rows in a scratch table named after `label`."""
+        return self._scratch(Sql("table"), label, query)
+
+    def view(self, label: str, query: Sql) -> Name:
+        """Names a query without running it."""
+        return self._scratch(Sql("view"), label, query)
+
+    def drop(self, *scratch: Name) -> None:
+        """Frees scratch objects before their scope ends."""
+        for entry in [entry for entry in reversed(self._cleanups) if entry[0] in scratch]:
+            self._cleanups.remove(entry)
+            self._taken.discard(entry[0].last)
+            entry[1]()
+
+    @contextmanager
+    def scope(self) -> Iterator[list[Name]]:
+        """Drops the scratch objects made inside, except those added to the list it gives."""
+        keep = [name for name, _ in self._cleanups]
+        try:
+            yield keep
+        finally:
+            self.drop(*(name for name, _ in self._cleanups if name not in keep))
+
+    # Questions. Their answers steer the next statement, so the script does not need them.
+
+    def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
+        return self.connection.sql(query.text)
+
+    def rows(self, query: Sql) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query.text).fetchall()
+
+    def value(self, query: Sql) -> Any:
+        """The first value of the first row, or None if there are no rows."""
+        rows = self.rows(query)
+        return rows[0][0] if rows else None
+
+    def count(self, table: Name) -> int:
+        return int(self.value(compose("select count(*) from {}", table)))
+
+    def columns(self, table: Name | Sql) -> dict[str, str]:
+        """The columns of a table or a query, in order, with their types, such as `DECIMAL(12,2)`."""
+        pattern = (
+            "describe select * from {}" if isinstance(table, Name) else "describe select * from (\n{}\n)"
+        )
+        return {row[0]: row[1] for row in self.rows(compose(pattern, table))}
+
+    def exists(self, table: Name) -> bool:
+        try:
+            self.rows(compose("select 1 from {} limit 0", table))
+        except duckdb.CatalogException:
+            return False
+        return True
+
+    def has_scratch(self, name: str) -> bool:
+        return name in self._taken
+
+    # Python inside SQL.
+
+    def share(self, label: str, data: object) -> Name:
+        """Lets SQL read an Arrow table, a data frame or a relation, without copying it."""
+        name = self._unused(label)
+        self.connection.register(name.last, data)
+        self._cleanups.append((name, lambda: self.connection.unregister(name.last)))
+        self.uses_python = True
+        return name
+
+    def function(self, label: str, body: Callable[..., Any], parameters: Sequence[str], returns: str) -> Name:
+        """Registers a vectorized UDF: `body` gets an Arrow array per parameter, NULLs included."""
+        name = self._unused(label, prefix="")
+        self.connection.create_function(
+            name.last,
+            body,
+            [self.connection.sqltype(each) for each in parameters],
+            self.connection.sqltype(returns),
+            type=ARROW,
+            null_handling=SPECIAL,
+        )
+        self._cleanups.append((name, lambda: self.connection.remove_function(name.last)))
+        self.uses_python = True
+        return name
+
+    def _scratch(self, kind: Sql, label: str, query: Sql) -> Name:
+        name = self._unused(label)
+        self.run(compose("create or replace temp {} {} as\n{}", kind, name, query))
+        self._cleanups.append((name, lambda: self.run(compose("drop {} if exists {}", kind, name))))
+        return name
+
+    def _unused(self, label: str, prefix: str = "_") -> Name:
+        """The prefix keeps a scratch table from hiding one of the user's."""
+        name, number = prefix + label, 1
+        while name in self._taken:
+            number += 1
+            name = f"{prefix}{label}_{number}"
+        self._taken.add(name)
+        return Name(name)
+
+
+@contextmanager
+def explained(where: str = "") -> Iterator[None]:
+    """Turns DuckDB's and the system's errors into ours, saying where they arose."""
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        message = str(error).split("\n\nLINE ")[0].strip()
+        kind: type[WarehouseError] = DataError
+        if isinstance(error, duckdb.BinderException | duckdb.CatalogException | duckdb.ParserException):
+            kind = UsageError
+        elif "Could not set lock" in message:
+            kind = BusyError
+        elif isinstance(error, duckdb.OutOfMemoryException):
+            message = message.split("\n")[0] + "\nRaise memory_limit in warehouse.yml, or lower threads."
+        elif isinstance(error, BrokenPipeError):
+            raise
+        raise kind(f"{where}: {message}" if where else message) from error

@@ -1,0 +1,1 @@
+"""The mining methods, a folder per family."""

@@ -1,0 +1,104 @@
+"""What a mining method is: one options class, and one function from a `Job` to a `Result`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from warehouse.engine.progress import Progress
+from warehouse.engine.render import Name, Sql
+from warehouse.engine.session import Session
+from warehouse.errors import OptionError, UsageError, suggest
+from warehouse.project.declaration import Declaration, Several
+
+# Options of these types name columns of the input. They are checked before the method is called,
+# and reach it spelled as the input spells them.
+NAMES_COLUMNS = object()
+Column = Annotated[str, NAMES_COLUMNS]
+OptionalColumn = Annotated[str | None, NAMES_COLUMNS]
+Columns = Annotated[Several[str], NAMES_COLUMNS]
+
+Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same result.")]
+
+NUMERIC = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL")
+
+
+class Options(Declaration):
+    """The options that every method takes."""
+
+    where: str | None = Field(None, description="A SQL condition. Only the rows that meet it are mined.")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One use of a method: its input, and what the run before left."""
+
+    db: Session
+    source: Name  # the input, with `where` applied
+    columns: Mapping[str, str]  # its columns and their types
+    progress: Progress = field(default_factory=Progress)
+
+    # The rest is set for declared models only.
+    target: Name | None = None  # the table that the main result becomes
+    previous: Mapping[str, Name] = field(default_factory=dict)  # last run's sides and state, by their keys
+    same_options: bool = False  # whether `previous` was made with the options of this job
+    added: Name | None = None  # if the options are the same and `source` has only grown: its new rows
+
+    # The hierarchies among the input's columns, by dimension role, each from its top level down.
+    hierarchies: Mapping[str, list[str]] = field(default_factory=dict)
+
+    def column(self, option: str, name: str) -> str:
+        """A column as the input spells it. Case, spaces and underscores make no difference."""
+        if name in self.columns:
+            return name
+        matches = [column for column in self.columns if _plain(column) == _plain(name)]
+        if len(matches) != 1:
+            raise OptionError(option, f'the input has no column "{name}". {suggest(name, self.columns)}')
+        return matches[0]
+
+    def is_numeric(self, column: str) -> bool:
+        kind = self.columns[column]
+        return kind.removeprefix("U").startswith(NUMERIC) and not kind.endswith("]")
+
+    def require_numbers(self, option: str, *columns: str) -> None:
+        for column in columns:
+            if not self.is_numeric(column):
+                raise OptionError(option, f'column "{column}" holds {self.columns[column]}, not numbers.')
+
+
+@dataclass(frozen=True)
+class Macro:
+    """A SQL macro stored beside a model. Its body may read the model's tables."""
+
+    parameters: list[str]
+    body: Sql
+    returns_table: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    """Queries over the job's scratch tables. Only those that somebody wants are run."""
+
+    main: Sql  # becomes MART.NAME
+    sides: Mapping[str, Sql] = field(default_factory=dict)  # each becomes MART.NAME_KEY
+    macros: Mapping[str, Macro] = field(default_factory=dict)  # each becomes MART.NAME_KEY(…)
+    state: Mapping[str, Sql] = field(default_factory=dict)  # kept in meta, for the next run alone
+    notes: list[str] = field(default_factory=list)  # hints and counts for the user
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Wraps the imports that only an extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"This needs {error.name}, which comes with the {name} extra. "
+            f'In a checkout of Lodestar, run: pip install ".[{name}]"'
+        ) from None
+
+
+def _plain(name: str) -> str:
+    return name.casefold().replace(" ", "_")

@@ -1,0 +1,89 @@
+"""The one list of mining methods. YAML, the command line, Python and the reference all come from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any, get_type_hints
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name, compose
+from warehouse.engine.session import Session, explained
+from warehouse.errors import OptionError, UsageError, suggest
+from warehouse.mining.method import NAMES_COLUMNS, Job, Options, Result
+
+# Method: family. `graph-anomalies` is the function `graph_anomalies` in mining/graphs/graph_anomalies.py.
+FAMILIES = {
+    "itemsets": "patterns",
+    "rules": "patterns",
+    "sequences": "sequences",
+    "normalize": "scaling",
+    "sample": "scaling",
+    "kmeans": "clusters",
+    "pam": "clusters",
+    "clara": "clusters",
+    "clarans": "clusters",
+    "dbscan": "clusters",
+    "sting": "clusters",
+    "clique": "clusters",
+    "wavecluster": "clusters",
+    "decompose": "series",
+    "periods": "series",
+    "forecast": "series",
+    "similar": "series",
+    "communities": "graphs",
+    "graph-anomalies": "graphs",
+    "paths": "graphs",
+    "subgraphs": "graphs",
+    "classify": "classify",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    function: Callable[[Job, Any], Result]
+
+    @property
+    def options(self) -> type[Options]:
+        options: type[Options] = get_type_hints(self.function)["options"]
+        return options
+
+    def __call__(self, job: Job, options: Options) -> Result:
+        """Applies `where`, checks the options that name columns, and mines."""
+        if options.where:
+            job = replace(
+                job,
+                source=_filtered(job.db, job.source, options.where),
+                added=job.added and _filtered(job.db, job.added, options.where),
+            )
+        return self.function(job, _with_columns_checked(job, options))
+
+
+def method(name: str) -> Method:
+    if name not in FAMILIES:
+        raise OptionError("method", f'there is no method "{name}". {suggest(name, FAMILIES)}')
+    function = name.replace("-", "_")
+    return Method(name, getattr(import_module(f"warehouse.mining.{FAMILIES[name]}.{function}"), function))
+
+
+def _filtered(db: Session, table: Name, where: str) -> Name:
+    try:
+        with explained():
+            return db.view("chosen", compose("select * from {} where {}", table, parse.expression(where)))
+    except UsageError as error:
+        raise OptionError("where", str(error)) from None
+
+
+def _with_columns_checked(job: Job, options: Options) -> Options:
+    spelled: dict[str, object] = {}
+    for option, field in type(options).model_fields.items():
+        value = getattr(options, option)
+        if NAMES_COLUMNS not in field.metadata or value is None:
+            continue
+        if isinstance(value, str):
+            spelled[option] = job.column(option, value)
+        else:
+            spelled[option] = columns = [job.column(option, each) for each in value]
+            if len(set(columns)) < len(columns):
+                raise OptionError(option, "it names a column twice.")
+    return options.model_copy(update=spelled)

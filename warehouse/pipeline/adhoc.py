@@ -1,0 +1,84 @@
+"""One-off mining: of a table, a query, a file or a Python object."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+
+from warehouse.engine import parse
+from warehouse.engine.progress import Progress
+from warehouse.engine.render import Name, Sql
+from warehouse.engine.session import Session
+from warehouse.errors import OptionError, UsageError, suggest
+from warehouse.mining import registry, udfs
+from warehouse.mining.method import Job, Options, Result
+from warehouse.project.sources import FileFormat
+
+DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
+
+
+@dataclass(frozen=True)
+class Mined:
+    method: str
+    options: Options
+    result: Result
+
+    def query(self, side: str | None) -> Sql:
+        """The main result, or the side result of that name."""
+        if side is None:
+            return self.result.main
+        if side not in self.result.sides:
+            raise OptionError(
+                "result", f'{self.method} gives no "{side}". {suggest(side, self.result.sides)}'
+            )
+        return self.result.sides[side]
+
+
+def is_file(source: object) -> bool:
+    """Whether FROM means a file, or `-` for standard input."""
+    if not isinstance(source, str):
+        return isinstance(source, PathLike)
+    if source == "-" or (len(source) < 256 and Path(source).exists() and not Path(source).is_dir()):
+        return True
+    return Path(source).suffix.lower() in DATA_SUFFIXES
+
+
+def mine(db: Session, name: str, source: object, settings: Mapping[str, object], progress: Progress) -> Mined:
+    """Mines `source`. Settings that the method does not know may say how a file is written."""
+    method = registry.method(name)
+    of_file = (
+        FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
+    )
+    options = method.options.parse({key: value for key, value in settings.items() if key not in of_file})
+    file_format = FileFormat.parse({key: value for key, value in settings.items() if key in of_file})
+    with progress.working_on(name):
+        table = _as_table(db, source, file_format, progress)
+        result = method(Job(db, table, db.columns(table), progress), options)
+    for note in result.notes:
+        progress.say(note)
+    return Mined(name, options, result)
+
+
+def _as_table(db: Session, source: object, file_format: FileFormat, progress: Progress) -> Name:
+    if not isinstance(source, str | PathLike):
+        return db.share("input", source)
+    text = str(fspath(source))
+    if is_file(source):
+        from warehouse.intake.read import read_file
+
+        rows, notes = read_file(db, Path(text), file_format)
+        for note in notes:
+            progress.say(note)
+        return rows
+    if table := parse.table_name(text):
+        if not db.exists(table):
+            tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
+            raise UsageError(
+                f'There is no table or file "{text}". {suggest(text, (row[0] for row in tables))}'
+            )
+        return table
+    udfs.register_for(db, text)
+    try:
+        return db.view("input", parse.select(text))
+    except parse.SqlError as error:
+        raise UsageError(f"FROM is not a table, a file or a SELECT: {error}") from None

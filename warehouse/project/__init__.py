@@ -1,0 +1,1 @@
+"""A project's declarations, their validation and their dependency graph."""

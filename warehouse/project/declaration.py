@@ -1,0 +1,145 @@
+"""What all declarations share: strict keys, and knowing the file and line they came from."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from warehouse.errors import OptionError, UsageError, suggest
+
+T = TypeVar("T")
+
+# A list, where a single value may stand without brackets.
+Several = Annotated[
+    list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A place in a YAML file. `origin / "key"` is the place of that key."""
+
+    file: str = ""
+    line: int = 1
+    node: Any = None
+
+    def __truediv__(self, key: str | int) -> "Origin":
+        lines = getattr(getattr(self.node, "lc", None), "data", None) or {}
+        return Origin(self.file, lines[key][0] + 1, self.node[key]) if key in lines else self
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, problem: str) -> UsageError:
+        return UsageError(f"{self}: {problem}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Gives an `OptionError` raised inside the file and line of its option."""
+        try:
+            yield
+        except OptionError as error:
+            if not self.file:
+                raise
+            place = self
+            for key in error.path:
+                place /= key
+            raise place.error(str(error)) from None
+
+
+def read_text(path: Path, label: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{label}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_yaml(path: Path, label: str) -> Origin:
+    """The top of a YAML 1.2 file, which messages call `label`."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        node = YAML().load(read_text(path, label))
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
+        raise Origin(label, line).error(
+            f"this is not valid YAML: {getattr(error, 'problem', error)}"
+        ) from None
+    return Origin(label, 1, {} if node is None else node)
+
+
+class Declaration(BaseModel):
+    """Settings from a user. Each field's description is its documentation, everywhere."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+    _origin: Origin = PrivateAttr(default=Origin())
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    @classmethod
+    def parse(cls, settings: object, origin: Origin | None = None) -> Self:
+        """Validates settings. A validator may raise `OptionError` to blame one of them."""
+        origin = origin or Origin()
+        with origin.blamed():
+            try:
+                declaration = cls.model_validate(settings)
+            except ValidationError as error:
+                raise _option_error(error.errors(), settings) from None
+        declaration._origin = origin
+        return declaration
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check_keys(cls, settings: Any, validate: Any) -> Any:
+        try:
+            if isinstance(settings, Mapping):
+                known = [field.alias or name for name, field in cls.model_fields.items()]
+                for key in settings:
+                    if key not in known:
+                        raise OptionError(str(key), f"there is no such setting. {suggest(str(key), known)}")
+            return validate(settings)
+        except OptionError as error:  # handed to pydantic, which knows the path that led here
+            raise PydanticCustomError("option", "", {"path": error.path, "problem": error.problem}) from None
+
+
+def _option_error(errors: list[ErrorDetails], settings: Any) -> OptionError:
+    """The most telling of pydantic's errors. A union gives one for each of its members."""
+    error = max(errors, key=lambda each: (each["type"] == "option", len(_path(each, settings))))
+    path, context = _path(error, settings), error.get("ctx", {})
+    match error["type"]:
+        case "option":
+            return OptionError((*path, *context["path"]), context["problem"])
+        case "missing":
+            return OptionError((*path, error["loc"][-1]), "this setting is required.")
+        case "value_error":
+            return OptionError(path, str(context["error"]))
+        case "model_type" | "dict_type":
+            return OptionError(
+                path, f"expected settings in the form `name: value`, but got {error['input']!r}."
+            )
+    messages = [each["msg"].split(", unable")[0] for each in errors if _path(each, settings) == path]
+    wishes = [message.removeprefix("Input should be ") for message in messages]
+    wish = " or ".join(dict.fromkeys(wishes))
+    lead = "should be " if error["msg"].startswith("Input should be ") else ""
+    return OptionError(path, f"{lead}{wish[0].lower()}{wish[1:]} (got {error['input']!r}).")
+
+
+def _path(error: ErrorDetails, settings: Any) -> tuple[str | int, ...]:
+    """The keys that lead to an error, less the type names that pydantic mixes in."""
+    path = []
+    for key in error["loc"]:
+        if (
+            key in settings
+            if isinstance(settings, Mapping)
+            else isinstance(settings, list) and isinstance(key, int)
+        ):
+            settings = settings[key]
+            path.append(key)
+    return tuple(path)

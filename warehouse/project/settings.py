@@ -1,0 +1,51 @@
+"""warehouse.yml: where the file goes, and how a run behaves."""
+
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator
+
+from warehouse.engine.session import Session
+from warehouse.project.declaration import Declaration, read_yaml
+
+
+class Settings(Declaration):
+    """The settings in warehouse.yml."""
+
+    database: str = Field("warehouse.duckdb", min_length=1, description="The file to publish.")
+    memory_limit: str | None = Field(
+        None, pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$", description="DuckDB's memory limit, such as `2GB`."
+    )
+    threads: int | None = Field(None, ge=1, description="How many threads to use. Default: one per core.")
+    timezone: str = Field("UTC", description="The time zone in which days begin and end.")
+    after_publish: str | None = Field(
+        None, description="A shell command to run after a new file is published."
+    )
+    on_failure: str | None = Field(None, description="A shell command to run after a run fails.")
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        return check_timezone(zone)
+
+    @classmethod
+    def read(cls, directory: Path) -> Self:
+        path = directory / "warehouse.yml"
+        if not path.exists():
+            return cls()
+        origin = read_yaml(path, path.name)
+        return cls.parse(origin.node, origin)
+
+    def session(self, spill: Path | None = None) -> Session:
+        return Session(
+            memory_limit=self.memory_limit, threads=self.threads, timezone=self.timezone, spill=spill
+        )
+
+
+def check_timezone(zone: str) -> str:
+    try:
+        ZoneInfo(zone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{zone}" is not a time zone. Use a name such as Europe/Oslo.') from None
+    return zone

@@ -1,0 +1,1 @@
+"""Writes projects: the demo, and drafts from a user's own files."""

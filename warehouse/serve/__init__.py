@@ -1,0 +1,1 @@
+"""What readers of the file use: marts, cubes, stored macros, exports."""
