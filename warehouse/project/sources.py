@@ -1,16 +1,45 @@
 """Sources: which files to read, how they are written, and which columns to take."""
 
+import codecs
+import datetime as dt
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from warehouse.engine.render import Sql
-from warehouse.errors import suggest
+from warehouse.errors import OptionError, suggest
 from warehouse.project.declaration import Declaration, Several
 
 TYPES = ["text", "integer", "decimal(p,s)", "double", "boolean", "date", "time", "timestamp", "timestamptz"]
 FILE_DATE = "_file_date"
+RESERVED = ("_file", "_flaw", "_row", "_total")  # the intake's own columns
+STATISTICS = ("mean", "median", "mode")
+
+
+def _as_written(value: Any) -> Any:
+    """YAML reads `true`, `NULL` and `2024-01-31` as values, where a file's text is meant."""
+    if value is None:
+        return "NULL"
+    return str(value).lower() if isinstance(value, bool | dt.date) else value
+
+
+def _checked_date_format(text: str) -> str:
+    if not re.search(r"%-?[YyGcxHI]", text):
+        raise ValueError(
+            f'"{text}" is not a date format. Write it with % codes, such as %d/%m/%Y or %m/%d/%y.'
+        )
+    return text
+
+
+Written = Annotated[str, BeforeValidator(_as_written)]
+DateFormat = Annotated[str, AfterValidator(_checked_date_format)]
+
+
+class Constant(Declaration):
+    """A value to fill with, for when it is spelled like a statistic."""
+
+    value: Written = Field(description="The value.")
 
 
 class Column(Declaration):
@@ -20,6 +49,19 @@ class Column(Declaration):
     from_: str | None = Field(None, alias="from", description="Its name in the header, if that differs.")
     sql: str | None = Field(None, description="Derives it from the other columns, by a SQL expression.")
     optional: bool = Field(False, description="A file may lack it; its rows then hold NULL.")
+    round: bool = Field(
+        False, description="Round digits that the type has no room for, instead of rejecting."
+    )
+    date_format: DateFormat | None = Field(None, description="How its dates are written, if not as the rest.")
+    trim: bool = Field(True, description="Take spaces off both ends of text, and compose its accents.")
+    case: Literal["lower", "upper"] | None = Field(None, description="Put text in this case.")
+    map: dict[Written, Written | None] = Field(
+        {}, description="Values to replace, after `trim` and `case` and before the cast."
+    )
+    fill: Constant | Written | None = Field(
+        None,
+        description="Replaces NULL: a constant, or the file's `mean`, `median` or `mode`. Adds `NAME_filled`.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -39,6 +81,38 @@ class Column(Declaration):
             raise ValueError(f'"{text}" is not a type. {suggest(text, TYPES)}')
         return name
 
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if self.sql is not None:
+            for setting in ("from_", "date_format", "case", "map"):
+                if getattr(self, setting):
+                    raise OptionError(
+                        setting.rstrip("_"), "this is for columns that are read, not with `sql`."
+                    )
+        if self.statistic in ("mean", "median") and not self.is_number:
+            raise OptionError("fill", f"a {self.type} column has no {self.fill}. Use mode, or a constant.")
+        return self
+
+    @property
+    def is_number(self) -> bool:
+        return self.type == "double" or self.scale is not None
+
+    @property
+    def is_dated(self) -> bool:
+        return self.type in ("date", "timestamp", "timestamptz")
+
+    @property
+    def scale(self) -> int | None:
+        """How many decimals it holds, if it is an exact number."""
+        if self.type.startswith("decimal"):
+            return int(self.type[:-1].partition(",")[2])
+        return 0 if self.type == "integer" else None
+
+    @property
+    def statistic(self) -> str | None:
+        """The statistic that fills it, if one does."""
+        return self.fill if isinstance(self.fill, str) and self.fill in STATISTICS else None
+
     @property
     def sql_type(self) -> Sql:
         return Sql({"text": "varchar", "integer": "bigint"}.get(self.type, self.type))
@@ -50,9 +124,38 @@ class FileFormat(Declaration):
     delimiter: str | None = Field(None, description="The character between fields.")
     encoding: str | None = Field(None, description="The text encoding, such as `cp1252`.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    date_format: str | None = Field(None, description="How dates are written, such as `%d/%m/%Y`.")
+    date_format: DateFormat | None = Field(None, description="How dates are written, such as `%d/%m/%Y`.")
+    timezone: str | None = Field(
+        None, description="The zone of times that name none, such as `Europe/Oslo`. Default: the project's."
+    )
+    nulls: Several[Written] | None = Field(None, description="Words that stand for a missing value.")
     header: bool | None = Field(None, description="Whether a row names the columns.")
+    skip_lines: int | None = Field(None, ge=0, description="How many lines stand above the table.")
+    quote: Literal["double", "single", "backslash", "none"] = Field(
+        "double", description="How fields are quoted. `backslash` is double quotes, escaped by a backslash."
+    )
+    find_totals: bool = Field(True, description="Leave out rows that only total the others.")
+    layout: Literal["table", "baskets", "sequences"] = Field(
+        "table", description="What a line holds: a row, a basket's items, or a sequence in SPMF form."
+    )
     max_rejects: int = Field(0, ge=0, description="How many bad rows one run may set aside.")
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, text: str | None) -> str | None:
+        text = text and {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+        if text is not None and (len(text) != 1 or text in '"\r\n\0'):
+            raise ValueError(f"{text!r} cannot stand between fields. Give one character, `tab` or `space`.")
+        return text
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f'"{name}" is not an encoding. Try utf-8, utf-16 or cp1252.') from None
+        return name and codecs.lookup(name).name
 
 
 class Source(FileFormat):
@@ -72,8 +175,30 @@ class Source(FileFormat):
     overlap: Literal["stop", "keep"] = Field(
         "stop", description="What to do with a file that largely repeats rows of another."
     )
+    distinct: bool = Field(False, description="Load a row once, however often one file repeats it.")
+
+    @model_validator(mode="after")
+    def _names_are_free(self) -> Self:
+        taken = {f"{name}_filled".lower() for name, column in self.columns.items() if column.fill is not None}
+        for name in self.columns:
+            if not name or name.lower() in taken or name.lower() in RESERVED:
+                raise OptionError(("columns", name), "this name is taken. Choose another, and use `from`.")
+            taken.add(name.lower())
+        if all(column.sql is not None for column in self.columns.values()):
+            raise OptionError("columns", "every column is derived. Declare those that they are derived from.")
+        return self
 
     @property
     def output(self) -> dict[str, Column]:
         """The columns that its rows have once loaded."""
-        return self.columns
+        return with_flags(self.columns)
+
+
+def with_flags(columns: dict[str, Column]) -> dict[str, Column]:
+    """The columns, with a flag after each that is filled."""
+    output = {}
+    for name, column in columns.items():
+        output[name] = column
+        if column.fill is not None:
+            output[f"{name}_filled"] = Column.parse("boolean")
+    return output
