@@ -1,0 +1,9 @@
+-- One row per input row, all in numbers, in an order that depends on the rows' contents alone.
+select
+    row_id,
+    cast(coalesce(cast(label = {{ positive }} as integer), -1) as tinyint) as class,
+    {% for feature in features %}
+    {{ feature }} as {{ ("feature_" ~ loop.index0) | name }}{% if not loop.last %},{% endif +%}
+    {% endfor %}
+from {{ rows }}
+order by hash({{ used }}), class, hash({{ stored }})

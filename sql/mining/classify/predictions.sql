@@ -1,0 +1,16 @@
+-- One row per input row, with what a model that never saw its label makes of it.
+select
+    {% for column in columns %}
+    input.{{ ("column_" ~ loop.index0) | name }} as {{ column | name }},
+    {% endfor %}
+    if(scores.probability >= {{ threshold }}, {{ positive }}, {{ negative }}) as prediction,
+    scores.probability,
+    nullif(scores.fold, 0) as fold
+from {{ rows }} as input
+join {{ scores }} as scores on input.row_id = scores.row_id
+{% if unlabelled %}
+where input.label is null
+order by scores.probability desc, input.row_id
+{% else %}
+order by input.row_id
+{% endif %}

@@ -1,0 +1,35 @@
+"""The ensembles and their baselines. Each resamples within `fit`, so it only ever sees its own folds."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from imblearn.ensemble import BalancedRandomForestClassifier
+from numpy.typing import NDArray
+from sklearn.ensemble import RandomForestClassifier
+
+from warehouse.mining.classify.boosting import Booster, EasyEnsemble
+
+if TYPE_CHECKING:
+    from warehouse.mining.classify.classify import Classify
+
+TREES, BAGS, ROUNDS = 100, 10, 50
+
+
+def ensemble(options: "Classify", continuous: NDArray[np.bool_]) -> Any:
+    match options.ensemble:
+        case "balanced-forest":
+            return BalancedRandomForestClassifier(options.estimators or TREES, random_state=options.seed)
+        case "easy-ensemble":
+            return EasyEnsemble(options.estimators or BAGS, ROUNDS, options.seed)
+        case "adaboost":
+            return Booster(options.estimators or ROUNDS, options.seed)
+        case "smoteboost":
+            return Booster(options.estimators or ROUNDS, options.seed, continuous=continuous)
+
+
+def baseline(options: "Classify") -> Any:
+    """The same kind of model, with no regard for the balance of the classes."""
+    if options.ensemble == "balanced-forest":
+        return RandomForestClassifier(options.estimators or TREES, random_state=options.seed)
+    rounds = None if options.ensemble == "easy-ensemble" else options.estimators
+    return Booster(rounds or ROUNDS, options.seed, balanced=False)

@@ -1,0 +1,153 @@
+"""Numbers the periods of a time column as whole steps, and turns steps back into times."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.errors import DataError, OptionError
+from warehouse.mining.method import Job
+from warehouse.mining.series.options import Grain, SeriesOptions
+
+MICROSECONDS = {"second": 10**6, "minute": 60 * 10**6, "hour": 3600 * 10**6}
+CALENDAR = {
+    "day": (1, "day"),
+    "week": (7, "day"),
+    "month": (1, "month"),
+    "quarter": (3, "month"),
+    "year": (12, "month"),
+}
+ZONED = "TIMESTAMP WITH TIME ZONE"
+
+# The seasons that people keep, in periods of each grain.
+SEASONS: dict[Grain | None, list[int]] = {
+    "second": [60],
+    "minute": [60, 1440],
+    "hour": [24, 168],
+    "day": [7, 365],
+    "week": [52],
+    "month": [12],
+    "quarter": [4],
+}
+
+
+@dataclass(frozen=True)
+class Clock:
+    """With no grain, the times are whole numbers, and are their own steps."""
+
+    time: Sql  # an input row's time
+    kind: str = "BIGINT"
+    grain: Grain | None = None
+    origin: dt.date | int = 0  # where step 0 begins: a date, or microseconds since 1970
+
+    def step(self, time: Sql) -> Sql:
+        if self.grain is None:
+            return time
+        if self.grain in MICROSECONDS:
+            return compose("(epoch_us({}) - {}) // {}", time, self.origin, MICROSECONDS[self.grain])
+        size, unit = CALENDAR[self.grain]
+        return compose("date_diff({}, {}, cast({} as date)) // {}", unit, self.origin, time, size)
+
+    def start(self, step: Name | int) -> Sql:
+        """When the period of a step begins."""
+        if self.grain is None:
+            return compose("{}", step)
+        if self.grain in MICROSECONDS:
+            make = Sql("make_timestamptz" if self.kind == ZONED else "make_timestamp")
+            return compose(
+                "{}({} + cast({} as bigint) * {})", make, self.origin, step, MICROSECONDS[self.grain]
+            )
+        size, unit = CALENDAR[self.grain]
+        return compose(
+            "cast({} + {}(cast({} * {} as integer)) as date)", self.origin, Sql(f"to_{unit}s"), step, size
+        )
+
+    def parse(self, text: str) -> Sql:
+        """A time that the user typed, or NULL if it is none."""
+        if self.grain is None or self.kind == ZONED:
+            return compose("try_cast({} as {})", text, Sql(self.kind))
+        return _from_text(compose("{}", text))
+
+
+def read_clock(job: Job, options: SeriesOptions, notes: list[str]) -> Clock:
+    time, kind = _typed_time(job, options, notes)
+    if kind == "BIGINT":
+        if options.grain:
+            raise OptionError("grain", f'"{options.time}" holds numbers, not times. Leave the grain out.')
+        return Clock(time)
+    grain = options.grain or _regular_grain(job, time, notes)
+    # Weekly readings keep their own weekday. Weeks that are asked for begin on Monday.
+    unit = "day" if grain == "week" and not options.grain else grain
+    first = compose("date_trunc({}, min({}))", unit, time)
+    pattern = "select epoch_us({}) from {}" if grain in MICROSECONDS else "select cast({} as date) from {}"
+    origin = job.db.value(compose(pattern, first, job.source))
+    if origin is None:
+        origin = 0 if grain in MICROSECONDS else dt.date(1970, 1, 1)
+    return Clock(time, kind, grain, origin)
+
+
+def partial_steps(job: Job, clock: Clock) -> list[int]:
+    """The first and last step, where the input has days that begin after, or end before, their period."""
+    if clock.grain not in ("week", "month", "quarter", "year"):
+        return []
+    first, last, regular = job.db.rows(render("mining/series/clock", source=job.source, time=clock.time))[0]
+    if first is None or regular == clock.grain:
+        return []
+    # A period is cut short if one more reading, before the first or after the last, would fall in it.
+    reading = compose("interval {}", f"1 {regular if regular in CALENDAR else 'day'}")
+    edges = set()
+    for day, outwards in ((first, -1), (last, 1)):
+        pattern = "select {0} where date_trunc({1}, {2}) = date_trunc({1}, {2} + {3} * {4})"
+        step = clock.step(compose("{}", day))
+        edges.add(job.db.value(compose(pattern, step, clock.grain, day, outwards, reading)))
+    return sorted(edges - {None})
+
+
+def _typed_time(job: Job, options: SeriesOptions, notes: list[str]) -> tuple[Sql, str]:
+    column, kind = Name(options.time), job.columns[options.time]
+    if kind == "DATE" or (kind.startswith("TIMESTAMP") and not kind.endswith("]")):
+        time = compose("{}" if kind == ZONED else "cast({} as timestamp)", column)
+        _refuse_unless(job, column, compose("isfinite({})", column))
+        return time, ZONED if kind == ZONED else "TIMESTAMP"
+    if kind == "VARCHAR":
+        time = _from_text(compose("{}", column))
+        _refuse_unless(job, column, compose("isfinite({})", time))
+        return time, "TIMESTAMP"
+    if not job.is_numeric(options.time):
+        raise OptionError("time", f'column "{column}" holds {kind}, not dates, timestamps or whole numbers.')
+    if kind not in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT"):
+        _refuse_unless(job, column, compose("try_cast({0} as bigint) = {0}", column))
+    number = compose("cast({} as bigint)", column)
+    date = compose("try_strptime(cast({} as varchar), '%Y%m%d')", number)
+    is_date = compose("{} between 10000101 and 29991231 and {} is not null", number, date)
+    if _first_unless(job, column, is_date) is None and job.db.count(job.source):
+        notes.append(f'Read "{column}" as dates of the form YYYYMMDD.')
+        return date, "TIMESTAMP"
+    return number, "BIGINT"
+
+
+def _from_text(text: Sql) -> Sql:
+    return compose("coalesce(try_cast({0} as timestamp), try_strptime({0}, ['%Y-%m', '%Y%m%d']))", text)
+
+
+def _first_unless(job: Job, column: Name, condition: Sql) -> object:
+    pattern = "select cast({0} as varchar) from {1} where {0} is not null and ({2}) is not true limit 1"
+    return job.db.value(compose(pattern, column, job.source, condition))
+
+
+def _refuse_unless(job: Job, column: Name, condition: Sql) -> None:
+    if (value := _first_unless(job, column, condition)) is not None:
+        raise DataError(
+            f'column {column}: "{value}" is not a time such as 2024-03-31, 2024-03 or a whole number. '
+            "Convert the column in a SELECT, or leave the row out with where."
+        )
+
+
+def _regular_grain(job: Job, time: Sql, notes: list[str]) -> Grain:
+    first, _, grain = job.db.rows(render("mining/series/clock", source=job.source, time=time))[0]
+    if first is None:
+        return "day"
+    if grain is None:
+        raise OptionError("grain", "the times are not regular. Choose a grain, such as hour, day or month.")
+    notes.append(f"The times are a whole number of {grain}s apart, so the grain is {grain}.")
+    regular: Grain = grain
+    return regular

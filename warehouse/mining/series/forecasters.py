@@ -1,0 +1,100 @@
+"""The forecast of one series."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+from scipy.special import ndtri
+from statsmodels.tsa.arima.model import ARIMA
+from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
+from warehouse.mining.series.timeline import Floats
+
+if TYPE_CHECKING:
+    from warehouse.mining.series.forecast import Forecast
+
+SHORTEST = 10
+TRENDS: dict[str, dict[str, Any]] = {
+    "N": {},
+    "A": {"trend": "add"},
+    "Ad": {"trend": "add", "damped_trend": True},
+}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    model: str
+    mean: Floats
+    deviation: Floats
+    converged: bool = True
+
+    def bands(self, options: "Forecast") -> Floats:
+        """Three rows, in the user's units: the forecast, and its lower and upper bounds."""
+        reach = ndtri(0.5 + options.level / 2) * self.deviation
+        bands = np.array([self.mean, self.mean - reach, self.mean + reach])
+        if options.seasonality == "multiplicative":
+            bands = np.exp(bands)
+        return bands if options.floor is None else np.maximum(bands, options.floor)
+
+
+def predict(series: Floats, season: int, horizon: int, options: "Forecast") -> Prediction:
+    """A series that is too short or too flat for the model gets the naive forecast."""
+    if options.algorithm == "naive" or len(series) < SHORTEST or series.min() == series.max():
+        return naive(series, season, horizon)
+    center, spread = series.mean(), series.std()  # the optimizers' tolerances suit values near 1
+    fit = _smoothing if options.algorithm == "ets" else _arima
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # whether the fit converged is reported in the result
+        try:
+            scaled = fit((series - center) / spread, season, horizon, options)
+        except np.linalg.LinAlgError:
+            scaled = None
+    if scaled is None or not np.isfinite(scaled.mean + scaled.deviation).all():
+        return naive(series, season, horizon)
+    return replace(scaled, mean=center + spread * scaled.mean, deviation=spread * scaled.deviation)
+
+
+def naive(series: Floats, season: int, horizon: int) -> Prediction:
+    """The last season again, or the last value if there is no more than one season."""
+    lag = season if len(series) > season else 1
+    changes, ahead = series[lag:] - series[:-lag], np.arange(horizon)
+    variance = np.mean(changes**2) if len(changes) else np.nan
+    name = "naive" if lag == 1 else f"seasonal naive[{lag}]"
+    return Prediction(name, series[-lag:][ahead % lag], np.sqrt(variance * (ahead // lag + 1)))
+
+
+def _smoothing(series: Floats, season: int, horizon: int, options: "Forecast") -> Prediction:
+    """Of the additive models with and without trend, damping and season, the one with the least AICc."""
+    count = len(series)
+    seasons: dict[str, dict[str, Any]] = {"N)": {}}
+    if season > 1 and count >= max(2 * season, SHORTEST + season):
+        seasons[f"A)[{season}]"] = {"seasonal": "add", "seasonal_periods": season}
+    fits = []
+    for season_name, seasonal in seasons.items():
+        for trend_name, trend in TRENDS.items():
+            model = ETSModel(pd.Series(series), initialization_method="heuristic", **trend, **seasonal)
+            fit = model.fit(disp=False)
+            # The starting states come from the data too, so they count as parameters.
+            size = len(fit.params) + 2 + bool(trend) + (season - 1 if seasonal else 0)
+            misfit = count * np.log(max(fit.mse, 1e-20))
+            aicc = misfit + 2 * size * count / max(count - size - 1, 1)
+            fits.append((aicc, f"ETS(A,{trend_name},{season_name}", size, fit))
+    _, name, size, fit = min(fits, key=lambda each: each[0])
+    ahead = fit.get_prediction(start=count, end=count + horizon - 1)
+    variance = np.asarray(ahead.var_pred_mean) * count / max(count - size + 1, 1)
+    return Prediction(name, np.asarray(ahead.predicted_mean), np.sqrt(variance), fit.mle_retvals["converged"])
+
+
+def _arima(series: Floats, season: int, horizon: int, options: "Forecast") -> Prediction:
+    name, seasonal = "ARIMA({},{},{})".format(*options.order), (0, 0, 0, 0)
+    needed = max((1 + options.seasonal_order[1]) * season, SHORTEST + season)
+    if season > 1 and any(options.seasonal_order) and len(series) >= needed:
+        p, d, q = options.seasonal_order
+        name, seasonal = f"{name}({p},{d},{q})[{season}]", (p, d, q, season)
+    if len(series) <= sum(options.order) + sum(seasonal[:3]) + seasonal[1] * season:
+        return naive(series, season, horizon)
+    fit = ARIMA(series, order=options.order, seasonal_order=seasonal).fit(cov_type="none")
+    ahead = fit.get_forecast(horizon)
+    return Prediction(name, ahead.predicted_mean, ahead.se_mean, fit.mle_retvals["converged"])

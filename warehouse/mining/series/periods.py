@@ -1,0 +1,48 @@
+"""The `periods` method."""
+
+from pydantic import Field
+
+from warehouse.mining.method import Job, Result
+from warehouse.mining.series.options import SeriesOptions
+
+
+class Periods(SeriesOptions):
+    significance: float = Field(
+        0.01, gt=0, le=1, description="The chance that a series of pure noise shows any period. 1 shows all."
+    )
+    top: int = Field(10, ge=1, description="The most periods to give for a series.")
+
+
+def periods(job: Job, options: Periods) -> Result:
+    """Find the cycles in time series by spectral analysis, strongest first.
+
+    Side result: spectrum (the whole periodogram).
+    """
+    import numpy as np
+
+    from warehouse.mining.series import spectrum
+    from warehouse.mining.series.timeline import read_timeline, stacked
+
+    timeline = read_timeline(job, options)
+    found, spectra = [], []
+    for number, span in timeline.each():
+        series = timeline.values[span]
+        if len(series) < spectrum.SHORTEST:
+            continue
+        power = spectrum.periodogram(series)
+        peaks = spectrum.peaks(series, power, options.significance, options.top)
+        found.append({"series": np.full(len(peaks["period"]), number), **peaks})
+        lengths = len(series) / np.arange(1, len(power))
+        spectra.append({"series": np.full(len(lengths), number), "period": lengths, "power": power[1:]})
+
+    notes = timeline.notes
+    if short := len(timeline) - len(found):
+        notes.append(f"Left out {short:,} series of under {spectrum.SHORTEST} periods.")
+    if found and not any(len(each["period"]) for each in found):
+        notes.append("No cycle stands out from the noise. Raise significance to see the weaker peaks.")
+    peak_columns = stacked(found, {"series": int, **dict.fromkeys(spectrum.COLUMNS, float)})
+    peak_columns["is_harmonic"] = ~np.isnan(peak_columns["harmonic_of"])
+    whole = stacked(spectra, {"series": int, "period": float, "power": float})
+    return Result(
+        timeline.rows("peaks", peak_columns), {"spectrum": timeline.rows("spectrum", whole)}, notes=notes
+    )
