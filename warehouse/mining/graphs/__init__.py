@@ -1,1 +1,1 @@
-"""Graphs."""
+"""Graphs, from a table of edges or from co-purchases: communities, anomalies, paths and subgraphs."""

@@ -1,0 +1,9 @@
+-- One row per wanted name that is a node's, with that node's number. 7 names 7.0, but 7.4 does not name 7.
+select wanted.name, nodes.id
+from unnest([{{ wanted }}]) as wanted (name)
+join {{ nodes }} as nodes on cast(nodes.node as text) = wanted.name
+union
+select wanted.name, nodes.id
+from unnest([{{ wanted }}]) as wanted (name)
+join {{ nodes }} as nodes on try_cast(cast(nodes.node as text) as double) = try_cast(wanted.name as double)
+where regexp_matches(typeof(nodes.node), '^(DOUBLE|FLOAT|DECIMAL)')

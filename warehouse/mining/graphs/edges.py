@@ -1,0 +1,145 @@
+"""Turns an edge table, or baskets, into numbered nodes and the edges between them."""
+
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from pydantic import Field, model_validator
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.errors import DataError, OptionError, counted
+from warehouse.mining.method import Columns, Job, OptionalColumn, Options
+
+MAX_BASKET_PAIRS = 2_000_000_000
+NO_EDGES = "The input has no edges between two different nodes."
+
+
+class Edges(Options):
+    """The options that say where a graph's edges are."""
+
+    source: OptionalColumn = Field(
+        None, description="The column with one end of each edge. Default: the column named source."
+    )
+    target: OptionalColumn = Field(
+        None, description="The column with the other end. Default: the column named target."
+    )
+    basket: Columns = Field(
+        [], description="Instead of source and target: link the items that share a value of these columns."
+    )
+    item: OptionalColumn = Field(None, description="With basket: the column whose values are the nodes.")
+    min_baskets: int = Field(1, ge=1, description="With basket: how many baskets two items must share.")
+
+    @model_validator(mode="after")
+    def _one_kind_of_input(self) -> Self:
+        if bool(self.basket) != bool(self.item):
+            raise OptionError("item" if self.basket else "basket", "co-purchases need both basket and item.")
+        if not self.basket and self.min_baskets > 1:
+            raise OptionError("min_baskets", "it applies only to co-purchases: set basket and item.")
+        for option in (
+            "source",
+            "target",
+            "weight",
+            "directed",
+            "source_label",
+            "target_label",
+            "edge_label",
+        ):
+            if self.basket and getattr(self, option, None):
+                raise OptionError(option, "it is for a table of edges, so it cannot go with basket and item.")
+        return self
+
+
+class WeightedEdges(Edges):
+    weight: OptionalColumn = Field(
+        None, description="The column with each edge's strength. Default: 1 a row. Repeated edges add up."
+    )
+
+
+E = TypeVar("E", bound=Edges)
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: Name  # id (from 0, in the order of node), node
+    links: Name  # source, target (ids; never equal; source < target unless directed), weight
+    edges: Name  # the same, with repeats merged
+    size: int  # how many nodes
+    lengths: bool  # whether weights are lengths, not strengths
+
+    def is_empty(self, job: Job) -> bool:
+        return not job.db.rows(compose("select 1 from {} limit 1", self.links))
+
+
+def with_ends(job: Job, options: E) -> E:
+    """The options, with source and target filled in from the columns of those names."""
+    if options.basket:
+        return options
+    ends = {end: getattr(options, end) or job.column(end, end) for end in ("source", "target")}
+    if ends["source"] == ends["target"]:
+        raise OptionError("target", "it names the same column as source.")
+    return options.model_copy(update=ends)
+
+
+def read_links(
+    job: Job,
+    options: Edges,
+    notes: list[str],
+    *,
+    weight: str | None = None,
+    part: Sql | None = None,
+    label: str | None = None,
+) -> Name:
+    """Rows of (part, source, target, weight, label), where `part` keeps periods or graphs apart.
+
+    A row with a NULL end, or the same node at both, is no edge, but still brings its node.
+    """
+    if options.basket:
+        return _co_purchases(job, options, part)
+    options = with_ends(job, options)
+    if weight:
+        job.require_numbers("weight", weight)
+    links = job.db.view(
+        "links",
+        render(
+            "mining/graphs/links", rows=job.source, options=options, weight=weight, part=part, label=label
+        ),
+    )
+    [(open_ended, loops, bad, example)] = job.db.rows(render("mining/graphs/link_faults", links=links))
+    if bad:
+        raise DataError(
+            f'Column "{weight}" is negative, NULL or not finite in {counted(bad, "row")}, such as {example}.'
+            "\nLeave those rows out with where, or mine a SELECT that mends them."
+        )
+    if open_ended:
+        notes.append(f"Left out {counted(open_ended, 'edge')} with a NULL end.")
+    if loops:
+        notes.append(f"Left out {counted(loops, 'edge')} from a node to itself.")
+    return links
+
+
+def number_graph(job: Job, links: Name, *, directed: bool = False, lengths: bool = False) -> Graph:
+    """Repeated edges add up; or, if their weights are `lengths`, the shortest stands for all."""
+    db = job.db
+    nodes = db.step("nodes", render("mining/graphs/nodes", links=links))
+    query = render(
+        "mining/graphs/numbered_links", links=links, nodes=nodes, directed=directed, lengths=lengths
+    )
+    numbered = db.view("numbered_links", query)
+    edges = db.view("edges", render("mining/graphs/edges", links=numbered, lengths=lengths))
+    return Graph(nodes, numbered, edges, db.count(nodes), lengths)
+
+
+def _co_purchases(job: Job, options: Edges, part: Sql | None) -> Name:
+    db = job.db
+    lines = db.step(
+        "lines", render("mining/graphs/basket_lines", rows=job.source, options=options, part=part)
+    )
+    sizes = compose("select count(*) as items from {} group by part, basket", lines)
+    [(pairs, largest)] = db.rows(compose("select sum(items * (items - 1) // 2), max(items) from ({})", sizes))
+    if pairs and pairs > MAX_BASKET_PAIRS:
+        raise DataError(
+            f"The baskets hold {pairs:,} pairs of items, and the limit is {MAX_BASKET_PAIRS:,}. "
+            f"The largest has {largest:,} items.\nLeave out such baskets with where, or use a coarser item."
+        )
+    return db.step(
+        "links", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets)
+    )

@@ -1,0 +1,108 @@
+"""Splits a graph into communities, by Louvain's method or by its spectrum."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from warehouse.engine.render import Name
+from warehouse.errors import OptionError, counted
+from warehouse.mining.graphs.edges import Graph
+from warehouse.mining.graphs.matrix import adjacency
+from warehouse.mining.method import Job, extra
+
+Labels = NDArray[np.int64]
+
+MOST_RESTARTS = 30
+RESTART_BUDGET = 500_000  # edges, over all of the restarts that nobody asked for
+DENSE_UP_TO = 500  # nodes; a dense solver cannot miss a repeated eigenvalue
+
+
+def partition(
+    job: Job,
+    graph: Graph,
+    *,
+    seed: int,
+    k: int | None = None,
+    resolution: float = 1,
+    restarts: int | None = None,
+) -> tuple[Name, float]:
+    """A table of (id, community), and its modularity. Spectral if `k` is given, else Louvain.
+
+    Communities are numbered from the largest. A node with no edge is a community of its own.
+    """
+    one_way = adjacency(job.db, graph)
+    matrix = one_way + one_way.T
+    linked = np.diff(matrix.indptr) > 0
+    labels, quality = np.arange(graph.size) + graph.size, 0.0
+    if matrix.nnz:
+        matrix = matrix if linked.all() else matrix[linked][:, linked]
+        matrix.data /= matrix.data.max()  # scikit-network works in single precision
+        if k:
+            found = _spectral(matrix, k, seed)
+            quality = _modularity(matrix, found, resolution)
+        else:
+            quality, found = _louvain(job, matrix, resolution, restarts, seed)
+        labels[linked] = found
+    members = pa.table({"id": np.arange(graph.size, dtype=np.int32), "community": _largest_first(labels)})
+    return job.db.share("members", members), quality
+
+
+def _louvain(
+    job: Job, matrix: sparse.csr_matrix, resolution: float, restarts: int | None, seed: int
+) -> tuple[float, Labels]:
+    with extra("analytics"):
+        from sknetwork.clustering import Louvain
+
+    restarts = restarts or int(np.clip(RESTART_BUDGET // (matrix.nnz // 2), 1, MOST_RESTARTS))
+    louvain = Louvain(
+        resolution,
+        modularity="newman",
+        shuffle_nodes=True,
+        sort_clusters=False,
+        return_probs=False,
+        return_aggregate=False,
+        random_state=seed,
+    )
+
+    def attempt(number: int) -> tuple[float, Labels]:
+        job.progress.update(f"try {number + 1} of {restarts}")
+        labels = louvain.fit_predict(matrix)
+        return _modularity(matrix, labels, resolution), labels
+
+    return max(map(attempt, range(restarts)), key=lambda scored: round(scored[0], 12))
+
+
+def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
+    """K-means on the leading eigenvectors. Padded degrees keep stray fragments from claiming those."""
+    from scipy.sparse.linalg import eigsh
+
+    with extra("analytics"):
+        from sklearn.cluster import KMeans
+        from sklearn.preprocessing import normalize
+
+    size = matrix.shape[0]
+    if k > size:
+        raise OptionError("k", f"it is {k}, but the graph has only {counted(size, 'linked node')}.")
+    degrees = matrix @ np.ones(size)
+    scaling = sparse.diags((degrees + degrees.mean()) ** -0.5)
+    normalized = scaling @ matrix @ scaling
+    if size <= max(DENSE_UP_TO, k + 1):
+        vectors = np.linalg.eigh(normalized.toarray())[1][:, -k:]
+    else:
+        start = np.random.default_rng(seed).normal(size=size)
+        vectors = eigsh(normalized, k, which="LA", v0=start, tol=1e-8)[1]
+    vectors[np.linalg.norm(vectors, axis=1) < 1e-7] = 0  # rounding noise has no direction
+    return np.asarray(KMeans(k, n_init=10, random_state=seed).fit_predict(normalize(vectors)), np.int64)
+
+
+def _modularity(matrix: sparse.csr_matrix, labels: Labels, resolution: float) -> float:
+    total = matrix.data.sum()
+    inside = matrix.data @ (np.repeat(labels, np.diff(matrix.indptr)) == labels[matrix.indices])
+    shares = np.bincount(labels, matrix @ np.ones(len(labels))) / total
+    return float(inside / total - resolution * shares @ shares)
+
+
+def _largest_first(labels: Labels) -> NDArray[np.int32]:
+    _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.argsort(np.lexsort((first, -sizes))).astype(np.int32)[inverse]
