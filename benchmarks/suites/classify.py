@@ -28,9 +28,7 @@ def ours(ensemble, clock):
     warehouse = Warehouse(FOLDER)
     warehouse.session()
     with clock:
-        rows = warehouse.mine(
-            "classify", "scans", target="y", columns=COLUMNS, ensemble=ensemble, baseline=False
-        )
+        rows = warehouse.mine("classify", "scans", target="y", columns=COLUMNS, ensemble=ensemble, baseline=False)
     return rows.aggregate(RECALL).fetchall()[0][0]
 
 

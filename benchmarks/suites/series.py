@@ -54,7 +54,8 @@ def peer(work, table, answer, clock):
 def mass(matrix):
     import stumpy
 
-    profile, starts = stumpy.mass(QUERY, matrix[0]), []
+    never_flat = np.zeros(matrix.shape[1] - LENGTH + 1, bool)  # spares stumpy a slow check
+    profile, starts = stumpy.mass(QUERY, matrix[0], T_subseq_isconstant=never_flat), []
     for _ in range(TOP):
         starts.append(profile.argmin())
         profile[max(starts[-1] - LENGTH + 1, 0) : starts[-1] + LENGTH] = np.inf
@@ -70,7 +71,7 @@ def stl(matrix):
     """Robust STL with our windows and jumps, and the iterations that R uses."""
     from statsmodels.tsa.seasonal import STL
 
-    from warehouse.mining.series.components import stl_settings
+    from warehouse.mining.series.splitting import stl_settings
 
     return parts(matrix, [STL(row, robust=True, **stl_settings(7, 0)).fit(1, 15) for row in matrix])
 
@@ -78,15 +79,13 @@ def stl(matrix):
 def plain_stl(matrix):
     from statsmodels.tsa.seasonal import STL
 
-    from warehouse.mining.series.components import stl_settings
+    from warehouse.mining.series.splitting import stl_settings
 
     return parts(matrix, [STL(row, **stl_settings(7, 0)).fit(inner_iter=2) for row in matrix])
 
 
 def parts(matrix, fits):
-    columns = {
-        name: np.concatenate([getattr(fit, name) for fit in fits]) for name in ("trend", "seasonal", "resid")
-    }
+    columns = {name: np.concatenate([getattr(fit, name) for fit in fits]) for name in ("trend", "seasonal", "resid")}
     return {**long_form("value", matrix), **columns}
 
 
@@ -112,15 +111,10 @@ def ets(matrix):
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
     trends = [{}, {"trend": "add"}, {"trend": "add", "damped_trend": True}]
-    forms = [
-        trend | season for trend in trends for season in ({}, {"seasonal": "add", "seasonal_periods": 12})
-    ]
+    forms = [trend | season for trend in trends for season in ({}, {"seasonal": "add", "seasonal_periods": 12})]
     ahead = []
     for row in matrix:
-        fits = [
-            ETSModel(pd.Series(row), initialization_method="heuristic", **form).fit(disp=False)
-            for form in forms
-        ]
+        fits = [ETSModel(pd.Series(row), initialization_method="heuristic", **form).fit(disp=False) for form in forms]
         ahead.append(min(fits, key=lambda fit: fit.aicc).get_prediction(len(row), len(row) + 11))
     lower, upper = np.vstack([each.pred_int() for each in ahead]).T
     return {**long_form("forecast", [each.predicted_mean for each in ahead]), "lower": lower, "upper": upper}

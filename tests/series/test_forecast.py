@@ -31,9 +31,7 @@ def test_the_backtest_never_sees_what_it_holds_out(mine):
     series = np.random.default_rng(0).normal(size=30).cumsum()
     held = mine("forecast", series, horizon=3, backtests=2, result="holdout")
     assert held["value"].tolist() == series[-6:].tolist()
-    assert held["forecast"][:3] == pytest.approx(
-        mine("forecast", series[:-6], horizon=3, backtests=0)["forecast"]
-    )
+    assert held["forecast"][:3] == pytest.approx(mine("forecast", series[:-6], horizon=3, backtests=0)["forecast"])
 
 
 def test_the_naive_forecast_on_paper(mine):

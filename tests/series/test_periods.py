@@ -30,9 +30,7 @@ def test_noise_shows_periods_no_more_often_than_significance_allows(mine):
 
 
 def test_lines_and_constants_have_no_period(mine):
-    assert (
-        len(mine("periods", np.full(100, 0.1), 1e6 + 0.3 * np.arange(100), np.zeros(100), [1, 2])["s"]) == 0
-    )
+    assert len(mine("periods", np.full(100, 0.1), 1e6 + 0.3 * np.arange(100), np.zeros(100), [1, 2])["s"]) == 0
 
 
 @pytest.mark.parametrize("count", [700, 731, 1000])

@@ -53,13 +53,9 @@ def test_stretches_agree_with_brute_force(mine, seed):
     ]
     expected = []
     for distance, number, start in sorted(everything):
-        if len(expected) < top and all(
-            number != other or abs(start - at) >= gap for _, other, at in expected
-        ):
+        if len(expected) < top and all(number != other or abs(start - at) >= gap for _, other, at in expected):
             expected.append((distance, number, start))
-    found = mine(
-        "similar", *series, query=list(query), scale=scale, metric=metric, band=0.25, top=top, overlap=overlap
-    )
+    found = mine("similar", *series, query=list(query), scale=scale, metric=metric, band=0.25, top=top, overlap=overlap)
     assert list(zip(found["s"], found["start_time"], strict=True)) == [each[1:] for each in expected]
     assert found["distance"] == pytest.approx([each[0] for each in expected])
 
@@ -125,9 +121,7 @@ def test_gunpoint(mine, datasets):
     both = np.vstack([train, test])
     found = mine("similar", *both[:, 1:], top=199)
     ranked = found["match_s"].reshape(200, 199)[50:]
-    assert (
-        sum(train[row[row < 50][0], 0] != label for row, label in zip(ranked, test[:, 0], strict=True)) == 13
-    )
+    assert sum(train[row[row < 50][0], 0] != label for row, label in zip(ranked, test[:, 0], strict=True)) == 13
 
 
 def test_a_stretch_named_by_its_date(cli):

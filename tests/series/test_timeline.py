@@ -147,9 +147,7 @@ def test_a_series_that_stops_is_zero_to_the_end_but_not_before_it_starts(wh):
     ],
 )
 def test_no_rows_give_an_empty_result(wh, method, options, column):
-    found = wh.mine(
-        method, "select current_date as t, 1 as s", time="t", series="s", where="s = 0", **options
-    )
+    found = wh.mine(method, "select current_date as t, 1 as s", time="t", series="s", where="s = 0", **options)
     assert found.select(column).fetchall() == []
 
 
@@ -173,7 +171,8 @@ def test_bad_input(wh, columns, options, error, message):
 
 
 def test_a_missing_extra_gives_the_install_line(wh, monkeypatch):
-    monkeypatch.delitem(sys.modules, "warehouse.mining.series.components", raising=False)
+    for module in ("components", "splitting"):
+        monkeypatch.delitem(sys.modules, f"warehouse.mining.series.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "statsmodels.tsa.seasonal", None)
     with pytest.raises(UsageError, match=r"pip install .*analytics"):
         points(wh, GAPPY)

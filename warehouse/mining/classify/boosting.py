@@ -29,9 +29,7 @@ class Smote:
         """A new row for each rare one, whose categories it keeps."""
         count, choices = self.neighbours.shape
         others = self.rare[self.neighbours[np.arange(count), random.integers(choices, size=count)]]
-        drawn: Matrix = self.rare + random.random((count, 1), np.float32) * self.continuous * (
-            others - self.rare
-        )
+        drawn: Matrix = self.rare + random.random((count, 1), np.float32) * self.continuous * (others - self.rare)
         return drawn
 
 
@@ -93,9 +91,7 @@ class EasyEnsemble:
         self.boosters = []
         for _ in range(self.bags):
             bag = np.append(rare, random.choice(common, len(rare), replace=False))
-            self.boosters.append(
-                Booster(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag])
-            )
+            self.boosters.append(Booster(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag]))
         self.feature_importances_ = sum(each.feature_importances_ for each in self.boosters)
         return self
 

@@ -12,14 +12,12 @@ ADDED = ("prediction", "probability", "fold")
 
 
 class Classify(Options):
-    target: Column = Field(
-        description="The column of labels. Rows where it is NULL are scored, not learned from."
-    )
+    target: Column = Field(description="The column of labels. Rows where it is NULL are scored, not learned from.")
     columns: Columns = Field(
         min_length=1, description="The columns to learn from: numbers, times, booleans or categories."
     )
-    positive: Annotated[str | None, BeforeValidator(lambda label: label if label is None else str(label))] = (
-        Field(None, description="The label to look for. By default, the rarer of two.")
+    positive: Annotated[str | None, BeforeValidator(lambda label: label if label is None else str(label))] = Field(
+        None, description="The label to look for. By default, the rarer of two."
     )
     ensemble: Literal["balanced-forest", "easy-ensemble", "adaboost", "smoteboost"] = Field(
         "balanced-forest", description="How the rare class gets its weight."
@@ -28,9 +26,7 @@ class Classify(Options):
         None, ge=1, description="Trees in the forest (100), boosted bags (10), or boosting rounds (50)."
     )
     folds: int = Field(5, ge=2, description="The folds of the stratified cross-validation.")
-    threshold: float = Field(
-        0.5, ge=0, le=1, description="The probability from which a row is predicted positive."
-    )
+    threshold: float = Field(0.5, ge=0, le=1, description="The probability from which a row is predicted positive.")
     baseline: bool = Field(True, description="Whether to fit a like ensemble with no balancing, to compare.")
     seed: Seed = 0
 
@@ -53,9 +49,7 @@ def classify(job: Job, options: Classify) -> Result:
     outcome = validate(examples, options, db.threads, job.progress)
     scores = {"row_id": examples.row_ids, "probability": outcome.probability, "fold": outcome.fold}
     metrics = db.share("metrics", pa.Table.from_pylist(outcome.metrics))
-    importance = db.share(
-        "importance", pa.table({"column_name": options.columns, "importance": outcome.importance})
-    )
+    importance = db.share("importance", pa.table({"column_name": options.columns, "importance": outcome.importance}))
     classes = {"positive": examples.positive, "negative": examples.negative}
     predictions = {
         "rows": examples.rows,

@@ -66,9 +66,7 @@ def read_examples(job: Job, options: "Classify", notes: list[str]) -> Examples:
         continuous += [not levels and index == 0 for index in range(blocks[-1].shape[1])]
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     shown = (positive, negative) if negative else (Sql("true"), Sql("false"))
-    return Examples(
-        rows, row_ids, np.hstack(blocks, dtype=np.float32), classes, owners, np.array(continuous), *shown
-    )
+    return Examples(rows, row_ids, np.hstack(blocks, dtype=np.float32), classes, owners, np.array(continuous), *shown)
 
 
 def _classes(job: Job, rows: Name, options: "Classify", notes: list[str]) -> tuple[Sql, Sql | None]:
@@ -87,8 +85,7 @@ def _classes(job: Job, rows: Name, options: "Classify", notes: list[str]) -> tup
     if options.positive is None and len(labels) > 2:
         raise OptionError(
             "positive",
-            f'"{options.target}" has {len(labels):,} labels. '
-            f'Name the one to look for; the rarest is "{labels[0][0]}".',
+            f'"{options.target}" has {len(labels):,} labels. Name the one to look for; the rarest is "{labels[0][0]}".',
         )
     wanted = labels[:1] if options.positive is None else [each for each in labels if each[2]]
     if not wanted:
@@ -118,9 +115,7 @@ def _encoding(job: Job, rows: Name, column: str, stored: Name, notes: list[str])
     levels = job.db.rows(render("mining/classify/levels", rows=rows, column=stored, most=MOST_LEVELS))
     if (count := levels[0][2]) > MOST_LEVELS:
         notes.append(f'"{column}" has {count:,} values. All but the commonest {MOST_LEVELS} count as one.')
-    position = compose(
-        "list_position([{}]::varchar[], cast({} as varchar))", [each[0] for each in levels], stored
-    )
+    position = compose("list_position([{}]::varchar[], cast({} as varchar))", [each[0] for each in levels], stored)
     return compose("coalesce({} - 1, -1)", position), len(levels)
 
 

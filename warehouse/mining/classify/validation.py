@@ -63,9 +63,7 @@ def validate(examples: Examples, options: "Classify", threads: int, progress: Pr
 
 def _metrics(actual: NDArray[np.bool_], probability: Floats, threshold: float) -> dict[str, float]:
     """Precision is 0 where nothing is predicted positive."""
-    rejected, alarms, missed, found = np.bincount(
-        2 * actual + (probability >= threshold), minlength=4
-    ).tolist()
+    rejected, alarms, missed, found = np.bincount(2 * actual + (probability >= threshold), minlength=4).tolist()
     recall = found / (found + missed)
     return {
         "pr_auc": average_precision_score(actual, probability),

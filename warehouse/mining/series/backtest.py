@@ -20,9 +20,7 @@ HOLDOUT = {**FORECASTS, "value": float, "naive": float}
 ERRORS = ("mae", "naive_mae", "rmse", "naive_rmse", "relative_mae", "coverage")
 
 
-def forecast_all(
-    timeline: Timeline, season: int, horizon: int, options: "Forecast"
-) -> tuple[Sql, dict[str, Sql]]:
+def forecast_all(timeline: Timeline, season: int, horizon: int, options: "Forecast") -> tuple[Sql, dict[str, Sql]]:
     """The forecasts, and the side results."""
     if horizon * len(timeline) > MAX_POINTS:
         raise OptionError("horizon", f"all the series together may have at most {MAX_POINTS:,} forecasts.")

@@ -53,13 +53,9 @@ class Clock:
             return compose("{}", step)
         if self.grain in MICROSECONDS:
             make = Sql("make_timestamptz" if self.kind == ZONED else "make_timestamp")
-            return compose(
-                "{}({} + cast({} as bigint) * {})", make, self.origin, step, MICROSECONDS[self.grain]
-            )
+            return compose("{}({} + cast({} as bigint) * {})", make, self.origin, step, MICROSECONDS[self.grain])
         size, unit = CALENDAR[self.grain]
-        return compose(
-            "cast({} + {}(cast({} * {} as integer)) as date)", self.origin, Sql(f"to_{unit}s"), step, size
-        )
+        return compose("cast({} + {}(cast({} * {} as integer)) as date)", self.origin, Sql(f"to_{unit}s"), step, size)
 
     def parse(self, text: str) -> Sql:
         """A time that the user typed, or NULL if it is none."""

@@ -27,9 +27,7 @@ class Decompose(SeriesOptions):
     window: int | None = Field(
         None, ge=1, description="The periods in the trailing moving average. By default, the shortest season."
     )
-    threshold: float = Field(
-        4, gt=0, description="How many robust standard deviations make a residual an anomaly."
-    )
+    threshold: float = Field(4, gt=0, description="How many robust standard deviations make a residual an anomaly.")
 
 
 def decompose(job: Job, options: Decompose) -> Result:
@@ -70,7 +68,5 @@ def _seasons(timeline: "Timeline", options: Decompose) -> list[int]:
         )
     for season in seasons:
         if short := (timeline.lengths < 2 * season).sum():
-            timeline.notes.append(
-                f"{short:,} series had under two cycles of season {season}: it is NULL there."
-            )
+            timeline.notes.append(f"{short:,} series had under two cycles of season {season}: it is NULL there.")
     return seasons

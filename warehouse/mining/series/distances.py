@@ -115,9 +115,7 @@ class Ruler:
         if self.band:
             near = np.flatnonzero(out <= limit)
             exact = np.empty(len(near))
-            warped(
-                self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact
-            )
+            warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
             out[near] = exact
         return out
 

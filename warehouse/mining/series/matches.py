@@ -34,9 +34,7 @@ def whole_series(timeline: Timeline, options: "Similar") -> dict[str, Any]:
         asked = np.array([_named(timeline, options)]) if options.like else np.arange(len(timeline))
         _check_work(len(asked), len(timeline), int(lengths[0]), options, "Name one series with like")
         shapes = normalized(timeline.values.reshape(len(timeline), -1), SCALES[options.scale])
-        for number, others, distances in _neighbours(
-            shapes, np.arange(len(shapes)), asked, options.top, 1, options
-        ):
+        for number, others, distances in _neighbours(shapes, np.arange(len(shapes)), asked, options.top, 1, options):
             ranks = np.arange(1, len(others) + 1)
             found.append(
                 {
@@ -59,14 +57,17 @@ def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
         shape = np.array(options.query, float) if own is None else values[own : own + length]
         query = normalized(shape[None], scale)[0]
         threads, band = timeline.job.db.threads, _band(length, options)
+        if band and len(values) * length > MAX_WORK["dtw"]:
+            raise DataError(
+                f"Warping {length:,} periods against {len(values):,} is past the limit of "
+                f"{MAX_WORK['dtw']:.0e} pairs × periods. Choose a coarser grain, or the metric euclidean."
+            )
         estimates = lower_bounds(values, query, scale, threads)
         _bar_crossings(estimates, timeline, length)
         if own is not None:
             estimates[max(own - gap + 1, 0) : own + gap] = np.inf
         ruler = Ruler(values, query, scale, band)
-        starts, distances = nearest(
-            estimates, ruler, top=options.top, gap=gap, bounding=not band, threads=threads
-        )
+        starts, distances = nearest(estimates, ruler, top=options.top, gap=gap, bounding=not band, threads=threads)
     return {
         "rank": np.arange(1, len(starts) + 1),
         **_windows(timeline, starts, length),
@@ -98,9 +99,7 @@ def motifs(timeline: Timeline, options: "Similar") -> dict[str, Any]:
     }
 
 
-def _closest_pairs(
-    shapes: Floats, starts: Integers, gap: int, options: "Similar"
-) -> list[tuple[int, int, float]]:
+def _closest_pairs(shapes: Floats, starts: Integers, gap: int, options: "Similar") -> list[tuple[int, int, float]]:
     partner, distance = np.arange(len(starts)), np.zeros(len(starts))
     free, stale = np.ones(len(starts), bool), np.arange(len(starts))
     pairs: list[tuple[int, int, float]] = []
@@ -141,9 +140,7 @@ def _neighbours(
         batch = asked[first : first + rows]
         for index, estimates in zip(batch.tolist(), (-2 * shapes[batch]) @ shapes.T, strict=True):
             estimates += offered + energy[index]
-            estimates[slice(*np.searchsorted(places, [places[index] - gap + 1, places[index] + gap]))] = (
-                np.inf
-            )
+            estimates[slice(*np.searchsorted(places, [places[index] - gap + 1, places[index] + gap]))] = np.inf
             ruler = Ruler(values, shapes[index], NONE, band)
             others, distances = nearest(
                 estimates,
@@ -205,9 +202,7 @@ def _position(timeline: Timeline, length: int, options: "Similar") -> int:
     number, clock = _named(timeline, options) if options.like else 0, timeline.clock
     time, first_step = clock.parse(options.start or ""), int(timeline.first_steps[number])
     pattern = "select {} - {} where {} >= {}"
-    skipped = timeline.job.db.value(
-        compose(pattern, clock.step(time), first_step, time, clock.start(first_step))
-    )
+    skipped = timeline.job.db.value(compose(pattern, clock.step(time), first_step, time, clock.start(first_step)))
     first, end = timeline.offsets[number : number + 2].tolist()
     if skipped is None or first + skipped + length > end:
         raise OptionError(

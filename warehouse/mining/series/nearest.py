@@ -76,9 +76,7 @@ def _apart(candidates: Integers, distances: Floats, top: int, gap: int) -> Integ
     taken: dict[int, int] = {}  # by block of `gap` candidates, which can hold only one pick
     for index, candidate in zip(order.tolist(), candidates[order].tolist(), strict=True):
         block = candidate // gap
-        if all(
-            abs(candidate - taken[near]) >= gap for near in (block - 1, block, block + 1) if near in taken
-        ):
+        if all(abs(candidate - taken[near]) >= gap for near in (block - 1, block, block + 1) if near in taken):
             taken[block] = candidate
             picks.append(index)
             if len(picks) == top:

@@ -25,24 +25,28 @@ def periods(job: Job, options: Periods) -> Result:
 
     timeline = read_timeline(job, options)
     found, spectra = [], []
-    for number, span in timeline.each():
-        series = timeline.values[span]
-        if len(series) < spectrum.SHORTEST:
+    for numbers, span in timeline.batches():
+        matrix = timeline.values[span].reshape(len(numbers), -1)
+        if matrix.shape[1] < spectrum.SHORTEST:
             continue
-        power = spectrum.periodogram(series)
-        peaks = spectrum.peaks(series, power, options.significance, options.top)
-        found.append({"series": np.full(len(peaks["period"]), number), **peaks})
-        lengths = len(series) / np.arange(1, len(power))
-        spectra.append({"series": np.full(len(lengths), number), "period": lengths, "power": power[1:]})
+        power = spectrum.periodogram(matrix)
+        rows, peaks = spectrum.peaks(matrix, power, options.significance, options.top)
+        found.append({"series": numbers[rows], **peaks})
+        lengths = matrix.shape[1] / np.arange(1, power.shape[1])
+        spectra.append(
+            {
+                "series": numbers.repeat(len(lengths)),
+                "period": np.tile(lengths, len(numbers)),
+                "power": power[:, 1:].ravel(),
+            }
+        )
 
     notes = timeline.notes
-    if short := len(timeline) - len(found):
+    if short := (timeline.lengths < spectrum.SHORTEST).sum():
         notes.append(f"Left out {short:,} series of under {spectrum.SHORTEST} periods.")
     if found and not any(len(each["period"]) for each in found):
         notes.append("No cycle stands out from the noise. Raise significance to see the weaker peaks.")
     peak_columns = stacked(found, {"series": int, **dict.fromkeys(spectrum.COLUMNS, float)})
     peak_columns["is_harmonic"] = ~np.isnan(peak_columns["harmonic_of"])
     whole = stacked(spectra, {"series": int, "period": float, "power": float})
-    return Result(
-        timeline.rows("peaks", peak_columns), {"spectrum": timeline.rows("spectrum", whole)}, notes=notes
-    )
+    return Result(timeline.rows("peaks", peak_columns), {"spectrum": timeline.rows("spectrum", whole)}, notes=notes)

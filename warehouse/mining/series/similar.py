@@ -29,9 +29,7 @@ class Similar(SeriesOptions):
         "euclidean", description="Period against period, or with dynamic time warping."
     )
     band: float = Field(0.1, ge=0, le=1, description="How far dtw may warp, as a share of the length.")
-    overlap: float = Field(
-        0, ge=0, lt=1, description="The share of its length that a match may overlap another."
-    )
+    overlap: float = Field(0, ge=0, lt=1, description="The share of its length that a match may overlap another.")
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:

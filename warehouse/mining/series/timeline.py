@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,20 @@ class Timeline:
         for number in range(len(self)):
             self.job.progress.update(f"series {number + 1:,} of {len(self):,}")
             yield number, slice(self.offsets[number], self.offsets[number + 1])
+
+    def batches(self) -> Iterator[tuple[Integers, slice]]:
+        """The same for runs of equally long series, to be worked on as a matrix that fits the cache."""
+        for length, run in groupby(range(len(self)), self.lengths.tolist().__getitem__):
+            numbers, size = np.fromiter(run, np.int64), max(BATCH // length, 1)
+            for first in range(0, len(numbers), size):
+                batch = numbers[first : first + size]
+                self.job.progress.update(f"series {batch[0] + 1:,} of {len(self):,}")
+                yield batch, slice(self.offsets[batch[0]], self.offsets[batch[-1] + 1])
+
+    def everywhere(self) -> tuple[Integers, Integers]:
+        """The series and the step of every position."""
+        shifts = np.repeat(self.first_steps - self.offsets[:-1], self.lengths)
+        return np.repeat(np.arange(len(self)), self.lengths), np.arange(len(self.values)) + shifts
 
     @property
     def lengths(self) -> Integers:
@@ -196,7 +211,9 @@ def _observations(job: Job, options: SeriesOptions, clock: Clock, notes: list[st
 
 def _scatter(timeline: Timeline, positions: Integers, values: Floats) -> None:
     """Puts each value in its place, which spares the engine a sort."""
-    in_order = len(positions) and (np.diff(positions) == 1).all()
+    in_order = (
+        len(positions) and positions[-1] - positions[0] == len(positions) - 1 and (positions[1:] > positions[:-1]).all()
+    )
     places = slice(positions[0], positions[-1] + 1) if in_order else positions
     timeline.values[places] = values
     timeline.filled[places] = False
@@ -212,9 +229,7 @@ def _fill(timeline: Timeline) -> None:
             f"There is no value for {periods} of {len(values):,}, first at {timeline.place(gaps[0])}. "
             "Set missing to zero (nothing happened), interpolate or previous, or choose a coarser grain."
         )
-    if (
-        rule != "zero"
-    ):  # a series then begins and ends with a value, so nothing is carried from one to the next
+    if rule != "zero":  # a series then begins and ends with a value, so nothing is carried from one to the next
         known = np.flatnonzero(~timeline.filled)
         if rule == "interpolate":
             values[gaps] = np.interp(gaps, known, values[known])
