@@ -1,10 +1,10 @@
 """The Python interface. The command line is a thin skin on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from duckdb import DuckDBPyRelation
 
@@ -14,6 +14,9 @@ from warehouse.engine.session import Session, explained
 from warehouse.errors import UsageError
 from warehouse.mining import udfs
 from warehouse.pipeline import adhoc
+from warehouse.pipeline.run import run
+from warehouse.pipeline.status import status
+from warehouse.pipeline.summary import Request, Summary
 from warehouse.project.settings import Settings
 
 
@@ -29,6 +32,28 @@ class Warehouse:
         self.database = (self.directory / self.settings.database).resolve()
         self._open: tuple[object, Session] | None = None
 
+    def run(
+        self,
+        *,
+        select: str | Iterable[str] = (),
+        full_refresh: bool = False,
+        unreadable: Literal["keep", "drop"] | None = None,
+        dry_run: bool = False,
+        wait: float = 0,
+    ) -> Summary:
+        """Loads what is new, builds what depends on it, checks, and publishes. Raises if any part fails."""
+        chosen = (select,) if isinstance(select, str) else tuple(select)
+        return self._run(Request(chosen, full_refresh, unreadable, dry_run, wait))
+
+    def unload(self, file: str | PathLike[str], *, undo: bool = False, wait: float = 0) -> Summary:
+        """Takes a file's rows out again. Runs then pass over it until it changes, or until `undo`."""
+        return self._run(Request(wait=wait, reload=str(file)) if undo else Request(wait=wait, unload=str(file)))
+
+    def status(self) -> dict[str, list[dict[str, Any]]]:
+        """The last runs, how fresh each source and fact is, the rejects, and any stale models."""
+        with explained():
+            return status(self.session(), self.database)
+
     def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
         """Runs a read-only query, which may call the Python UDFs."""
         with explained():
@@ -36,9 +61,7 @@ class Warehouse:
             udfs.register_for(db, query)
             return db.connection.sql(query, params=parameters)
 
-    def mine(
-        self, method: str, source: object, /, *, result: str | None = None, **options: Any
-    ) -> DuckDBPyRelation:
+    def mine(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> DuckDBPyRelation:
         """Mines a table, a SELECT, a file, a data frame, an Arrow table or a relation.
 
         Gives the method's main result, or the side result that `result` names.
@@ -53,9 +76,7 @@ class Warehouse:
         with self.mining(method, source, options) as (db, mined, _):
             script = [compose("set timezone = {}", db.timezone), *db.script, mined.query(result)]
             if db.uses_python:
-                script[0] = compose(
-                    "-- Some steps need Python, so the stock shell cannot run this.\n{}", script[0]
-                )
+                script[0] = compose("-- Some steps need Python, so the stock shell cannot run this.\n{}", script[0])
             return "\n\n".join(f"{statement};" for statement in script)
 
     @contextmanager
@@ -79,3 +100,8 @@ class Warehouse:
                 db.attach(self.database)
             self._open = version, db
         return self._open[1]
+
+    def _run(self, request: Request) -> Summary:
+        summary = run(self.directory, request, self.progress)
+        summary.raise_errors()
+        return summary

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 import warehouse
-from warehouse.cli import mine, query
+from warehouse.cli import mine, query, run, start
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(query.sql)
+for command in (start.demo, run.run, run.status, run.unload, query.sql):
+    app.command()(command)
 app.add_typer(mine.app, name="mine")
 
 

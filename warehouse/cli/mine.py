@@ -41,13 +41,9 @@ def _command(name: str) -> Any:
     fields = {**own, **{key: field for key, field in FileFormat.model_fields.items() if key not in own}}
 
     def mine(
-        from_: Annotated[
-            str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")
-        ],
+        from_: Annotated[str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")],
         *,
-        result: Annotated[
-            str | None, typer.Option(metavar="NAME", help="Give this side result instead.")
-        ] = None,
+        result: Annotated[str | None, typer.Option(metavar="NAME", help="Give this side result instead.")] = None,
         show_sql: ShowSql = False,
         project: Project = HERE,
         format: Format = "table",
@@ -81,9 +77,7 @@ def _flag(key: str, field: "FieldInfo") -> inspect.Parameter:
     about = f"{field.description}  [{default}]" if default else field.description
     annotation: Any
     if kinds == {bool}:
-        annotation = Annotated[
-            bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about, show_default=False)
-        ]
+        annotation = Annotated[bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about, show_default=False)]
     else:
         metavar = "A,B" if list in kinds else "|".join(choices(field.annotation)) or "VALUE"
         annotation = Annotated[str | None, typer.Option(f"--{flag}", metavar=metavar, help=about)]

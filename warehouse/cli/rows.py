@@ -16,9 +16,7 @@ def emit(rows: DuckDBPyRelation, format: str, output: Path | None) -> None:
     with explained():
         if output:
             if output.suffix.lower() not in files.WRITERS:
-                raise OptionError(
-                    "output", f"the name should end in {' or '.join(files.WRITERS)} (got {output})."
-                )
+                raise OptionError("output", f"the name should end in {' or '.join(files.WRITERS)} (got {output}).")
             files.WRITERS[output.suffix.lower()](rows, output)
         elif format == "table":
             rows.show(max_rows=40, max_width=shutil.get_terminal_size((160, 0)).columns)

@@ -1,6 +1,7 @@
 """Parses the SQL that users write. It then runs as they typed it, not as sqlglot would print it."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from warehouse.engine.render import Name, Sql
@@ -18,17 +19,16 @@ class SqlError(UsageError):
         self.line = line
 
 
+@lru_cache(maxsize=1024)
 def syntax_tree(text: str) -> "exp.Expr":
-    """The tree of exactly one statement or expression."""
+    """The tree of exactly one statement or expression. It is shared: copy it before changing it."""
     import sqlglot
 
     try:
         parsed = sqlglot.parse(text, read="duckdb")
     except sqlglot.ParseError as error:
         first = error.errors[0] if error.errors else {}
-        raise SqlError(
-            f'the SQL is not valid near "{first.get("highlight")}".', first.get("line") or 1
-        ) from None
+        raise SqlError(f'the SQL is not valid near "{first.get("highlight")}".', first.get("line") or 1) from None
     except sqlglot.TokenError:
         raise SqlError("the SQL has a quote or a comment that is never closed.") from None
     trees = [tree for tree in parsed if tree and not isinstance(tree, sqlglot.exp.Semicolon)]
@@ -63,9 +63,7 @@ def _embeddable(text: str) -> str:
     """Without the closing semicolon, or a last comment that would swallow what follows."""
     import sqlglot
 
-    tokens = [
-        token for token in sqlglot.tokenize(text, read="duckdb") if token.token_type.name != "SEMICOLON"
-    ]
+    tokens = [token for token in sqlglot.tokenize(text, read="duckdb") if token.token_type.name != "SEMICOLON"]
     return text[tokens[0].start : tokens[-1].end + 1]
 
 

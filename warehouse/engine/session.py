@@ -1,7 +1,7 @@
 """A connection that runs rendered SQL as named steps, and remembers them for `--show-sql`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
@@ -10,7 +10,7 @@ from uuid import uuid4
 import duckdb
 from duckdb.func import ARROW, SPECIAL
 
-from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
 
 CATALOG = Name("_warehouse")
@@ -46,7 +46,10 @@ class Session:
         self._cleanups: list[tuple[Name, Callable[[], object]]] = []
 
     def attach(self, path: Path, *, write: bool = False) -> None:
-        mode = compose("storage_version {}", STORAGE_VERSION) if write else Sql("read_only")
+        """Only drafts are written, and a crash discards those, so they need no write-ahead log."""
+        mode = Sql("read_only")
+        if write:
+            mode = compose("storage_version {}, recovery_mode no_wal_writes", STORAGE_VERSION)
         self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
 
     def close(self) -> None:
@@ -72,6 +75,11 @@ class Session:
         """Names a query without running it."""
         return self._scratch(Sql("view"), label, query)
 
+    def insert(self, table: Name, rows: Iterable[Sequence[object]]) -> None:
+        """Appends Python rows to a table."""
+        with self.connection.appender(quote(table)) as appender:
+            appender.append_rows(rows)
+
     def drop(self, *scratch: Name) -> None:
         """Frees scratch objects before their scope ends."""
         for entry in [entry for entry in reversed(self._cleanups) if entry[0] in scratch]:
@@ -86,7 +94,18 @@ class Session:
         try:
             yield keep
         finally:
-            self.drop(*(name for name, _ in self._cleanups if name not in keep))
+            with suppress(duckdb.FatalException):  # such as a full disk, which has been raised already
+                self.drop(*(name for name, _ in self._cleanups if name not in keep))
+
+    @contextmanager
+    def within(self, schema: str) -> Iterator[None]:
+        """Looks up names that have no schema in this one."""
+        self.run(compose("use {}.{}", CATALOG, Name(schema)))
+        try:
+            yield
+        finally:
+            with suppress(duckdb.FatalException):
+                self.run(compose("use {}.main", CATALOG))
 
     # Questions. Their answers steer the next statement, so the script does not need them.
 
@@ -106,9 +125,7 @@ class Session:
 
     def columns(self, table: Name | Sql) -> dict[str, str]:
         """The columns of a table or a query, in order, with their types, such as `DECIMAL(12,2)`."""
-        pattern = (
-            "describe select * from {}" if isinstance(table, Name) else "describe select * from (\n{}\n)"
-        )
+        pattern = "describe select * from {}" if isinstance(table, Name) else "describe select * from (\n{}\n)"
         return {row[0]: row[1] for row in self.rows(compose(pattern, table))}
 
     def exists(self, table: Name) -> bool:

@@ -12,6 +12,7 @@ from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import registry, udfs
 from warehouse.mining.method import Job, Options, Result
+from warehouse.pipeline import meta
 from warehouse.project.sources import FileFormat
 
 DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
@@ -28,9 +29,7 @@ class Mined:
         if side is None:
             return self.result.main
         if side not in self.result.sides:
-            raise OptionError(
-                "result", f'{self.method} gives no "{side}". {suggest(side, self.result.sides)}'
-            )
+            raise OptionError("result", f'{self.method} gives no "{side}". {suggest(side, self.result.sides)}')
         return self.result.sides[side]
 
 
@@ -46,14 +45,14 @@ def is_file(source: object) -> bool:
 def mine(db: Session, name: str, source: object, settings: Mapping[str, object], progress: Progress) -> Mined:
     """Mines `source`. Settings that the method does not know may say how a file is written."""
     method = registry.method(name)
-    of_file = (
-        FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
-    )
+    of_file = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
     options = method.options.parse({key: value for key, value in settings.items() if key not in of_file})
     file_format = FileFormat.parse({key: value for key, value in settings.items() if key in of_file})
     with progress.working_on(name):
         table = _as_table(db, source, file_format, progress)
-        result = method(Job(db, table, db.columns(table), progress), options)
+        columns = db.columns(table)
+        hierarchies = meta.hierarchies(meta.records(db).values(), columns)
+        result = method(Job(db, table, columns, progress, hierarchies=hierarchies), options)
     for note in result.notes:
         progress.say(note)
     return Mined(name, options, result)
@@ -73,9 +72,7 @@ def _as_table(db: Session, source: object, file_format: FileFormat, progress: Pr
     if table := parse.table_name(text):
         if not db.exists(table):
             tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
-            raise UsageError(
-                f'There is no table or file "{text}". {suggest(text, (row[0] for row in tables))}'
-            )
+            raise UsageError(f'There is no table or file "{text}". {suggest(text, (row[0] for row in tables))}')
         return table
     udfs.register_for(db, text)
     try:

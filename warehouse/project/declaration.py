@@ -1,5 +1,6 @@
 """What all declarations share: strict keys, and knowing the file and line they came from."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,9 +15,7 @@ from warehouse.errors import OptionError, UsageError, suggest
 T = TypeVar("T")
 
 # A list, where a single value may stand without brackets.
-Several = Annotated[
-    list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-]
+Several = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 
 
 @dataclass(frozen=True)
@@ -67,9 +66,7 @@ def read_yaml(path: Path, label: str) -> Origin:
         node = YAML().load(read_text(path, label))
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
-        raise Origin(label, line).error(
-            f"this is not valid YAML: {getattr(error, 'problem', error)}"
-        ) from None
+        raise Origin(label, line).error(f"this is not valid YAML: {getattr(error, 'problem', error)}") from None
     return Origin(label, 1, {} if node is None else node)
 
 
@@ -120,10 +117,13 @@ def _option_error(errors: list[ErrorDetails], settings: Any) -> OptionError:
             return OptionError((*path, error["loc"][-1]), "this setting is required.")
         case "value_error":
             return OptionError(path, str(context["error"]))
-        case "model_type" | "dict_type":
+        case "literal_error" if all(_path(each, settings) != path for each in errors if each != error):
+            words = re.findall(r"'(.*?)'", context["expected"])
             return OptionError(
-                path, f"expected settings in the form `name: value`, but got {error['input']!r}."
+                path, f'"{error["input"]}" is not one of its choices. {suggest(str(error["input"]), words)}'
             )
+        case "model_type" | "dict_type":
+            return OptionError(path, f"expected settings in the form `name: value`, but got {error['input']!r}.")
     messages = [each["msg"].split(", unable")[0] for each in errors if _path(each, settings) == path]
     wishes = [message.removeprefix("Input should be ") for message in messages]
     wish = " or ".join(dict.fromkeys(wishes))
@@ -135,11 +135,7 @@ def _path(error: ErrorDetails, settings: Any) -> tuple[str | int, ...]:
     """The keys that lead to an error, less the type names that pydantic mixes in."""
     path = []
     for key in error["loc"]:
-        if (
-            key in settings
-            if isinstance(settings, Mapping)
-            else isinstance(settings, list) and isinstance(key, int)
-        ):
+        if key in settings if isinstance(settings, Mapping) else isinstance(settings, list) and isinstance(key, int):
             settings = settings[key]
             path.append(key)
     return tuple(path)

@@ -19,9 +19,7 @@ class Settings(Declaration):
     )
     threads: int | None = Field(None, ge=1, description="How many threads to use. Default: one per core.")
     timezone: str = Field("UTC", description="The time zone in which days begin and end.")
-    after_publish: str | None = Field(
-        None, description="A shell command to run after a new file is published."
-    )
+    after_publish: str | None = Field(None, description="A shell command to run after a new file is published.")
     on_failure: str | None = Field(None, description="A shell command to run after a run fails.")
 
     @field_validator("timezone")
@@ -38,9 +36,7 @@ class Settings(Declaration):
         return cls.parse(origin.node, origin)
 
     def session(self, spill: Path | None = None) -> Session:
-        return Session(
-            memory_limit=self.memory_limit, threads=self.threads, timezone=self.timezone, spill=spill
-        )
+        return Session(memory_limit=self.memory_limit, threads=self.threads, timezone=self.timezone, spill=spill)
 
 
 def check_timezone(zone: str) -> str:

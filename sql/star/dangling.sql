@@ -1,0 +1,7 @@
+-- One row per surrogate key that a table holds but its dimension lacks or repeats.
+select used.key
+from (select distinct {{ link.role_key | name }} as key from {{ table }}) as used
+left join {{ link.table }} as member on {{ link.surrogate | name("member") }} = used.key
+group by used.key
+having count({{ link.surrogate | name("member") }}) <> 1
+limit 1

@@ -1,0 +1,151 @@
+import datetime as dt
+
+import pytest
+
+from warehouse import DataError, UsageError
+
+OWN_SOURCE = """
+kind: {kind}
+sources:
+  targets: {{path: data/targets.csv, columns: {{product_id: text, target: integer}}}}
+"""
+
+
+def add_mart(shop, name, kind):
+    shop.write("data/targets.csv", "product_id,target\na,12\n")
+    shop.write(f"marts/{name}/mart.yml", OWN_SOURCE.format(kind=kind))
+    shop.write(f"marts/{name}/total.sql", "select sum(target) as target from targets")
+
+
+def built(summary):
+    return [step.name for step in summary.steps]
+
+
+def test_marts_are_built_in_dependency_order(shop):
+    add_mart(shop, "plan", "hybrid")
+    shop.write(
+        "marts/plan/a.sql", "select product_id, amount - target from money.z join plan.targets using (product_id)"
+    )
+    shop.write("marts/money/z.sql", "with z as (from y) select * from z")
+    shop.write("marts/money/y.sql", "with y as (from core.sales) select product_id, amount from y -- the end")
+    shop.run()
+    assert shop.rows("from plan.a") == [("a", -2)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "sql", "message"),
+    [
+        ("independent", "select *\nfrom core.sales", r"x\.sql, line 2: it cannot read core\.sales.*hybrid"),
+        ("independent", "select (select 1 from other.total)", r"cannot read other\.total"),
+        ("hybrid", "from other.total", r"cannot read other\.total"),
+        ("dependent", "from staging.products", r"cannot read staging\.products"),
+        ("dependent", "from meta.files", r"cannot read meta\.files"),
+        ("dependent", "from read_csv('data/targets.csv')", "cannot read from read_csv"),
+        ("dependent", "from 'data/targets.csv'", "cannot read from data/targets"),
+        ("independent", "from range(2), lateral query_table('core.sales')", "cannot read from query_table"),
+        ("independent", "pivot core.sales on id", r"cannot read core\.sales"),
+        ("dependent", "from core.sale", r'Did you mean "core\.sales"'),
+        ("dependent", "with x as (from x) from x", "circle"),
+        ("dependent", "drop table core.fact_sales", "expected a SELECT"),
+        ("dependent", "select 1; select 2", "one piece of SQL"),
+        ("dependent", "select 1,\n2 +\nfrom from", r"x\.sql, line 3"),
+        ("dependent", "select amout from core.sales", r"(?s)marts/m/x\.sql.*amout.*amount"),
+    ],
+)
+def test_what_a_mart_may_not_say(shop, kind, sql, message):
+    add_mart(shop, "other", "independent")
+    shop.write("marts/m/mart.yml", f"kind: {kind}")
+    shop.write("marts/m/x.sql", sql)
+    with pytest.raises(UsageError, match=message):
+        shop.run()
+
+
+def test_only_what_depends_on_a_change_is_built(shop):
+    add_mart(shop, "own", "independent")
+    shop.write("marts/m/names.sql", "select name from core.dim_product")
+    shop.write("marts/m/total.sql", "select sum(amount) from core.sales")
+    shop.run()
+    shop.write("marts/m/total.sql", "select max(amount) from core.sales")
+    assert built(shop.run()) == ["m.total"]
+    shop.write("data/targets.csv", "product_id,target\na,12\nb,1\n")
+    plan = shop.run(dry_run=True)
+    assert [(step.name, step.reason) for step in plan.steps] == [
+        ("own.targets", "data/targets.csv is changed"),
+        ("own.total", "own.targets changed"),
+    ]
+    assert shop.rows("from own.total") == [(12,)]
+    assert built(shop.run()) == built(plan)
+
+
+def test_a_mart_left_out_by_select_catches_up(shop):
+    shop.write("marts/m/total.sql", "select sum(amount) from core.sales")
+    shop.run()
+    shop.sales("_2", "3,a,2024-01-07,30")
+    assert "m.total" not in built(shop.run(select="sales"))
+    assert built(shop.run()) == ["m.total"]
+    assert shop.rows("from m.total") == [(60,)]
+
+
+def test_an_independent_mart_needs_no_core(empty_shop):
+    add_mart(empty_shop, "own", "independent")
+    empty_shop.run(select="own")
+    assert empty_shop.rows("from own.total") == [(12,)]
+
+
+def test_each_unit_publishes_whole_or_not_at_all(shop):
+    add_mart(shop, "own", "independent")
+    shop.write("marts/m/x.sql", "select case when id > 2 then error('too many') end from core.sales")
+    shop.run()
+    shop.sales("_2", "3,a,2024-01-07,30")
+    shop.write("data/targets.csv", "product_id,target\na,12\nb,1\n")
+    with pytest.raises(DataError, match="too many"):
+        shop.run()
+    assert (shop.rows("from own.total"), len(shop.amounts())) == ([(13,)], 2)
+
+    shop.write("marts/m/x.sql", "select 1")
+    shop.write("data/targets.csv", "product_id,target\na,12\nb,1\nc,1\n")
+    shop.write("marts/own/total.sql", "select error('broken') from targets")
+    with pytest.raises(DataError, match="broken"):
+        shop.run()
+    assert (shop.rows("select count(*) from own.targets"), len(shop.amounts())) == ([(2,)], 3)
+
+
+def test_what_is_no_longer_declared_is_dropped(shop):
+    table = shop.write("marts/m/x.sql", "select 1")
+    shop.run()
+    table.unlink()
+    shop.run()
+    assert shop.rows("from duckdb_schemas() where schema_name = 'm'") == []
+
+
+@pytest.mark.parametrize(
+    ("check", "message"),
+    [
+        ("{from: core.sales, not_null: product_name}", "product_name should never be NULL, but found 1 row"),
+        ("{from: core.sales, unique: sold_on}", "sold_on 2024-01-06, times 2"),
+        ("{from: core.sales, accepted_values: {product_id: [a, b]}}", "product_id x"),
+        ("{from: core.sales, range: {amount: {min: 0, max: 20}}}", "amount should be at most 20"),
+        ("{from: core.sales, range: {sold_on: {min: 2024-01-06}}, where: id > 0}", "at least 2024-01-06"),
+        ("{from: core.sales, freshness: {sold_on: 2 days}}", "latest 2024-01-06"),
+        ("{sql: select id from core.sales where amount > 20}", "id 3"),
+    ],
+)
+def test_a_failed_check_publishes_nothing(shop, check, message):
+    shop.sales("_2", "3,x,2024-01-06,30")
+    shop.declare(more=f"checks: {{mine: {check}}}")
+    with pytest.raises(DataError, match=f"(?s)Check mine failed.*{message}"):
+        shop.run()
+    assert not shop.wh.database.exists()
+
+
+def test_checks_that_pass_or_only_warn(shop):
+    shop.sales("_2", f"3,x,{dt.date.today()},30")
+    shop.declare(
+        more="""checks:
+  fresh: {from: core.sales, freshness: {sold_on: 2 days}}
+  named: {from: core.dim_product, not_null: name}
+  small: {from: core.sales, range: {amount: {max: 5}}, severity: warn}"""
+    )
+    assert "Warning: check small failed" in "".join(shop.run().notes)
+    again = shop.run()
+    assert (again.status, built(again)) == ("unchanged", ["check on core.fresh"])

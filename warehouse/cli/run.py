@@ -1,0 +1,92 @@
+"""Commands that build the warehouse, and say how it stands."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from warehouse.cli.common import HERE, Project, open_project, split_list
+from warehouse.cli.progress import on_stderr
+from warehouse.cli.tables import plain_table
+from warehouse.errors import counted
+
+if TYPE_CHECKING:
+    from warehouse.pipeline.summary import Request, Summary
+
+Report = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the outcome.")]
+Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait if the file is busy.")]
+
+
+def run(
+    project: Project = HERE,
+    select: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Build only this mart or table, and what it reads."),
+    ] = None,
+    full_refresh: Annotated[bool, typer.Option("--full-refresh", help="Read every file again.")] = False,
+    unreadable: Annotated[
+        Literal["keep", "drop"] | None,
+        typer.Option(help="What to do with rows that have to be read again, but whose files are gone."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be built, and why.")] = False,
+    wait: Wait = 0,
+    format: Report = "table",
+) -> None:
+    """Load what is new, build what depends on it, check, and publish."""
+    from warehouse.pipeline.summary import Request
+
+    chosen = tuple(name for text in select or [] for name in split_list(text))
+    carry_out(project, Request(chosen, full_refresh, unreadable, dry_run, wait), format)
+
+
+def unload(
+    file: Annotated[str, typer.Argument(help="A file that was loaded.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Load a file that was unloaded.")] = False,
+    project: Project = HERE,
+    wait: Wait = 0,
+    format: Report = "table",
+) -> None:
+    """Take a file's rows out again. Runs then pass over it until it changes."""
+    from warehouse.pipeline.summary import Request
+
+    carry_out(project, Request(wait=wait, reload=file) if undo else Request(wait=wait, unload=file), format)
+
+
+def status(project: Project = HERE, format: Report = "table") -> None:
+    """Show the last runs, how fresh the data is, and what was rejected."""
+    report = open_project(project).status()
+    if format == "json":
+        print(json.dumps(report, indent=2))
+        return
+    titles = {"stale": "Stale models", "failed_rejects": "Rejects of the failed run"}
+    sections = [f"{titles.get(name, name.title())}\n{plain_table(rows[:20])}" for name, rows in report.items() if rows]
+    print("\n\n".join(sections) or "Nothing has run here yet.")
+
+
+def carry_out(project: Path, request: "Request", format: str = "table") -> None:
+    from warehouse.pipeline.run import run
+
+    summary = run(project, request, on_stderr())
+    for note in summary.notes:
+        print(note, file=sys.stderr)
+    if text := json.dumps(summary.as_dict(), indent=2) if format == "json" else _described(summary):
+        print(text)
+    summary.raise_errors()
+
+
+def _described(summary: "Summary") -> str:
+    if summary.dry_run and summary.steps:
+        return plain_table([{"step": step.name, "kind": step.kind, "why": step.reason} for step in summary.steps])
+    if not summary.published:
+        return "" if summary.errors else "Nothing is new, so nothing was changed."
+    sources: dict[str, dict[str, int]] = {}
+    for file in summary.files:
+        totals = sources.setdefault(file.source, dict.fromkeys(("files", "read", "loaded", "collapsed", "rejected"), 0))
+        for name in totals:
+            totals[name] += getattr(file, name, 1)
+    read = [{"source": source, **totals} for source, totals in sources.items()]
+    built = [{"table": step.name, "rows": step.rows} for step in summary.steps if step.rows is not None]
+    closing = f"Run {summary.run_id} {summary.status} {counted(len(built), 'table')} in {summary.seconds:.1f} s."
+    return "\n\n".join([*(plain_table(rows) for rows in (read, built) if rows), closing])

@@ -1,0 +1,20 @@
+"""Commands that start a project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warehouse.cli.run import carry_out
+
+
+def demo(
+    directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path("demo"),
+) -> None:
+    """Write the starter retail project with generated data, and run it."""
+    from warehouse.pipeline.summary import Request
+    from warehouse.scaffold.demo import next_steps, write_demo
+
+    write_demo(directory)
+    carry_out(directory, Request())
+    print(f"\n{next_steps(directory)}")

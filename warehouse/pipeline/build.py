@@ -1,0 +1,182 @@
+"""Plans a build, carries it out on a draft, and publishes the units that succeed."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from warehouse.engine import publish
+from warehouse.engine.progress import Progress
+from warehouse.engine.session import Session, explained
+from warehouse.errors import UsageError, WarehouseError, counted, suggest
+from warehouse.mining import registry
+from warehouse.pipeline import graph, meta
+from warehouse.pipeline.disk import Disk
+from warehouse.pipeline.files import loads_of
+from warehouse.pipeline.meta import Record
+from warehouse.pipeline.step import SHARED, Run, Step
+from warehouse.pipeline.summary import Built, Request, Summary
+from warehouse.project.load import load_project
+from warehouse.project.project import folded
+
+
+class UnitError(Exception):
+    def __init__(self, unit: str, error: WarehouseError) -> None:
+        self.unit, self.error = unit, error
+
+
+def build(database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary) -> None:
+    """Fills in `summary`. A unit's failure goes there too; any other is raised."""
+    project = load_project(disk.directory, lambda method: registry.method(method).options)
+    steps = graph.steps_of(project)
+    started_at = summary.started_at.replace(tzinfo=None)
+    with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
+        loads = meta.loads(reader)
+        run = Run(reader, project, request, disk, progress, started_at, meta.records(reader), loads)
+        run.last_file_id = max((load.file_id for load in loads), default=0)
+        _check_named_file(run)
+        steps = graph.selected(steps, request.select) if request.select else graph.with_removals(steps, run.before)
+
+        # There is no undoing half a unit, so after a failure the others start again on a fresh draft.
+        while True:
+            try:
+                planned = _plan(run, steps)
+                if publisher is None:
+                    summary.steps = [Built(str(step.name), step.kind, reason) for step, reason in planned]
+                elif any(step.writes and (step.unit != SHARED or not summary.errors) for step, _ in planned):
+                    _build_and_publish(run, steps, publisher, summary)
+                elif planned:
+                    _carry_out(run, [step for step, _ in planned if not step.writes], summary)
+                break
+            except UnitError as failure:
+                if failure.unit == SHARED:
+                    raise failure.error from None
+                summary.errors.append(failure.error)
+                summary.steps, summary.files, summary.notes = [], [], []
+                steps = [step for step in steps if step.unit != failure.unit]
+        if publisher:
+            unfinished = summary.errors or any(step.is_volatile() for step in steps)
+            stale = any(record.stale_because for record in run.records.values())
+            complete = not (unfinished or stale or request.select or request.unload)
+            disk.save([project.settings.database] if complete else None)
+
+
+@contextmanager
+def _holding(database: Path, reader: Session, request: Request) -> Iterator[publish.Publisher | None]:
+    if not request.dry_run:
+        with publish.publishing(database, reader, request.wait) as publisher:
+            yield publisher
+        return
+    if database.exists():
+        reader.attach(database)
+    yield None
+
+
+def _check_named_file(run: Run) -> None:
+    for file, unloaded in ((run.request.unload, False), (run.request.reload, True)):
+        loads = [load for load in run.loads if (load.status == "unloaded") == unloaded]
+        if file and not loads_of(run, loads, file):
+            state = "unloaded" if unloaded else "loaded"
+            raise UsageError(f"No {state} file is called {file}. {suggest(file, (load.path for load in loads))}")
+
+
+def _plan(run: Run, steps: list[Step]) -> list[tuple[Step, str]]:
+    """The steps to build and why, supposing that each changes its tables."""
+    run.records = deepcopy(dict(run.before))
+    planned = []
+    for step in steps:
+        with _blaming(step):
+            if reason := _reason(run, step):
+                planned.append((step, reason))
+                run.records[step.key] = Record(str(step.name), step.kind, step.unit, changed_in_run=-1)
+    run.records = deepcopy(dict(run.before))
+    return planned
+
+
+def _reason(run: Run, step: Step) -> str | None:
+    if step.kind == "removal":
+        return "it is no longer declared"
+    news, earlier = step.news(run), run.earlier(step)
+    if earlier is None:
+        return "it is new"
+    if run.request.full_refresh:
+        return "full refresh"
+    if earlier.declaration != step.declaration(run.project):
+        return "its declaration changed"
+    changed = [str(name) for name in step.inputs if run.change_of(name, step)]
+    if news or changed:
+        return news or f"{', '.join(changed[:3])}{' and more' if changed[3:] else ''} changed"
+    if earlier.inputs.keys() != {*map(folded, step.inputs)}:
+        return "what it reads has changed"
+    return "it failed last time" if earlier.stale_because else None
+
+
+def _build_and_publish(run: Run, steps: list[Step], publisher: publish.Publisher, summary: Summary) -> None:
+    draft = publisher.new_draft()
+    with closing(run.project.settings.session(spill=publisher.workshop / "spill")) as db:
+        db.attach(draft, write=True)
+        if not meta.is_present(db):
+            meta.create(db)
+        attempt = replace(run, db=db, run_id=meta.begin_run(db, run.started_at), changes={}, files=[], notes=[])
+        _carry_out(attempt, steps, summary)
+        if _written(attempt.records) == _written(run.before):
+            return
+        with run.progress.working_on("publishing"):
+            meta.save_records(db, attempt.records.values())
+            meta.end_run(db, attempt.run_id, summary)
+            publish.finish(db)
+            publisher.publish(draft)
+    summary.run_id = attempt.run_id
+
+
+def _written(records: Mapping[str, Record]) -> dict[str, Record]:
+    return {key: record for key, record in records.items() if record.kind != "check"}
+
+
+def _carry_out(run: Run, steps: list[Step], summary: Summary) -> None:
+    for step in steps:
+        with _blaming(step):
+            if reason := _reason(run, step):
+                began = time.monotonic()
+                with run.progress.working_on(str(step.name)):
+                    _build_step(run, step)
+                built = Built(str(step.name), step.kind, reason, step.rows(run), round(time.monotonic() - began, 3))
+                summary.steps.append(built)
+                rows = "" if built.rows is None else f", {counted(built.rows, 'row')}"
+                run.progress.say(f"{built.name}: {reason}{rows} ({built.seconds:.2f} s)")
+    summary.files, summary.notes = run.files, run.notes
+
+
+def _build_step(run: Run, step: Step) -> None:
+    earlier = run.earlier(step)
+    record = run.records[step.key] = Record(
+        str(step.name),
+        step.kind,
+        step.unit,
+        changed_in_run=earlier.changed_in_run if earlier else 0,
+        declaration=step.declaration(run.project),
+        inputs={key: run.records[key].changed_in_run for key in map(folded, step.inputs)},
+        memory=deepcopy(earlier.memory) if earlier else {},
+    )
+    with run.db.scope() as keep:
+        if change := step.build(run):
+            record.changed_in_run = run.run_id
+            run.changes[step.key] = change
+            keep += [scratch for scratch in (change.pending, change.moved) if scratch]
+    if earlier:
+        run.drop_unclaimed(earlier)
+
+
+@contextmanager
+def _blaming(step: Step) -> Iterator[None]:
+    """Says which step an error is in, and fails that step's unit."""
+    try:
+        with (
+            step.origin.blamed(),
+            explained(f"{step.name} ({step.origin})" if step.origin.file else str(step.name)),
+        ):
+            yield
+    except WarehouseError as error:
+        raise UnitError(step.unit, error) from error

@@ -1,0 +1,112 @@
+"""What a run saw on disk, kept in the project's .warehouse folder.
+
+It spares hashing files that have not been touched, and lets a run with nothing new end before it
+has imported DuckDB. It is only a cache: without it, a run takes the long way to the same result.
+"""
+
+import glob
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import warehouse
+
+DECLARATIONS = ["warehouse.yml"] + [f"{at}/*.{kind}" for at in ("etl", "marts/*") for kind in ("yml", "yaml", "sql")]
+
+Stat = list[int]  # size, mtime, ctime, inode
+
+
+def stat_of(path: Path | str) -> Stat:
+    stat = os.stat(path)  # noqa: PTH116, as making thousands of paths costs more than the calls
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
+
+
+def matching(directory: Path, pattern: str) -> dict[str, Stat]:
+    """The files that a pattern matches, whatever the letter case of their names."""
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    if (directory / pattern).is_file():
+        labels = [pattern]
+    else:
+        folder, name = os.path.split(pattern)
+        any_case = re.sub(r"\[[^]]*]|([A-Za-z])", lambda m: f"[{m[0]}{m[0].swapcase()}]" if m[1] else m[0], name)
+        labels = glob.glob(os.path.join(folder, any_case), root_dir=directory, recursive=True)  # noqa: PTH118, PTH207
+    paths = {Path(label).as_posix(): directory / label for label in sorted(labels)}
+    return {label: stat_of(path) for label, path in paths.items() if path.is_file() and not path.name.startswith("~$")}
+
+
+class Disk:
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._path = directory / ".warehouse" / "seen.json"
+        self._began = time.time_ns()
+        self._seen: dict[str, dict[str, Stat]] = {}
+        self._hashes: dict[str, list[Any]] = {}
+        self._last: dict[str, Any] = {}
+        with suppress(OSError, ValueError):
+            self._last = json.loads(self._path.read_bytes())
+        for pattern in DECLARATIONS:
+            self.files(pattern)
+
+    def files(self, pattern: str) -> dict[str, Stat]:
+        """What a pattern matched when this run first asked."""
+        if pattern not in self._seen:
+            self._seen[pattern] = matching(self.directory, pattern)
+        return self._seen[pattern]
+
+    def digest(self, label: str, stat: Stat, length: int | None = None) -> str:
+        """The SHA-256 of a file, or of its first `length` bytes."""
+        import hashlib
+
+        known = self._hashes.get(label) or self._last.get("hashes", {}).get(label)
+        if length is None and known and known[0] == stat:
+            self._hashes[label] = known
+            return str(known[1])
+        digest, left = hashlib.sha256(), stat[0] if length is None else length
+        with (self.directory / label).open("rb", buffering=0) as file:
+            while left and (chunk := file.read(min(left, 1 << 20))):
+                digest.update(chunk)
+                left -= len(chunk)
+        if length is None:
+            self._hashes[label] = [stat, digest.hexdigest()]
+        return digest.hexdigest()
+
+    def unchanged_database(self) -> Path | None:
+        """The warehouse, if all is as the last complete run left it."""
+        last = self._last.get("complete")
+        if not last or last["version"] != warehouse.__version__:
+            return None
+        if any(self.files(pattern) != files for pattern, files in last["patterns"].items()):
+            return None
+        if last["published"] != self._published(list(last["published"])):
+            return None
+        return self.directory / str(next(iter(last["published"])))
+
+    def save(self, published: list[str] | None) -> None:
+        """`published` lists the warehouse and its other files, if the run left nothing to be done."""
+        stats = [stat for files in self._seen.values() for stat in files.values()]
+        state: dict[str, Any] = {
+            "hashes": {label: known for label, known in self._hashes.items() if self._settled(known[0])}
+        }
+        if published and all(map(self._settled, stats)):
+            state["complete"] = {
+                "version": warehouse.__version__,
+                "patterns": self._seen,
+                "published": self._published(published),
+            }
+        with suppress(OSError):
+            self._path.parent.mkdir(exist_ok=True)
+            self._path.with_name(".gitignore").write_text("*\n")
+            self._path.write_text(json.dumps(state))
+
+    def _published(self, labels: list[str]) -> dict[str, Stat | None]:
+        paths = {label: self.directory / label for label in labels}
+        return {label: stat_of(path) if path.exists() else None for label, path in paths.items()}
+
+    def _settled(self, stat: Stat) -> bool:
+        """Whether a later write is sure to change the file's times, coarse as its file system's clock may be."""
+        tick = 20_000_000 if stat[2] % 10**9 else 2 * 10**9
+        return stat[2] < self._began - tick

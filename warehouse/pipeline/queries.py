@@ -1,0 +1,84 @@
+"""The steps that run users' SQL: transforms, mart tables and checks."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from warehouse.engine.render import compose, names
+from warehouse.errors import DataError
+from warehouse.mining import udfs
+from warehouse.pipeline.step import Change, Run, Step
+from warehouse.project.checks import Check
+from warehouse.project.marts import Query
+from warehouse.project.project import Project
+from warehouse.project.reads import follows_the_clock
+from warehouse.star import checks
+
+
+def declared_sql(project: Project, sql: str) -> dict[str, Any]:
+    """SQL that asks for the date is another declaration each day."""
+    zone = project.settings.timezone
+    today = str(dt.datetime.now(ZoneInfo(zone)).date()) if follows_the_clock(sql) else None
+    return {"sql": sql, "timezone": zone, "today": today}
+
+
+@dataclass(eq=False)
+class TableStep(Step):
+    kind = "table"
+
+    query: Query
+
+    def declaration(self, project: Project) -> dict[str, Any]:
+        return declared_sql(project, self.query.sql.text)
+
+    def is_volatile(self) -> bool:
+        return follows_the_clock(self.query.sql.text)
+
+    def build(self, run: Run) -> Change:
+        udfs.register_for(run.db, self.query.text)
+        run.claim(self, self.name)
+        with run.db.within(self.name.parts[0]):
+            query, columns = self.query.sql, list(run.db.columns(self.query.sql))
+            # `select *` brings along the file that each row came from, which means nothing after a join.
+            if len(kept := [each for each in columns if not re.fullmatch(r"_file(_\d+)?", each)]) < len(columns):
+                query = compose("select {} from (\n{}\n)", names(kept or columns), query)
+            run.store(self, self.name, query)
+        return Change()
+
+
+class TransformStep(TableStep):
+    kind = "transform"
+
+
+@dataclass(eq=False)
+class CheckStep(Step):
+    kind = "check"
+    writes = False
+
+    check: Check
+    query: Query
+    home: str  # the schema of names that have none
+
+    def declaration(self, project: Project) -> dict[str, Any]:
+        return self.check.model_dump(mode="json", exclude_defaults=True)
+
+    def is_volatile(self) -> bool:
+        return bool(self.check.freshness) or follows_the_clock(f"{self.query.text} {self.check.where}")
+
+    def news(self, run: Run) -> str | None:
+        return "time has passed" if self.is_volatile() else None
+
+    def build(self, run: Run) -> None:
+        udfs.register_for(run.db, self.query.text)
+        with run.db.within(self.home):
+            failures = checks.failures(run.db, self.check, self.query.sql)
+        if failures:
+            message = f"check {self.name.last} failed ({self.origin}): " + "\n".join(failures)
+            if self.check.severity == "error":
+                raise DataError(message[0].upper() + message[1:])
+            run.notes.append(f"Warning: {message}")
+
+    def rows(self, run: Run) -> None:
+        return None

@@ -1,0 +1,134 @@
+"""Reads a project's folder into a `Project`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from warehouse.engine import parse
+from warehouse.engine.render import compose
+from warehouse.errors import UsageError
+from warehouse.project.checks import Check
+from warehouse.project.declaration import Declaration, Origin, read_text, read_yaml
+from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query
+from warehouse.project.project import Project
+from warehouse.project.settings import Settings
+from warehouse.project.sources import FILE_DATE, Column, Source
+from warehouse.project.star import Dimension, Fact
+from warehouse.project.validate import validate
+
+D = TypeVar("D", bound=Declaration)
+
+# Gives the options class of the mining method with that name.
+OptionsFor = Callable[[str], type[Declaration]]
+
+
+class EtlFile(Declaration):
+    """The sections of a YAML file in etl/."""
+
+    sources: dict[str, Any] = Field({}, description="Files to load.")
+    dimensions: dict[str, Any] = Field({}, description="The star's dimensions.")
+    facts: dict[str, Any] = Field({}, description="The star's facts.")
+    checks: dict[str, Any] = Field({}, description="Checks that must pass before the core is published.")
+
+
+def load_project(directory: Path, options_for: OptionsFor) -> Project:
+    project = Project(directory, Settings.read(directory))
+    for path in _files(directory / "etl", ".yml", ".yaml"):
+        top = read_yaml(path, _label(path, directory))
+        EtlFile.parse(top.node, top)
+        _add_section(project.sources, Source, top, "sources")
+        _add_section(project.dimensions, Dimension, top, "dimensions")
+        _add_section(project.facts, Fact, top, "facts")
+        _add_section(project.checks, Check, top, "checks")
+    project.transforms.update(_queries(directory / "etl", directory))
+    for folder in sorted((directory / "marts").glob("[!.]*/")):
+        if folder.is_dir() and _files(folder, ".yml", ".yaml", ".sql"):
+            project.marts[folder.name] = _read_mart(folder, directory, options_for)
+    if not (project.sources or project.transforms or project.marts):
+        raise UsageError(
+            f"{directory} declares nothing in etl/ or marts/. "
+            "Name a project with --project, or start one with `warehouse init` or `warehouse demo`."
+        )
+    _add_file_dates(project)
+    validate(project)
+    return project
+
+
+def table_or_select(text: str, origin: Origin) -> Query:
+    """What a `from` says, as a query."""
+    table = parse.table_name(text)
+    return select(compose("select * from {}", table).text if table else text, origin)
+
+
+def select(text: str, origin: Origin) -> Query:
+    try:
+        return Query(parse.select(text), text, origin)
+    except parse.SqlError as error:
+        raise Origin(origin.file, origin.line + error.line - 1).error(str(error)) from None
+
+
+def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
+    found = _files(folder, ".yml", ".yaml")
+    if stray := [path for path in found if path.stem != "mart"] or found[1:]:
+        raise UsageError(f"{_label(stray[0], directory)}: a mart's settings go in one file, mart.yml.")
+    top = read_yaml(found[0], _label(found[0], directory)) if found else Origin(_label(folder, directory), 1, {})
+    mart = Mart(MartSettings.parse(top.node, top), tables=_queries(folder, directory))
+    _add_section(mart.sources, Source, top, "sources")
+    _add_section(mart.checks, Check, top, "checks")
+    for name in top.node.get("models", {}):
+        mart.models[str(name)] = _read_model(top / "models" / name, options_for)
+    return mart
+
+
+def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
+    own = {field.alias or name for name, field in ModelSettings.model_fields.items()}
+    if not isinstance(origin.node, dict):
+        raise origin.error("expected a model, such as `{method: rules, from: core.sales, …}`.")
+    settings = ModelSettings.parse({key: value for key, value in origin.node.items() if key in own}, origin)
+    with origin.blamed():
+        options_class = options_for(settings.method)
+    options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
+    where = select(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
+    return Model(settings, options, table_or_select(settings.from_, origin / "from"), where)
+
+
+def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: str) -> None:
+    for key in top.node.get(section, {}):
+        origin, name = top / section / key, str(key)
+        if name in declared:
+            raise origin.error(f'"{name}" is declared already, in {declared[name].origin}.')
+        declared[name] = kind.parse(origin.node, origin)
+
+
+def _add_file_dates(project: Project) -> None:
+    """The date in a file's name becomes a column of each source whose readers mention it."""
+    for name, source in project.sources.items():
+        readers: list[Declaration] = [*project.facts_from(name).values(), *project.dimensions_from(name)]
+        texts = [query.text for query in project.transforms.values() if name.lower() in query.text.lower()]
+        project.sources[name] = _with_file_date(source, [each.model_dump_json() for each in readers] + texts)
+    for mart in project.marts.values():
+        for name, source in mart.sources.items():
+            texts = [query.text for query in mart.tables.values() if name.lower() in query.text.lower()]
+            mart.sources[name] = _with_file_date(source, texts)
+
+
+def _with_file_date(source: Source, readers: Iterable[str]) -> Source:
+    if FILE_DATE in source.columns or not any(FILE_DATE in text for text in (*readers, *source.key, source.day or "")):
+        return source
+    column = Column.parse({"type": "date", "sql": FILE_DATE})
+    return source.model_copy(update={"columns": {**source.columns, FILE_DATE: column}})
+
+
+def _queries(folder: Path, directory: Path) -> dict[str, Query]:
+    labels = {path: _label(path, directory) for path in _files(folder, ".sql")}
+    return {path.stem: select(read_text(path, label), Origin(label)) for path, label in labels.items()}
+
+
+def _files(folder: Path, *suffixes: str) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in suffixes and path.is_file())
+
+
+def _label(path: Path, directory: Path) -> str:
+    return path.relative_to(directory).as_posix()

@@ -1,0 +1,155 @@
+"""Finds what a query reads, and holds each kind of mart to what it may read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name
+from warehouse.errors import suggest
+from warehouse.project.declaration import Origin
+from warehouse.project.marts import Query
+from warehouse.project.project import Project, dimension_table, fact_table, folded, staging_table, wide_view
+from warehouse.project.star import DATE
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+# Table functions that read nothing but their arguments.
+GENERATORS = {
+    "range",
+    "generate_series",
+    "exploding_generate_series",
+    "unnest",
+    "repeat",
+    "json_each",
+    "json_tree",
+}
+CLOCK = re.compile(r"\b((now|today)\s*\(|current_(date|time|local)|localtime)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What the SQL of one part of a project may read."""
+
+    home: str  # the schema of names that have none
+    schemas: frozenset[str]
+    rule: str
+
+
+def reach_of_transforms() -> Reach:
+    return Reach("staging", frozenset({"staging"}), "A transform reads only staging.*.")
+
+
+def reach_of_checks(project: Project) -> Reach:
+    schemas = {"staging", "core", *_marts(project, "dependent", "hybrid")}
+    return Reach("core", frozenset(schemas), "A check on an independent mart belongs in its mart.yml.")
+
+
+def reach_of_mart(project: Project, name: str) -> Reach:
+    match project.marts[name].kind:
+        case "independent":
+            schemas = {name.lower()}
+            rule = "An independent mart reads only its own sources and tables. To read the core, declare it hybrid."
+        case "dependent":
+            schemas = {"core", *_marts(project, "dependent")}
+            rule = "A dependent mart reads only the core and dependent marts."
+        case "hybrid":
+            schemas = {"core", *_marts(project, "dependent", "hybrid")}
+            rule = "A hybrid mart reads only its own sources, the core, and marts that are not independent."
+    return Reach(name, frozenset(schemas), rule)
+
+
+def follows_the_clock(text: str) -> bool:
+    """Whether SQL may give another result tomorrow."""
+    return bool(CLOCK.search(text))
+
+
+class Tables:
+    """Every table that a project declares, with the tables whose building changes it."""
+
+    def __init__(self, project: Project) -> None:
+        self._makers: dict[str, list[Name]] = {}
+        self._models = [Name(mart, model) for mart, each in project.marts.items() for model in each.models]
+        own = [staging_table(name) for name in (*project.sources, *project.transforms)]
+        own += [Name(mart, name) for mart, each in project.marts.items() for name in (*each.sources, *each.tables)]
+        for table in (*own, *self._models):
+            self._makers[folded(table)] = [table]
+        for name in project.facts:
+            self._makers[folded(fact_table(name))] = self._makers[folded(wide_view(name))] = [fact_table(name)]
+        for name in project.dimensions:  # those that refer to it add inferred members
+            makers = [dimension_table(name), *(table for table, _ in project.references(name))]
+            self._makers[folded(dimension_table(name))] = makers
+        if project.referrers:
+            self._makers[folded(dimension_table(DATE))] = [dimension_table(DATE)]
+
+    def read_by(self, query: Query, reach: Reach) -> list[Name]:
+        """The tables that must be built before a query runs. Raises if it reads beyond its reach."""
+        makers: list[Name] = []
+        for name, line, kind in _mentions(parse.syntax_tree(query.text)):
+            table = name if len(name.parts) > 1 else Name(reach.home, name.last)
+            found = self._makers.get(folded(table)) if kind == "table" else None
+            found = found or self._model_of(table)
+            origin = Origin(query.origin.file, query.origin.line + line - 1)
+            if not found and kind == "function":
+                continue
+            if not found and (kind == "table function" or "/" in name.last or "." in name.last):
+                raise origin.error(f"it cannot read from {name}. Declare a file as a source. {reach.rule}")
+            if table.parts[0].lower() not in reach.schemas and (found or table.parts[0].lower() in ("core", "meta")):
+                raise origin.error(f"it cannot read {table}. {reach.rule}")
+            if not found:
+                within = [each for each in self._makers if each.split(".")[0] in reach.schemas]
+                raise origin.error(f'there is no table "{name}". {suggest(str(table), within)}')
+            makers += found
+        return list(dict.fromkeys(makers))
+
+    def _model_of(self, table: Name) -> list[Name]:
+        """The model that has this as a side result or a macro."""
+        models = [model for model in self._models if folded(table).startswith(folded(model) + "_")]
+        return sorted(models, key=lambda model: len(model.last))[-1:]
+
+
+def _marts(project: Project, *kinds: str) -> set[str]:
+    return {name.lower() for name, mart in project.marts.items() if mart.kind in kinds}
+
+
+def _mentions(tree: "exp.Expr") -> Iterator[tuple[Name, int, str]]:
+    """Each table, table function and unknown function in a query, with its line."""
+    from sqlglot import exp
+
+    def line_of(node: exp.Expr) -> int:
+        return int(next((each.meta["line"] for each in node.walk() if "line" in each.meta), 1))
+
+    def function_name(call: exp.Func) -> str:
+        return (call.name if isinstance(call, exp.Anonymous) else call.sql_name()).lower()
+
+    for node in tree.find_all(exp.Table, exp.Lateral, exp.Anonymous):
+        if isinstance(node, exp.Anonymous):
+            dotted = isinstance(node.parent, exp.Dot) and node.arg_key == "expression"
+            schema = [node.parent.this.name] if dotted and node.parent else []
+            if not isinstance(node.parent, exp.Table):
+                yield Name(*schema, node.name), line_of(node), "function"
+            continue
+        qualifiers = [part for part in (node.text("catalog"), node.text("db")) if part]
+        if isinstance(node.this, exp.Func) and not isinstance(node.this, exp.Unnest | exp.Explode):
+            if function_name(node.this) not in GENERATORS:
+                yield Name(*qualifiers, function_name(node.this)), line_of(node), "table function"
+        elif isinstance(node, exp.Table) and (qualifiers or node.name.lower() not in _visible_ctes(node)):
+            yield Name(*qualifiers, node.name), line_of(node), "table"
+
+
+def _visible_ctes(node: "exp.Expr") -> set[str]:
+    from sqlglot import exp
+
+    visible: set[str] = set()
+    while parent := node.parent:
+        if isinstance(parent, exp.With):  # a CTE sees those before it, and itself only if recursive
+            ctes = parent.expressions[: None if parent.recursive else node.index]
+        elif not isinstance(node, exp.With):
+            ctes = [cte for each in parent.iter_expressions() if isinstance(each, exp.With) for cte in each.expressions]
+        else:
+            ctes = []
+        visible.update(cte.alias.lower() for cte in ctes)
+        node = parent
+    return visible

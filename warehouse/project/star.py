@@ -1,0 +1,96 @@
+"""Dimensions and facts."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from warehouse.errors import OptionError
+from warehouse.project.declaration import Declaration, Several
+from warehouse.project.measures import Measure
+
+DATE = "date"  # the dimension that every warehouse has, and the role that a fact's `time` plays
+
+
+class Role(Declaration):
+    """A reference to a dimension. Columns alone stand for `{columns: …}`."""
+
+    dimension: str | None = Field(None, description="The dimension, or `date`. Default: the role's own name.")
+    columns: Several[str] = Field(min_length=1, description="The columns that hold its key.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_columns_alone(cls, settings: Any) -> Any:
+        return settings if isinstance(settings, dict) else {"columns": settings}
+
+
+class Referrer(Declaration):
+    """A table that refers to dimensions."""
+
+    from_: Several[str] = Field([], alias="from")
+    dimensions: dict[str, Role] = Field({}, description="For each role, the columns that hold the dimension's key.")
+
+    @property
+    def roles(self) -> dict[str, tuple[str, list[str]]]:
+        """Each role's dimension and columns."""
+        return {name: (role.dimension or name, role.columns) for name, role in self.dimensions.items()}
+
+
+class Dimension(Referrer):
+    """A dimension: `core.dim_NAME`."""
+
+    from_: Several[str] = Field([], alias="from", description="Its sources or transforms. Without, it is just keys.")
+    key: Several[str] = Field(min_length=1, description="The natural key.")
+    attributes: Several[str] | None = Field(None, description="The columns to keep. Default: all.")
+    history: bool | list[str] = Field(False, description="Keep versions: of all attributes, or of those listed.")
+    effective: str | None = Field(
+        None,
+        description="The column that dates a change. Default: the date in the file's name, else the load's.",
+    )
+    deletes: bool = Field(False, description="Each file is a whole extract: a key that it lacks was deleted.")
+    on_conflict: Literal["stop", "latest", "most_frequent"] = Field(
+        "stop", description="What to do with two values for one key and date."
+    )
+    hierarchy: list[str] = Field([], description="Attributes to drill down through, from the top.")
+
+    @model_validator(mode="after")
+    def _settings_fit(self) -> Self:
+        if self.deletes and not self.history:
+            raise OptionError("deletes", "a delete ends a version, so this needs `history`.")
+        if self.deletes and self.effective:
+            raise OptionError("deletes", "a delete is dated by its extract, so this cannot go with `effective`.")
+        if not self.from_ and (extra := self.model_fields_set - {"key", "hierarchy", "from_"}):
+            raise OptionError(min(extra), "this needs `from`.")
+        return self
+
+    def attributes_among(self, columns: list[str]) -> list[str]:
+        chosen = self.attributes
+        if chosen is None:
+            chosen = [column for column in columns if column != self.effective and not column.startswith("_file")]
+        return [column for column in chosen if column not in self.key]
+
+
+class Fact(Referrer):
+    """A fact: `core.fact_NAME`, and its wide view `core.NAME`."""
+
+    from_: Several[str] = Field(alias="from", min_length=1, description="Its sources or transforms.")
+    grain: Several[str] = Field([], description="The columns that identify a row. A later file's row replaces it.")
+    time: str | None = Field(None, description="The column that dates a row.")
+    measures: dict[str, Measure] = Field({}, description="The numbers to add up, and how.")
+    omit: Several[str] = Field([], description="Columns to leave out, such as those a dimension holds.")
+    aggregate: bool = Field(False, description="Load at a coarser grain: one row per `grain`, measures added up.")
+
+    @model_validator(mode="after")
+    def _settings_fit(self) -> Self:
+        if self.aggregate and not self.grain:
+            raise OptionError("aggregate", "this needs the `grain` to add up to.")
+        if self.time and DATE in self.dimensions:
+            raise OptionError(("dimensions", DATE), "`time` plays this role already. Give it another name.")
+        return self
+
+    @property
+    def roles(self) -> dict[str, tuple[str, list[str]]]:
+        return super().roles | ({DATE: (DATE, [self.time])} if self.time else {})
+
+    @property
+    def keeps_rows_whole(self) -> bool:
+        return not self.omit and not self.aggregate

@@ -1,0 +1,185 @@
+"""Checks that declarations fit each other."""
+
+from collections.abc import Collection, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from warehouse.engine.render import Name
+from warehouse.errors import OptionError, suggest
+from warehouse.project.declaration import Origin
+from warehouse.project.project import (
+    Project,
+    dimension_table,
+    folded,
+    only_time_column,
+    staging_table,
+    wide_view,
+)
+from warehouse.project.sources import Source
+from warehouse.project.star import DATE, Dimension, Fact, Referrer
+
+RESERVED_SCHEMAS = {
+    "core",
+    "staging",
+    "meta",
+    "main",
+    "memory",
+    "system",
+    "temp",
+    "information_schema",
+    "pg_catalog",
+}
+WORKING_COLUMNS = {
+    "rowid",
+    "_file",
+    "_row",
+    "_rank",
+    "_at",
+    "_extract",
+    "_order",
+    "_gone",
+    "_conflict",
+    "_day",
+}
+VERSION_COLUMNS = ["valid_from", "valid_to", "is_current"]
+
+Setting = tuple[str | int, ...]
+
+
+def validate(project: Project) -> None:
+    _check_names(project)
+    for name, source in project.sources.items():
+        _check_source(source, project.day_of(name))
+    for mart in project.marts.values():
+        for source in mart.sources.values():
+            _check_source(source, source.day or only_time_column(source))
+    for referrer in project.referrers.values():
+        with referrer.origin.blamed():
+            _check_references(project, referrer)
+    in_order(
+        {name: [target for target, _ in each.roles.values()] for name, each in project.dimensions.items()},
+        {name: each.origin for name, each in project.dimensions.items()},
+    )
+
+    # A transform's columns are known only once it has run, so its readers are checked then.
+    known = {name: list(source.output) for name, source in project.sources.items()}
+    for name, dimension in project.dimensions.items():
+        if known.keys() >= set(dimension.from_):
+            check_dimension_columns(name, dimension, {each: known[each] for each in dimension.from_})
+    for fact in project.facts.values():
+        if known.keys() >= set(fact.from_):
+            check_fact_columns(fact, {each: known[each] for each in fact.from_})
+
+
+def in_order(reads: Mapping[str, Iterable[str]], origins: Mapping[str, Origin]) -> list[str]:
+    """The names in `reads`, each after those that it reads."""
+    try:
+        return [name for name in TopologicalSorter(reads).static_order() if name in reads]
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise origins[cycle[0]].error(f"these read each other in a circle: {' → '.join(cycle)}.") from None
+
+
+def check_dimension_columns(name: str, dimension: Dimension, inputs: Mapping[str, list[str]]) -> None:
+    attributes = dimension.attributes_among([column for columns in inputs.values() for column in columns])
+    with dimension.origin.blamed():
+        for source, columns in inputs.items():
+            _require(("key",), dimension.key, columns, source)
+            _require(("attributes",), attributes, columns, source)
+            _require(("effective",), [dimension.effective] if dimension.effective else [], columns, source)
+        kept = [*dimension.key, *attributes]
+        _require(("hierarchy",), dimension.hierarchy, kept, "the dimension")
+        if isinstance(dimension.history, list):
+            _require(("history",), dimension.history, attributes, "the dimension")
+        for role, (_, columns) in dimension.roles.items():
+            _require(("dimensions", role), columns, kept, "the dimension")
+        added = [f"{each}_key" for each in (name, *dimension.roles)]
+        _keep_free([*added, "is_inferred", *(VERSION_COLUMNS if dimension.history else [])], kept)
+
+
+def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
+    offered = list(dict.fromkeys(column for columns in inputs.values() for column in columns))
+    kept = fact.grain if fact.aggregate else [column for column in offered if column not in fact.omit]
+    holder = "the grain" if fact.aggregate else "the fact"
+    with fact.origin.blamed():
+        _require(("omit",), fact.omit, offered, " or ".join(inputs))
+        for source, columns in inputs.items():
+            _require(("grain",), fact.grain, columns, source)
+        _require(("grain",), fact.grain, kept, holder)
+        _require(("time",), [fact.time] if fact.time else [], kept, holder)
+        for role, (_, columns) in fact.roles.items():
+            _require(("dimensions", role), columns, kept, holder)
+        for name, measure in fact.measures.items():
+            needed = [measure.column or name, *([measure.per] if measure.per else [])]
+            if measure.aggregate != "count" or measure.column:
+                _require(("measures", name), needed, offered if fact.aggregate else kept, "the fact")
+        _keep_free([f"{role}_key" for role in fact.roles], kept)
+
+
+def _require(setting: Setting, wanted: Iterable[str], columns: Collection[str], holder: str) -> None:
+    for column in wanted:
+        if column not in columns:
+            raise OptionError(setting, f'{holder} has no column "{column}". {suggest(column, columns)}')
+
+
+def _keep_free(added: Iterable[str], columns: Iterable[str]) -> None:
+    """The columns that the warehouse adds must not meet one of the user's."""
+    taken = {*(each.lower() for each in added), *WORKING_COLUMNS}
+    for column in columns:
+        if column.lower() in taken:
+            raise OptionError(
+                (),
+                f'the warehouse needs the name "{column}" for a column of its own. '
+                f"Load yours under another name, as in `my_{column.lstrip('_')}: {{type: …, from: {column}}}`.",
+            )
+
+
+def _check_source(source: Source, day: str | None) -> None:
+    with source.origin.blamed():
+        _keep_free([], source.output)
+        _require(("key",), source.key, source.output, "the source")
+        _require(("day",), [source.day] if source.day else [], source.output, "the source")
+        if source.day and not source.output[source.day].is_dated:
+            raise OptionError("day", f'column "{source.day}" is not a date or a timestamp.')
+        if source.replace_by and not day:
+            raise OptionError("replace_by", "say with `day` which column dates a row.")
+
+
+def _check_references(project: Project, referrer: Referrer) -> None:
+    inputs = [*project.sources, *project.transforms]
+    for position, name in enumerate(referrer.from_):
+        if name not in inputs:
+            raise OptionError("from", f'there is no source or transform "{name}". {suggest(name, inputs)}')
+        if name in referrer.from_[:position]:
+            raise OptionError("from", f'it names "{name}" twice.')
+    keys = {DATE: [DATE], **{name: each.key for name, each in project.dimensions.items()}}
+    for role, (target, columns) in referrer.roles.items():
+        if target not in keys:
+            raise OptionError(("dimensions", role), f'there is no dimension "{target}". {suggest(target, keys)}')
+        if len(columns) != len(keys[target]):
+            raise OptionError(("dimensions", role), f"give a column for each of: {', '.join(keys[target])}.")
+
+
+def _check_names(project: Project) -> None:
+    """No two declarations may build the same table."""
+    tables: list[tuple[Name, Origin]] = []
+    tables += [(staging_table(name), each.origin) for name, each in project.sources.items()]
+    tables += [(staging_table(name), each.origin) for name, each in project.transforms.items()]
+    tables += [(table, each.origin) for table, each in project.referrers.items()]
+    tables += [(wide_view(name), each.origin) for name, each in project.facts.items()]
+    file_name = Path(project.settings.database).name.split(".")[0].lower()
+    if file_name in RESERVED_SCHEMAS:
+        raise (project.settings.origin / "database").error(f'a file named "{file_name}" would hide that schema.')
+    for name, mart in project.marts.items():
+        if name.lower() in (*RESERVED_SCHEMAS, file_name):
+            raise mart.settings.origin.error(f'the name "{name}" is reserved. Rename the mart\'s folder.')
+        tables += [(Name(name, table), each.origin) for table, each in mart.sources.items()]
+        tables += [(Name(name, table), each.origin) for table, each in mart.tables.items()]
+        tables += [(Name(name, table), each.settings.origin) for table, each in mart.models.items()]
+    seen = {folded(dimension_table(DATE)): "the built-in date dimension"}
+    for table, origin in tables:
+        if not table.last:
+            raise origin.error("a name cannot be empty.")
+        if folded(table) in seen:
+            raise origin.error(f"{table} is taken, by {seen[folded(table)]}.")
+        seen[folded(table)] = str(origin)

@@ -1,0 +1,46 @@
+"""Writes the starter retail project."""
+
+import csv
+import io
+import shlex
+from importlib import resources
+from pathlib import Path
+
+from warehouse.engine.session import explained
+from warehouse.errors import UsageError
+from warehouse.scaffold.exports import exports
+
+SETTINGS = "# The Lodestar demo: an invented grocer with six stores.\ndatabase: warehouse.duckdb\n"
+
+NEXT_STEPS = [
+    'warehouse sql "select antecedent, consequent, confidence, lift from merchandising.baskets limit 10"',
+    'warehouse sql "from merchandising.segments_centers"',
+    "warehouse mine rules core.sales --basket basket_id --item product_category --min-support 0.03",
+]
+
+
+def write_demo(directory: Path) -> None:
+    """Writes the files that are missing. It overwrites none, and keeps out of any other project."""
+    files = {"warehouse.yml": SETTINGS}
+    for folder in ("etl", "marts"):
+        root = Path(str(resources.files(f"warehouse.starter_{folder}")))
+        for path in (*root.rglob("*.yml"), *root.rglob("*.sql")):
+            files[f"{folder}/{path.relative_to(root).as_posix()}"] = path.read_text(encoding="utf-8")
+    with explained():
+        settings = directory / "warehouse.yml"
+        is_demo = settings.exists() and settings.read_bytes().startswith(SETTINGS.splitlines()[0].encode())
+        own = ("warehouse.yml", "warehouse.duckdb", "etl", "marts", "data")
+        if not is_demo and (taken := [name for name in own if (directory / name).exists()]):
+            raise UsageError(f"{directory} has {taken[0]} already. Name a new folder for the demo.")
+        for name, rows in exports().items():
+            text = io.StringIO()
+            csv.writer(text, lineterminator="\n").writerows(rows)
+            files[f"data/{name}"] = text.getvalue()
+        for name, content in files.items():
+            if not (path := directory / name).exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(content, encoding="utf-8", newline="")
+
+
+def next_steps(directory: Path) -> str:
+    return "\n  ".join(["Try next:", f"cd {shlex.quote(str(directory))}", *NEXT_STEPS])

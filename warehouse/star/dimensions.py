@@ -1,0 +1,136 @@
+"""Derives a dimension from every dated observation of its members.
+
+The versions are worked out afresh each time, so they cannot depend on the order in which the
+extracts arrived. Only the surrogate keys carry over.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import Session
+from warehouse.errors import DataError, counted
+from warehouse.project.project import Project, dimension_table
+from warehouse.project.star import Dimension
+from warehouse.star.links import BEGINNING, keyed, links_of
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What one source or transform has said about the members."""
+
+    rows: Sql  # its columns, `_file` and `_row`
+    files: Sql  # as in star/file_order
+    day: str | None = None  # the column that orders the rows of one file
+
+
+@dataclass(frozen=True)
+class Derived:
+    rows: Sql  # the new dimension
+    before: Name  # the surrogate keys until now, as `_row`, with their natural keys and `valid_from`
+
+
+def versions(
+    db: Session,
+    dimension: Dimension,
+    attributes: list[str],
+    inputs: list[Observed],
+    file_name: Callable[[int], str],
+) -> Name:
+    """One row per version of each member that has been observed."""
+    files = Sql("\nunion all\n".join(f"select * from ({each.files})" for each in inputs))
+    several_files = db.value(compose("select count(*) > 1 from ({})", files))
+    observations = db.view(
+        "observations",
+        render(
+            "star/observations",
+            dimension=dimension,
+            inputs=inputs,
+            columns=[*dimension.key, *attributes],
+            several_files=several_files,
+            beginning=BEGINNING,
+        ),
+    )
+    shape = {"key": dimension.key, "attributes": attributes}
+    states = db.step(
+        "states", render("star/states", observations=observations, on_conflict=dimension.on_conflict, **shape)
+    )
+    _refuse_conflicts(db, dimension, observations, states, file_name)
+    query = render(
+        "star/versions",
+        states=states,
+        several_dates=several_files or dimension.effective,
+        history=dimension.history,
+        tracked=dimension.history if isinstance(dimension.history, list) else attributes,
+        extracts=files if dimension.deletes else None,
+        beginning=BEGINNING,
+        **shape,
+    )
+    return db.step("versions", query)
+
+
+def with_surrogate_keys(db: Session, project: Project, name: str, members: Name, keep_keys: bool) -> Derived:
+    """Adds keys, the unknown member, and inferred members for those no longer observed."""
+    dimension, table, surrogate = project.dimensions[name], dimension_table(name), f"{name}_key"
+    key = names(dimension.key)
+    if keep_keys:
+        since = Name("valid_from") if "is_current" in db.columns(table) else BEGINNING
+        earlier = compose("select {} as _row, {}, {} as valid_from from {}", Name(surrogate), key, since, table)
+    else:
+        earlier = compose("select 0 as _row, {}, {} as valid_from from {} limit 0", key, BEGINNING, members)
+    before = db.step("before", compose("select * from ({}) where _row <> 0", earlier))
+    rows = render(
+        "star/members",
+        versions=members,
+        before=before,
+        key=dimension.key,
+        surrogate=surrogate,
+        history=dimension.history,
+        beginning=BEGINNING,
+    )
+    if links := links_of(project, dimension):
+        unlinked = db.step("members", rows)
+        columns = list(db.columns(unlinked))
+        order = names([*columns, *(link.role_key for link in links)])
+        rows = compose("select {} from (\n{}\n)", order, keyed(db, unlinked, links, columns))
+    return Derived(compose("select * from (\n{}\n) order by 1", rows), before)
+
+
+def moved_keys(db: Session, project: Project, name: str, before: Name) -> Name | None:
+    """The earlier surrogate keys whose facts may now belong to another version, if there are any."""
+    key, table = project.dimensions[name].key, dimension_table(name)
+    moved = db.step("moved", render("star/moved", before=before, table=table, key=key, surrogate=f"{name}_key"))
+    return moved if db.count(moved) else None
+
+
+def _refuse_conflicts(
+    db: Session, dimension: Dimension, observations: Name, states: Name, file_name: Callable[[int], str]
+) -> None:
+    key = names(dimension.key)
+    count = db.value(compose("select count(distinct row({})) from {} where _conflict is not null", key, states))
+    if not count:
+        return
+    first = compose(
+        "select _conflict, _at, {0} from {1} where _conflict is not null order by {0}, _at limit 1",
+        key,
+        states,
+    )
+    disputed = db.step("disputed", first)
+    attribute, at, *values = db.rows(compose("from {}", disputed))[0]
+    claims = db.rows(
+        render(
+            "star/conflict",
+            observations=observations,
+            disputed=disputed,
+            key=dimension.key,
+            attribute=attribute,
+        )
+    )
+    member = ", ".join(f'{column} "{value}"' for column, value in zip(dimension.key, values, strict=True))
+    when = "" if at == BEGINNING else f" on {at:%Y-%m-%d}"
+    raise DataError(
+        f"{member} has two values for {attribute}{when}: "
+        + " and ".join(f'"{value}" in {file_name(file)}' for value, file in claims)
+        + f". This affects {counted(count, 'key')}.\n"
+        f"Correct the data, or set on_conflict to latest or most_frequent in {dimension.origin}."
+    )

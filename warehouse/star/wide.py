@@ -1,0 +1,116 @@
+"""A fact joined back to its dimensions."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from warehouse.engine.render import Sql, render
+from warehouse.engine.session import Session
+from warehouse.project.project import Project, fact_table
+from warehouse.project.star import DATE, Referrer
+from warehouse.project.validate import VERSION_COLUMNS
+from warehouse.star.links import Link, links_of
+
+FACT = "_fact"  # the fact's alias in these queries
+
+
+@dataclass(frozen=True)
+class Join:
+    alias: str  # the role, after those that lead to it: `product`, `product_supplier`
+    parent: str
+    link: Link
+
+
+@dataclass(frozen=True)
+class WideColumn:
+    name: str
+    alias: str  # of the table it comes from
+    holds: str  # its name there
+
+
+class Wide:
+    """The layout of a fact's wide view. `source_columns` are those of the rows it was loaded from."""
+
+    def __init__(self, db: Session, project: Project, name: str, source_columns: list[str]) -> None:
+        self.project, self.name = project, name
+        self.joins = list(_joins(project, project.facts[name], FACT))
+        self.own = [self._own(column) for column in source_columns]
+        self.attributes: list[WideColumn] = []
+        taken = {column.lower() for column in source_columns}
+        for join in self.joins:
+            for attribute in _attributes(db, join.link):
+                if join.parent == FACT and attribute in join.link.key and not join.link.is_date:
+                    continue  # it is there as the fact's own column
+                wide_name = _prefixed(join.alias, attribute)
+                if attribute == DATE and join.link.is_date and wide_name.lower() in taken:
+                    continue
+                while wide_name.lower() in taken:
+                    wide_name = f"dim_{wide_name}"
+                taken.add(wide_name.lower())
+                self.attributes.append(WideColumn(wide_name, join.alias, attribute))
+
+    @property
+    def columns(self) -> list[WideColumn]:
+        return self.own + self.attributes
+
+    def query(self, files: Collection[int] | None = None) -> Sql:
+        """The wide view, or its rows from some files."""
+        return self._render(self.columns, self.joins, files)
+
+    def source_rows(self) -> Sql:
+        """The rows as they were loaded, each with its file and its place in the fact."""
+        joins = [join for join in self.joins if any(column.alias == join.alias for column in self.own)]
+        columns = [*self.own, WideColumn("_file", FACT, "_file"), WideColumn("_row", FACT, "rowid")]
+        return self._render(columns, joins, None)
+
+    def hierarchies(self) -> dict[str, list[str]]:
+        """For each role whose dimension has a hierarchy, its columns from the top down."""
+        named = {(column.alias, column.holds): column.name for column in self.columns}
+        return {
+            join.alias: [named[join.alias, level] for level in dimension.hierarchy]
+            for join in self.joins
+            if (dimension := self.project.dimensions.get(join.link.dimension)) and dimension.hierarchy
+        }
+
+    def _render(self, columns: list[WideColumn], joins: list[Join], files: Collection[int] | None) -> Sql:
+        return render("star/wide", fact=fact_table(self.name), columns=columns, joins=joins, files=files)
+
+    def _own(self, column: str) -> WideColumn:
+        """A natural key is stored once, in its dimension."""
+        if column not in stored_columns(self.project, self.name, [column]):
+            join = next(join for join in self.joins if not join.link.is_date and column in join.link.columns)
+            return WideColumn(column, join.alias, join.link.key[join.link.columns.index(column)])
+        return WideColumn(column, FACT, column)
+
+
+def stored_columns(project: Project, name: str, columns: list[str]) -> list[str]:
+    """Those of its source's columns that a fact table holds itself."""
+    links = links_of(project, project.facts[name])
+    replaced = {column for link in links if not link.is_date for column in link.columns}
+    dates = {column for link in links if link.is_date for column in link.columns}
+    return [column for column in columns if column not in replaced - dates]
+
+
+def _joins(project: Project, referrer: Referrer, parent: str) -> Iterator[Join]:
+    """A table's own joins, then those of the dimensions it reaches."""
+    prefix = "" if parent == FACT else f"{parent}_"
+    joins = [Join(prefix + link.role, parent, link) for link in links_of(project, referrer)]
+    yield from joins
+    for join in joins:
+        if not join.link.is_date:
+            yield from _joins(project, project.dimensions[join.link.dimension], join.alias)
+
+
+def _attributes(db: Session, link: Link) -> list[str]:
+    technical = {link.surrogate, "is_inferred", *(f"{role}_key" for role in link.own_roles)}
+    technical.update(VERSION_COLUMNS if link.history else [])
+    return [column for column in db.columns(link.table) if column not in technical]
+
+
+def _prefixed(role: str, attribute: str) -> str:
+    """`ROLE_ATTRIBUTE`, with no part said twice: `product_type`, `product_supplier_name`."""
+    parts = role.split("_")
+    for start in range(len(parts)):
+        tail = "_".join(parts[start:]).lower()
+        if attribute.lower() == tail or attribute.lower().startswith(f"{tail}_"):
+            return "_".join([*parts[:start], attribute])
+    return f"{role}_{attribute}"
