@@ -8,22 +8,43 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyRelation
 
 from warehouse.engine.session import explained
-from warehouse.errors import OptionError
+from warehouse.errors import OptionError, UsageError
 from warehouse.serve import files
 
+PLAN = ["explain_key", "explain_value"]  # the columns that EXPLAIN gives
 
-def emit(rows: DuckDBPyRelation, format: str, output: Path | None) -> None:
+
+def emit(rows: DuckDBPyRelation | None, format: str, output: Path | None) -> None:
+    """`rows` is None for SQL that holds no statement."""
+    if rows is None:
+        raise UsageError("The SQL is empty. Give a query, such as `from meta.catalog`.")
     with explained():
         if output:
-            if output.suffix.lower() not in files.WRITERS:
-                raise OptionError("output", f"the name should end in {' or '.join(files.WRITERS)} (got {output}).")
-            files.WRITERS[output.suffix.lower()](rows, output)
+            _save(rows, output)
         elif format == "table":
-            rows.show(max_rows=40, max_width=shutil.get_terminal_size((160, 0)).columns)
+            _show(rows)
         else:
             # Through a file, so that a query that fails half-way prints nothing.
             with TemporaryDirectory() as folder:
                 path = Path(folder) / "rows"
-                files.WRITERS[f".{format}"](rows, path)
+                files.PRINTERS[format](rows, path)
                 with path.open(encoding="utf-8", newline="") as text:
                     shutil.copyfileobj(text, sys.stdout)
+
+
+def _save(rows: DuckDBPyRelation, output: Path) -> None:
+    if output.suffix.lower() not in files.SAVERS:
+        raise OptionError("output", f"the name should end in one of {', '.join(files.SAVERS)} (got {output}).")
+    if output.is_dir():
+        raise OptionError("output", f"{output} is a folder.")
+    if not output.parent.is_dir():
+        raise OptionError("output", f"there is no folder {output.parent}.")
+    with files.replacing(output) as draft:
+        files.SAVERS[output.suffix.lower()](rows, draft)
+
+
+def _show(rows: DuckDBPyRelation) -> None:
+    if rows.columns == PLAN:
+        print(*(plan for _, plan in rows.fetchall()), sep="\n")
+    elif rows.columns != ["Success"] or rows.type != "MATERIALIZED_RELATION":  # as SET gives, with no rows
+        rows.show(max_rows=40, max_width=shutil.get_terminal_size((160, 0)).columns)

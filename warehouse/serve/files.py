@@ -1,23 +1,67 @@
 """Writes rows as CSV, JSON or Parquet."""
 
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyRelation
 
+from warehouse.engine.render import Name, Sql, compose, quote
+
+Writer = Callable[[DuckDBPyRelation, Path], None]
+
+# What a spreadsheet would run. A signed number is only a number.
+FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
+NUMBER = r"[+-]\d+(?:[.,]\d+)?"
+TEXT_TYPES = {"varchar", "enum", "blob", "union", "variant"}
+
+_STRING_OR_NON_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|-?Infinity|NaN')
+_HUGE_INTEGER = re.compile(r"\bU?HUGEINT(?=$|[\[,)])")
+
 
 def write_csv(rows: DuckDBPyRelation, path: Path) -> None:
+    """Every value exactly as it is, for programs to read."""
     rows.write_csv(str(path), header=True)
 
 
+def write_spreadsheet_csv(rows: DuckDBPyRelation, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front, in the header too."""
+    cells = []
+    for value, name, kind in zip(_positions(rows), rows.columns, rows.types, strict=True):
+        if kind.id in TEXT_TYPES:
+            text = compose("cast({} as varchar)", value)
+            pattern = "if(regexp_matches({0}, {1}) and not regexp_full_match({0}, {2}), {3} || {0}, {0})"
+            value = compose(pattern, text, FORMULA, NUMBER, "'")
+        is_formula = re.match(FORMULA, name) and not re.fullmatch(NUMBER, name)
+        cells.append(compose("{} as {}", value, Name(f"'{name}" if is_formula else name)))
+    write_csv(rows.project(quote(cells)), path)
+
+
 def write_parquet(rows: DuckDBPyRelation, path: Path) -> None:
-    rows.write_parquet(str(path))
+    rows.project(quote(parquet_columns(rows))).write_parquet(str(path))
+
+
+def parquet_columns(rows: DuckDBPyRelation) -> list[Sql]:
+    """A select list that keeps every digit. DuckDB would write HUGEINT, the type of an integer sum, as a double."""
+    columns = []
+    for value, name, kind in zip(_positions(rows), rows.columns, map(str, rows.types), strict=True):
+        if (exact := _HUGE_INTEGER.sub("DECIMAL(38,0)", kind)) != kind:
+            value = compose("cast({} as {})", value, Sql(exact))
+        columns.append(compose("{} as {}", value, Name(name)))
+    return columns
 
 
 def write_json(rows: DuckDBPyRelation, path: Path) -> None:
     """An array of objects. JSON has no infinity or NaN, so those become strings."""
-    objects = rows.set_alias("_row").project("cast(to_json(_row) as varchar)")
+    members = []
+    for value, name, kind in zip(_positions(rows), _distinct(rows.columns), rows.types, strict=True):
+        if kind.id == "float":  # or 0.1 would become 0.10000000149011612
+            value = compose("cast(cast({} as varchar) as double)", value)
+        members += [quote(name), value.text]
+    objects = rows.project(f"cast(json_object({', '.join(members)}) as varchar)")
     with path.open("w", encoding="utf-8") as file:
         file.write("[")
         separator = "\n"
@@ -30,10 +74,34 @@ def write_json(rows: DuckDBPyRelation, path: Path) -> None:
         file.write("\n]\n")
 
 
-_STRING_OR_NON_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|-?Infinity|NaN')
+PRINTERS: dict[str, Writer] = {"csv": write_csv, "json": write_json}
+SAVERS: dict[str, Writer] = {".csv": write_spreadsheet_csv, ".json": write_json, ".parquet": write_parquet}
 
-WRITERS: dict[str, Callable[[DuckDBPyRelation, Path], None]] = {
-    ".csv": write_csv,
-    ".json": write_json,
-    ".parquet": write_parquet,
-}
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write a file's next content. It takes the file's place only if nothing is raised."""
+    target = path.resolve()
+    with TemporaryDirectory(prefix=".writing-", dir=target.parent) as folder:
+        draft = Path(folder) / "draft"
+        yield draft
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _positions(rows: DuckDBPyRelation) -> list[Sql]:
+    """Each column by its place, since a query may give two the same name."""
+    return [compose("#{}", place) for place in range(1, len(rows.columns) + 1)]
+
+
+def _distinct(columns: list[str]) -> list[str]:
+    """Repeated names get a number, as in the other formats: a, a_1."""
+    chosen: dict[str, None] = {}
+    for column in columns:
+        name, number = column, 0
+        while name in chosen or (number and name in columns):
+            number += 1
+            name = f"{column}_{number}"
+        chosen[name] = None
+    return list(chosen)
