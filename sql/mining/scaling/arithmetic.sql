@@ -1,0 +1,17 @@
+{# Expressions that several statements share. #}
+
+{# A number as a double, or NULL if it is NaN or infinite. #}
+{% macro finite(value) -%}
+case when isfinite({{ value }}::double) then {{ value }}::double end
+{%- endmacro %}
+
+{% macro scaled(value, center, spread, start, width) -%}
+case when isfinite({{ value }}::double) and isfinite({{ center }}) then
+    ({{ value }}::double - {{ center }}) / if({{ spread }} = 0, 'infinity'::double, {{ spread }})
+    {%- if width != 1 %} * {{ width }}{% endif %} + {{ start }}
+end
+{%- endmacro %}
+
+{% macro unscaled(value, center, spread, start, width) -%}
+({{ value }}::double - {{ start }}) / {{ width }} * {{ spread }} + {{ center }}
+{%- endmacro %}

@@ -1,0 +1,116 @@
+"""k-means: restarts on a small weighted sample, and then the best of them refined on all the points."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+
+from warehouse.mining.clusters import plain
+from warehouse.mining.scaling.vectors import Floats
+
+PLAIN_ROWS, PLAIN_WORK = 5000, 500_000  # up to these, NumPy is done before the compiler has loaded
+ROWS_PER_CENTER = 128  # in the sample that restarts run on
+GROWTH = 16  # from one sample to the next
+LOYALTY = 1.01  # last run's centres stay unless others are cheaper by this factor
+
+
+def arithmetic(rows: int, centers: int, width: int) -> ModuleType:
+    """The module whose `nearest` and `totals` suit a job of this size."""
+    if rows <= PLAIN_ROWS and rows * centers * width <= PLAIN_WORK:
+        return plain
+    from warehouse.mining.clusters import kernels
+
+    return kernels
+
+
+@dataclass(frozen=True)
+class Means:
+    centers: Floats
+    sizes: Floats
+    cost: float
+    iterations: int
+    converged: bool
+
+
+class Lloyd:
+    """Fits any number of centres to the same points."""
+
+    def __init__(self, points: Floats, max_iterations: int, tolerance: float, threads: int) -> None:
+        self.points, self.max_iterations, self.threads = points, max_iterations, threads
+        self.width, self.count = points.shape
+        self.ones = np.ones(self.count)
+        mean = points.mean(axis=1, keepdims=True)
+        self.reach = arithmetic(self.count, 1, self.width).nearest(points, mean)[1]
+        self.least_shift = tolerance * self.reach.mean() / self.width
+
+    def fit(self, k: int, restarts: int, random: np.random.Generator, earlier: Floats | None = None) -> Means:
+        steps = arithmetic(self.count, k, self.width)
+        size = max(2048, ROWS_PER_CENTER * k)
+        points, weights = self._sample(size, random)
+        starts = _seeds(points, weights, k, restarts, random)
+        fits = [self._settle(steps, points, weights, start, self.least_shift) for start in starts]
+        best = min(fits, key=lambda fit: fit.cost)
+        if earlier is not None and earlier.shape[1] == k:
+            again = self._settle(steps, points, weights, earlier, self.least_shift)
+            best = again if again.cost <= best.cost * LOYALTY else best
+        while (size := size * GROWTH) * 4 <= self.count:
+            best = self._settle(steps, *self._sample(size, random), best.centers, self.least_shift)
+        least_shift = self.least_shift if self.count > PLAIN_ROWS else 0  # few rows can settle for good
+        return self._settle(steps, self.points, self.ones, best.centers, least_shift)
+
+    def _sample(self, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+        """Points and their weights. Far points are drawn more often, so a small, far cluster is not missed."""
+        if self.count <= max(2 * size, PLAIN_ROWS):
+            return self.points, self.ones
+        chance = self.reach + (self.reach.mean() or 1)
+        running = chance.cumsum()
+        step = running[-1] / size
+        drawn = running.searchsorted((np.arange(size) + random.random()) * step).clip(max=self.count - 1)
+        return self.points.take(drawn, axis=1), step / chance[drawn]
+
+    def _settle(self, steps: ModuleType, points: Floats, weights: Floats, centers: Floats, least_shift: float) -> Means:
+        """Moves each centre to the mean of its points, until they stay."""
+        iterations, converged = 0, False
+        while not converged and iterations < self.max_iterations:
+            iterations += 1
+            sums, sizes, cost = steps.totals(points, weights, centers, self.threads)
+            if sizes.all():
+                moved = sums / sizes
+                converged = bool(np.square(moved - centers).sum() <= least_shift)
+            else:
+                moved, converged = _refilled(steps, points, centers, sizes)
+            centers = moved
+        return Means(centers, sizes, cost, iterations, converged)
+
+
+def _refilled(steps: ModuleType, points: Floats, centers: Floats, sizes: Floats) -> tuple[Floats, bool]:
+    """Moves each centre that has no points to the farthest point. Also says if none was left to move to."""
+    centers = centers.copy()
+    squares = steps.nearest(points, centers)[1]
+    exhausted = not squares.any()
+    for empty in np.flatnonzero(sizes == 0):
+        centers[:, empty] = points[:, squares.argmax()]
+        squares = np.minimum(squares, steps.nearest(points, centers[:, [empty]])[1])
+    return centers, exhausted
+
+
+def _seeds(points: Floats, weights: Floats, k: int, restarts: int, random: np.random.Generator) -> list[Floats]:
+    """Greedy k-means++, for all the restarts at once: each centre is the best of a few drawn by distance."""
+    count, trials, each = points.shape[1], 2 + int(np.log(k)), np.arange(restarts)
+    centered = points - points.mean(axis=1, keepdims=True)
+    norms, ones = np.square(centered).sum(axis=0), np.ones(count)
+    # The product of these two is a weighted squared distance.
+    left, right = np.vstack([-2 * centered, norms, ones]).T, np.vstack([centered, ones, norms]) * weights
+
+    chosen = [random.choice(count, restarts, p=weights / weights.sum())]
+    costs = np.abs(left[chosen[0]] @ right)
+    for _ in range(1, k):
+        running = costs.cumsum(axis=1)
+        marks = random.random((restarts, trials)) * running[:, -1:]
+        drawn = np.array([row.searchsorted(at) for row, at in zip(running, marks, strict=True)])
+        after = (left[drawn.ravel()] @ right).reshape(restarts, trials, count)
+        np.minimum(after, costs[:, None], out=after)
+        best = after.sum(axis=2).argmin(axis=1)
+        chosen.append(drawn[each, best])
+        costs = np.abs(after[each, best])
+    return [points[:, rows] for rows in np.transpose(chosen)]

@@ -1,0 +1,23 @@
+"""The two steps of k-means in NumPy, for input so small that compiling `kernels` would not pay."""
+
+import numpy as np
+
+from warehouse.mining.scaling.vectors import Floats, Integers
+
+
+def nearest(points: Floats, centers: Floats) -> tuple[Integers, Floats]:
+    """For each point, the nearest centre and the square of its distance."""
+    squares = np.zeros((centers.shape[1], points.shape[1]))
+    for of_points, of_centers in zip(points, centers, strict=True):
+        gaps = of_points - of_centers[:, None]
+        gaps *= gaps
+        squares += gaps
+    return squares.argmin(axis=0), squares.min(axis=0)
+
+
+def totals(points: Floats, weights: Floats, centers: Floats, threads: int) -> tuple[Floats, Floats, float]:
+    """The weighted sum and the weight of the points nearest to each centre, and the cost."""
+    labels, squares = nearest(points, centers)
+    k = centers.shape[1]
+    sums = np.array([np.bincount(labels, row * weights, k) for row in points])
+    return sums, np.bincount(labels, weights, k).astype(float), float((squares * weights).sum())

@@ -1,0 +1,112 @@
+"""Fits the parameters of `normalize`, and applies them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.errors import counted
+from warehouse.mining.method import Job, Macro, Result
+from warehouse.mining.scaling.statistics import Statistics, key_names, summary
+from warehouse.mining.scaling.tables import free_names, renaming_notes, stored
+from warehouse.mining.scaling.vectors import matrix, nullable, scaled
+
+if TYPE_CHECKING:
+    from warehouse.mining.scaling.normalize import Normalize
+
+
+class Scaler:
+    """Parameters for every group and column: those of the run before, or else newly fitted."""
+
+    def __init__(self, job: Job, options: "Normalize") -> None:
+        self.job, self.options = job, options
+        self.keys = key_names(options.by)
+        self.start, self.width = float(options.range[0]), float(options.range[1] - options.range[0])
+        self.rows = stored(job)
+        fitted = summary(self.rows, options.columns, options.by, moments=options.scale == "zscore")
+        self.fitted = job.db.step("fitted", fitted)
+        self.statistics = Statistics.read(job.db, self.fitted, options.columns)
+        self.finite = self.statistics.count.sum(axis=0)
+        self.reused = job.same_options and "fitted" in job.previous and not options.refit
+        if self.reused:
+            kept = self._render("kept", previous=job.previous["fitted"])
+            self.fitted = job.db.step("kept", kept)
+            self.statistics = Statistics.read(job.db, self.fitted, options.columns)
+        self.center, self.spread = self.statistics.center_and_spread(options.scale)
+
+    def result(self) -> Result:
+        options = self.options
+        added = free_names([f"{column}_scaled" for column in options.columns], self.job.columns)
+        labels = free_names(["column_name", "count", "low", "high", "mean", "deviation"], options.by)
+        return Result(
+            self._render(
+                "scaled",
+                rows=self.rows,
+                added=list(added.values()),
+                udf=self._udf() if options.apply == "python" else None,
+                vector=free_names(["_vector"], self.job.columns)["_vector"],
+            ),
+            sides={"parameters": self._render("parameters", labels=labels)},
+            macros=self._macros(labels),
+            state={"fitted": compose("select * from {}", self.fitted)},
+            notes=[*renaming_notes(added), *self._notes()],
+        )
+
+    def _udf(self) -> Name:
+        """One call scales all the columns of a vector of rows, since each call has a fixed cost."""
+        width = len(self.options.columns)
+
+        def scale_rows(values: pa.ChunkedArray, group: pa.ChunkedArray) -> pa.Array:
+            at = group.to_numpy() if self.keys else 0
+            result = scaled(matrix(values, width), self.center[at], self.spread[at])
+            if (self.start, self.width) != (0, 1):
+                result = result * self.width + self.start
+            return pa.FixedSizeListArray.from_arrays(nullable(result.ravel()), width)
+
+        vector = f"double[{width}]"
+        return self.job.db.function("_scale_rows", scale_rows, [vector, "bigint"], vector)
+
+    def _macros(self, labels: dict[str, Name]) -> dict[str, Macro]:
+        if self.job.target is None:
+            return {}
+        arguments = free_names(self.options.columns, self.options.by)
+        return {
+            name: Macro(
+                [*self.options.by, *(each.last for each in arguments.values())],
+                self._render(
+                    "scale_macro",
+                    inverse=name == "unscale",
+                    arguments=list(arguments.values()),
+                    parameters=self.job.target.suffixed("parameters"),
+                    labels=labels,
+                ),
+            )
+            for name in ("scale", "unscale")
+        }
+
+    def _notes(self) -> list[str]:
+        total = self.job.db.count(self.rows)
+        notes = [
+            f"{column} is NULL, NaN or infinite in {counted(total - int(finite), 'row')}, scaled to NULL."
+            for column, finite in zip(self.options.columns, self.finite, strict=True)
+            if finite < total
+        ]
+        if self.reused:
+            notes.append("Scaled with the stored parameters. Set refit to fit them anew.")
+        return notes if total else ["There are no rows to scale."]
+
+    def _render(self, template: str, **values: object) -> Sql:
+        overall = [] if self.keys else np.column_stack([self.center[0], self.spread[0]]).tolist()
+        return render(
+            f"mining/scaling/{template}",
+            columns=self.options.columns,
+            by=self.options.by,
+            keys=self.keys,
+            zscore=self.options.scale == "zscore",
+            fitted=self.fitted,
+            overall=overall,
+            start=self.start,
+            width=self.width,
+            **values,
+        )

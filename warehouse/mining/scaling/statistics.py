@@ -1,0 +1,55 @@
+"""Count, range, mean and deviation of columns, the same to the last digit in any row order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
+from warehouse.errors import DataError
+from warehouse.mining.scaling.vectors import Floats, matrix
+
+LARGEST = 1e150  # the square of a larger number may be no double
+FIGURES = ("count", "low", "high", "mean", "deviation")
+
+
+def summary(table: Name, columns: Sequence[str], by: Sequence[str] = (), *, moments: bool = True) -> Sql:
+    """A row per group: its key as `key_1`, …, and for each of the `FIGURES` a list by column."""
+    return render("mining/scaling/summary", table=table, columns=columns, by=by, keys=key_names(by), moments=moments)
+
+
+def key_names(by: Sequence[str]) -> list[Name]:
+    return [Name(f"key_{place + 1}") for place in range(len(by))]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Each figure by group and column. It is NaN where a group has no finite value."""
+
+    count: Floats
+    low: Floats
+    high: Floats
+    mean: Floats
+    deviation: Floats
+
+    @classmethod
+    def read(cls, db: Session, summarized: Sql | Name, columns: Sequence[str]) -> Self:
+        query = summarized if isinstance(summarized, Sql) else compose("select * from {}", summarized)
+        rows = db.relation(query).to_arrow_table()
+        statistics = cls(*(matrix(rows[figure], len(columns)) for figure in FIGURES))
+        require_moderate(columns, statistics.low, statistics.high)
+        return statistics
+
+    def center_and_spread(self, scale: str) -> tuple[Floats, Floats]:
+        return (self.mean, self.deviation) if scale == "zscore" else (self.low, self.high - self.low)
+
+
+def require_moderate(columns: Sequence[str], low: Floats, high: Floats) -> None:
+    huge = np.atleast_2d((low < -LARGEST) | (high > LARGEST)).any(axis=0)
+    if huge.any():
+        raise DataError(
+            f'Column "{columns[huge.argmax()]}" has values beyond ±{LARGEST:g}, too large to compute with. '
+            "If they stand for missing values, leave them out with `where`."
+        )
