@@ -1,7 +1,38 @@
 """The SQL macros that are stored in every warehouse file."""
 
+from dataclasses import asdict, dataclass
+
+from warehouse.engine.render import render
 from warehouse.mining.method import Macro
+from warehouse.mining.scaling.macros import MACROS
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Where the mining macros refuse, rather than fill the memory of a BI server."""
+
+    max_pairs: int = 2_000_000_000  # of frequent items within baskets
+    max_itemsets: int = 1_000_000
+    max_bytes: int = 2_000_000_000  # of the itemsets' bitmaps
+    max_rules: int = 2_000_000
 
 
 def stored_macros() -> dict[str, Macro]:
-    return {}
+    return {**mining_macros(Limits()), **MACROS}
+
+
+def mining_macros(limits: Limits) -> dict[str, Macro]:
+    """Each is whole in itself, since a macro finds another only while its file is the current database."""
+    advice = "the limit of this macro. Raise {}, or use `warehouse mine`."
+    of_support = advice.format("min_support")
+    values = {
+        **asdict(limits),
+        "too_many_pairs": f"The baskets hold over {limits.max_pairs:,} pairs of frequent items, {of_support}",
+        "too_many_itemsets": ("More than ", f" itemsets are frequent, {of_support}"),
+        "too_many_rules": f"More than {limits.max_rules:,} rules hold, {advice.format('min_confidence')}",
+    }
+    shared = ["source", "basket", "item", "min_support"]
+    return {
+        name: Macro(parameters, render(f"serve/macros/{name}", **values), returns_table=True)
+        for name, parameters in (("frequent_itemsets", shared), ("association_rules", [*shared, "min_confidence"]))
+    }

@@ -1,0 +1,58 @@
+-- One row per rule that reaches min_support and min_confidence.
+with recursive
+{% include "serve/macros/search.sql" %},
+
+_confidence as materialized (
+    select case
+        when not coalesce(cast(min_confidence as double) between 0 and 1, false)
+            then error('min_confidence runs from 0 to 1.')
+        else cast(cast(min_confidence as varchar) as decimal(25, 24))
+    end as _share
+),
+
+-- Items move to the consequent one at a time, in order of rank. Each move can only lower the confidence,
+-- so a rule that falls short is not taken further. _found counts the rules with shorter consequents.
+_moved as (
+    select
+        _ranks as _if,
+        cast([] as integer[]) as _then,
+        _count,
+        _count as _if_count,
+        -(select count(*) from _itemsets) as _found
+    from _itemsets
+    union all
+    select *
+    from (
+        select
+            _itemsets._ranks,
+            list_append(_then, _rank),
+            _move._count,
+            _itemsets._count,
+            (select any_value(_found) + count(*) from _moved)
+        from (select _if, _then, _count, unnest(_if) as _rank from _moved where len(_if) > 1) as _move
+        join _itemsets on _itemsets._ranks = list_filter(_if, lambda _each: _each != _rank)
+        where _rank > coalesce(_then[-1], 0)
+            and _move._count >= (select _share from _confidence) * _itemsets._count
+        limit (select greatest(0, {{ max_rules }} + 1 - any_value(_found) - count(*)) from _moved)
+    )
+),
+
+_rules as materialized (
+    select _if, _then, _count, _if_count from _moved where len(_then) > 0
+)
+
+select
+    _antecedent._items as antecedent,
+    _consequent._items as consequent,
+    _rules._count as count,
+    _rules._count / _baskets as support,
+    _rules._count / _if_count as confidence,
+    cast(_rules._count as double) * _baskets / (cast(_if_count as double) * _consequent._count) as lift,
+    array_to_string(_antecedent._items, ', ') as antecedent_text,
+    array_to_string(_consequent._items, ', ') as consequent_text
+from _rules
+join _itemsets as _antecedent on _antecedent._ranks = _if
+join _itemsets as _consequent on _consequent._ranks = _then
+cross join _threshold
+where (select case when count(*) > {{ max_rules }} then error({{ too_many_rules }}) else true end from _rules)
+order by lift desc, confidence desc, count desc, antecedent, consequent
