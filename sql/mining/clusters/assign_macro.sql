@@ -1,5 +1,5 @@
 {# The cluster whose centre is nearest to the arguments. Only the order of the distances matters here. #}
-{% from "mining/clusters/conditions.sql" import is_usable %}
+{% from "mining/clusters/expressions.sql" import is_usable %}
 {% set arguments = columns | names %}
 {% set gaps %}
 [{% for argument in arguments %}abs({{ argument }}::double - _center[{{ loop.index }}]) / {{ spreads[loop.index0] }}, {% endfor %}]

@@ -1,5 +1,5 @@
 -- One row per input row: its features as doubles, whether all are finite, and perhaps their hash.
-{% from "mining/clusters/conditions.sql" import is_usable %}
+{% from "mining/clusters/expressions.sql" import is_usable %}
 select
     {% for column in columns %}
     source.{{ column | name }}::double as x{{ loop.index }},

@@ -1,3 +1,3 @@
 -- One row per input row whose features are all finite.
-{% from "mining/clusters/conditions.sql" import is_usable %}
+{% from "mining/clusters/expressions.sql" import is_usable %}
 select * from {{ table }} where {{ is_usable(columns | names) }}

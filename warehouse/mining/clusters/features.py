@@ -15,7 +15,7 @@ from warehouse.errors import DataError
 from warehouse.mining.clusters.space import Space
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, require_moderate, summary
-from warehouse.mining.scaling.tables import stored
+from warehouse.mining.scaling.tables import free_names, stored
 from warehouse.mining.scaling.vectors import Floats, Integers, floats
 
 THREADED_ROWS = 100_000  # with fewer, starting threads costs more than it saves
@@ -37,6 +37,7 @@ class Features:
         job.require_numbers("columns", *(each for each in columns if job.columns[each] != "BOOLEAN"))
         self.job, self.db, self.columns = job, job.db, list(columns)
         self.table = stored(job)
+        self.spare = free_names(["_spare"], job.columns)["_spare"]  # for a working column
 
     @cached_property
     def total(self) -> int:
@@ -55,6 +56,10 @@ class Features:
     def statistics(self) -> Statistics:
         """Of the usable rows, as one group."""
         return Statistics.read(self.db, summary(self.usable, self.columns), self.columns)
+
+    @property
+    def usable_count(self) -> int:
+        return int(self.statistics.count[0, 0])
 
     def render(self, template: str, **values: object) -> Sql:
         return render(f"mining/clusters/{template}", **{"table": self.table, "columns": self.columns, **values})

@@ -94,3 +94,34 @@ def _totals(
                 row[j] += weight * points[j, at]
             row[width] += weight
             row[width + 1] += weight * squares[i]
+
+
+@kernel(fastmath={"contract", "nnan", "nsz"}, _nrt=False)
+def add_swap_costs(
+    rows: Floats,
+    candidates: Floats,
+    given: Floats,
+    labels: Integers,
+    first: Floats,
+    second: Floats,
+    changes: Floats,
+    scratch: Floats,
+) -> None:
+    """Adds what each row would gain or lose if a candidate replaced a medoid.
+
+    `changes` has a column per candidate. Its last row holds whichever medoid goes; the others hold what
+    the loss of that medoid adds. Distances are Euclidean, unless `given` has them.
+    """
+    size, shared = candidates.shape[1], changes[len(changes) - 1]
+    for row in range(len(rows)):
+        if len(given):
+            for i in range(size):
+                scratch[i] = given[row, i]
+        else:
+            squares_from(rows[row], candidates, 0, size, scratch)
+            for i in range(size):
+                scratch[i] = np.sqrt(scratch[i])
+        own, near, next_near = changes[labels[row]], first[row], second[row]
+        for i in range(size):
+            shared[i] += min(scratch[i] - near, 0.0)
+            own[i] += min(max(scratch[i], near), next_near) - near

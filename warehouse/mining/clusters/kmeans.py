@@ -27,8 +27,6 @@ def kmeans(job: Job, options: Kmeans) -> Result:
     from warehouse.mining.clusters.partition import Centers, Partition
 
     partition = Partition(job, options)
-    if not partition.count:
-        return partition.empty()
     lloyd = Lloyd(partition.points, options.max_iterations, options.tolerance, partition.features.threads)
     earlier = partition.earlier_centers()
 

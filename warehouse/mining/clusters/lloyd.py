@@ -1,6 +1,6 @@
 """k-means: restarts on a small weighted sample, and then the best of them refined on all the points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 
 import numpy as np
@@ -11,6 +11,7 @@ from warehouse.mining.scaling.vectors import Floats
 PLAIN_ROWS, PLAIN_WORK = 5000, 500_000  # up to these, NumPy is done before the compiler has loaded
 ROWS_PER_CENTER = 128  # in the sample that restarts run on
 GROWTH = 16  # from one sample to the next
+MOST_MOVES = 20  # of single points
 LOYALTY = 1.01  # last run's centres stay unless others are cheaper by this factor
 
 
@@ -39,9 +40,9 @@ class Lloyd:
         self.points, self.max_iterations, self.threads = points, max_iterations, threads
         self.width, self.count = points.shape
         self.ones = np.ones(self.count)
-        mean = points.mean(axis=1, keepdims=True)
+        mean = points.sum(axis=1, keepdims=True) / max(self.count, 1)
         self.reach = arithmetic(self.count, 1, self.width).nearest(points, mean)[1]
-        self.least_shift = tolerance * self.reach.mean() / self.width
+        self.least_shift = tolerance * self.reach.sum() / max(points.size, 1)
 
     def fit(self, k: int, restarts: int, random: np.random.Generator, earlier: Floats | None = None) -> Means:
         steps = arithmetic(self.count, k, self.width)
@@ -55,8 +56,30 @@ class Lloyd:
             best = again if again.cost <= best.cost * LOYALTY else best
         while (size := size * GROWTH) * 4 <= self.count:
             best = self._settle(steps, *self._sample(size, random), best.centers, self.least_shift)
-        least_shift = self.least_shift if self.count > PLAIN_ROWS else 0  # few rows can settle for good
-        return self._settle(steps, self.points, self.ones, best.centers, least_shift)
+        if self.count > PLAIN_ROWS:
+            return self._settle(steps, self.points, self.ones, best.centers, self.least_shift)
+        return self._polish(steps, best.centers)
+
+    def _polish(self, steps: ModuleType, centers: Floats) -> Means:
+        """Settles few points for good. Then, as Hartigan does, moves single points while that pays."""
+        means = self._settle(steps, self.points, self.ones, centers, 0)
+        for _ in range(MOST_MOVES if steps is plain and means.converged and means.sizes.all() else 0):
+            squares, sizes = plain.squares(self.points, means.centers), means.sizes
+            labels, each = squares.argmin(axis=0), np.arange(self.count)
+            saved = squares[labels, each] * (sizes / np.maximum(sizes - 1, 1))[labels]
+            gains = saved - squares * (sizes / (sizes + 1))[:, None]
+            gains[labels, each] = 0
+            to, point = np.unravel_index(gains.argmax(), gains.shape)
+            if gains[to, point] <= 1e-12 * means.cost:
+                break
+            centers, out = means.centers.copy(), labels[point]
+            centers[:, to] += (self.points[:, point] - centers[:, to]) / (sizes[to] + 1)
+            centers[:, out] -= (self.points[:, point] - centers[:, out]) / (sizes[out] - 1)
+            moved = self._settle(steps, self.points, self.ones, centers, 0)
+            if not moved.converged:
+                break
+            means = replace(moved, iterations=means.iterations + moved.iterations)
+        return means
 
     def _sample(self, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
         """Points and their weights. Far points are drawn more often, so a small, far cluster is not missed."""

@@ -52,6 +52,20 @@ class Numbering:
             self.unused = max(self.unused, int(numbers.max()) + 1)
         return numbers
 
+    def relabel(self, labels: Integers, low: Floats, high: Floats, weights: Integers | None = None) -> Integers:
+        """Numbers in place of labels, for things that reach from `low` to `high`. Noise stays -1."""
+        slots = labels + 1
+        sizes = np.bincount(slots, weights, minlength=1)
+        lows, highs = np.full((len(low), len(sizes)), np.inf), np.full((len(low), len(sizes)), -np.inf)
+        for place in range(len(low)):
+            np.minimum.at(lows[place], slots, low[place])
+            np.maximum.at(highs[place], slots, high[place])
+        spread = highs.max(axis=1) - lows.min(axis=1)
+        held = 1 + np.flatnonzero(sizes[1:])
+        numbers = np.full(len(sizes), -1)
+        numbers[held] = self.assign(np.vstack([lows, highs])[:, held], sizes[held], spread)
+        return numbers[slots]
+
     def state(self) -> dict[str, Sql]:
         if self.job.target is None:
             return {}

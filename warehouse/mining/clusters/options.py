@@ -12,7 +12,8 @@ Scale = Annotated[
     Field(description="How columns are scaled before distances are taken."),
 ]
 Power = Annotated[float | None, Field(ge=1, le=50, description="The power of the Minkowski distance, which needs it.")]
-MOST_CLUSTERS = 10_000
+MOST_CLUSTERS = 2000
+MOST_GRID_COLUMNS = 6
 
 
 class Clustering(Options):
@@ -26,6 +27,25 @@ class Partitioning(Clustering):
     )
     max_k: int = Field(10, ge=2, le=100, description="The most clusters that `auto` tries.")
     scale: Scale = "zscore"
+
+
+class Gridded(Clustering):
+    density: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="The rows that make a cell dense. Default: what an even spread would give, or half "
+        "the mean of the occupied cells, whichever is more.",
+    )
+
+    @model_validator(mode="after")
+    def _check_width(self) -> Self:
+        if len(self.columns) > MOST_GRID_COLUMNS:
+            raise OptionError(
+                "columns",
+                f"a full grid takes at most {MOST_GRID_COLUMNS} (got {len(self.columns)}). Use clique for more.",
+            )
+        return self
 
 
 class Medoids(Partitioning):

@@ -14,7 +14,6 @@ from warehouse.mining.clusters.options import Medoids, Partitioning
 from warehouse.mining.clusters.report import Report
 from warehouse.mining.clusters.silhouette import SAMPLE, silhouette
 from warehouse.mining.method import Job, Macro, Result
-from warehouse.mining.scaling.tables import free_names
 from warehouse.mining.scaling.vectors import Floats, Integers
 
 
@@ -37,7 +36,7 @@ class Partition:
         values = self.features.read(limit=limit, seed=options.seed)
         self.sampled = limit is not None and self.features.total > limit
         self.count, self.distinct = values.rows.size, values.distinct
-        self.usable = int(self.features.statistics.count[0, 0]) if self.sampled else self.count
+        self.usable = self.features.usable_count if self.sampled else self.count
         self.space = self.features.space(None if self.sampled else values, options.scale, metric, p)
         self.numbering = Numbering(job, options.columns, boxes=False)
         self.values = values.matrix
@@ -52,12 +51,14 @@ class Partition:
         known = self.job.same_options and self.numbering.numbers.size
         return self.space.points(self.numbering.outlines) if known else None
 
-    def empty(self) -> Result:
+    def _empty(self) -> Result:
         return self._result(Centers(np.zeros((len(self.values), 0)), np.zeros(0), 0, True), False, [])
 
     def result(self, fit: Callable[[int], Centers], *, squared: bool = False) -> Result:
         """Fits the k that was asked for, or each that `auto` tries. The cost may be of `squared` distances."""
         k = self.options.k
+        if not self.count:
+            return self._empty()
         if self.distinct < (2 if k == "auto" else k):
             where = f"a sample of {counted(self.count, 'row')}" if self.sampled else "the input"
             raise DataError(
@@ -87,11 +88,10 @@ class Partition:
         if numbers.size:
             assign = assigner(self.space, values, numbers, self.usable)
             udf = self.job.db.function("_assign", assign, [f"double[{len(values)}]"], ASSIGNMENT)
-        found = free_names(["_found"], self.job.columns)["_found"]
         if not centers.converged:
             notes.append(f"Not converged after {counted(centers.iterations, 'iteration')}.")
         return report.result(
-            self.features.render("assigned", udf=udf, found=found, added=report.added),
+            self.features.render("assigned", udf=udf, found=self.features.spare, added=report.added),
             centers=dict(zip(numbers.tolist(), values.T, strict=True)),
             figures={"iterations": centers.iterations, "converged": centers.converged},
             squared=squared,

@@ -5,19 +5,25 @@ import numpy as np
 from warehouse.mining.scaling.vectors import Floats, Integers
 
 
-def nearest(points: Floats, centers: Floats) -> tuple[Integers, Floats]:
-    """For each point, the nearest centre and the square of its distance."""
-    squares = np.zeros((centers.shape[1], points.shape[1]))
+def squares(points: Floats, centers: Floats) -> Floats:
+    """The squared distances, with a row per centre."""
+    total = np.zeros((centers.shape[1], points.shape[1]))
     for of_points, of_centers in zip(points, centers, strict=True):
         gaps = of_points - of_centers[:, None]
         gaps *= gaps
-        squares += gaps
-    return squares.argmin(axis=0), squares.min(axis=0)
+        total += gaps
+    return total
+
+
+def nearest(points: Floats, centers: Floats) -> tuple[Integers, Floats]:
+    """For each point, the nearest centre and the square of its distance."""
+    each = squares(points, centers)
+    return each.argmin(axis=0), each.min(axis=0)
 
 
 def totals(points: Floats, weights: Floats, centers: Floats, threads: int) -> tuple[Floats, Floats, float]:
     """The weighted sum and the weight of the points nearest to each centre, and the cost."""
-    labels, squares = nearest(points, centers)
+    labels, costs = nearest(points, centers)
     k = centers.shape[1]
     sums = np.array([np.bincount(labels, row * weights, k) for row in points])
-    return sums, np.bincount(labels, weights, k).astype(float), float((squares * weights).sum())
+    return sums, np.bincount(labels, weights, k).astype(float), float((costs * weights).sum())

@@ -149,11 +149,14 @@ class Report:
             "noise": int(sizes[~real].sum()),
             "skipped": self.features.total - self.usable,
             "cost": float((sizes * costs)[real].sum()),
-            "silhouette": compose("{}::double", self._silhouette()),
+            "silhouette": None if "silhouette" in own else self._silhouette(),
             "converged": True,
             **own,
         }
-        return compose("select {}", [compose("{} as {}", value, Name(key)) for key, value in quality.items()])
+        row = pa.table(
+            {key: pa.array([value], pa.float64() if value is None else None) for key, value in quality.items()}
+        )
+        return compose("select * from {}", self.db.share("quality", row))
 
     def _silhouette(self) -> float | None:
         cluster = self.added["cluster"]

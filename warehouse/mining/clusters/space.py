@@ -24,6 +24,11 @@ class Space:
         """The power of the Minkowski distance that ranks pairs of points as the metric does."""
         return self.p or POWERS.get(self.metric, 2.0)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether values are points as they stand."""
+        return self.metric != "haversine" and not self.center.any() and bool((self.spread == 1).all())
+
     def points(self, values: Floats) -> Floats:
         if self.metric == "haversine":  # on the unit sphere, where a longer chord is a longer arc
             latitude, longitude = np.radians(values)

@@ -1,0 +1,21 @@
+"""Chooses DBSCAN's eps where the sorted distances to each point's k-th neighbour bend upwards."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from warehouse.mining.clusters.features import some
+from warehouse.mining.scaling.vectors import Floats
+
+SAMPLE = 5000
+
+
+def knee(points: Floats, power: float, min_points: int, seed: int, threads: int) -> float:
+    """The distance that lies farthest below the line from the least to the greatest. Points count themselves."""
+    rows = points.T
+    asked = rows[some(len(rows), SAMPLE, np.random.default_rng(seed))]
+    tree = KDTree(rows, balanced_tree=False, compact_nodes=False)
+    distances = np.sort(tree.query(asked, [min(max(min_points, 2), len(rows))], p=power, workers=threads)[0].ravel())
+    # A few wild points would pull the bend far out.
+    distances = distances[: len(distances) - len(distances) // 200]
+    below = np.linspace(distances[0], distances[-1], len(distances)) - distances
+    return float(distances[below.argmax()] if below.max() > 0 else distances[-1]) * (1 + 1e-9)
