@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo complete-journey test lint bench
 
 demo: .venv/with-analytics
 	$(BIN)/warehouse demo demo
+
+complete-journey: .venv/with-dev
+	$(BIN)/python -m benchmarks.data examples/complete_journey/data
+	$(BIN)/warehouse run --project examples/complete_journey
 
 test: .venv/with-dev
 	$(BIN)/pytest -q -n auto

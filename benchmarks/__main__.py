@@ -30,9 +30,7 @@ def main() -> None:
         for case in import_module(f"benchmarks.suites.{suite}").CASES:
             if arguments.k in case.name and (arguments.large or not case.large):
                 measures = measure(case, 0 if arguments.check else arguments.rounds)
-                print(
-                    f"{case.name}: the answers agree" if arguments.check else _row(case, measures), flush=True
-                )
+                print(f"{case.name}: the answers agree" if arguments.check else _row(case, measures), flush=True)
 
 
 def _row(case: Case, measures: dict[str, Measure]) -> str:

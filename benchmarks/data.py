@@ -1,6 +1,7 @@
 """Inputs that several suites and tests share."""
 
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,3 +28,7 @@ def write_complete_journey(folder: Path) -> None:
     for table in ("transactions", "products", "demographics"):
         if not (folder / f"{table}.csv").exists():
             duckdb.read_parquet(str(complete_journey(table))).write_csv(str(folder / f"{table}.csv"))
+
+
+if __name__ == "__main__":
+    write_complete_journey(Path(sys.argv[1]))

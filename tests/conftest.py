@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from warehouse import Warehouse
 from warehouse.cli import main
+from warehouse.scaffold.demo import write_demo
 
 settings.register_profile(
     "quick",
@@ -37,6 +39,19 @@ def datasets():
 def wh(tmp_path):
     """A warehouse in an empty folder: enough to mine files, queries and Arrow tables."""
     return Warehouse(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, worker_id):
+    """The folder of a built demo project, shared by all tests. Copy it before changing it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "demo"
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "warehouse.duckdb").exists():
+            write_demo(folder)
+            Warehouse(folder).run()
+    return folder
 
 
 @pytest.fixture

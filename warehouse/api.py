@@ -1,6 +1,6 @@
 """The Python interface. The command line is a thin skin on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -61,15 +61,55 @@ class Warehouse:
             udfs.register_for(db, query)
             return db.connection.sql(query, params=parameters)
 
-    def mine(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> DuckDBPyRelation:
+    def mine(
+        self,
+        method: str,
+        source: object,
+        /,
+        *,
+        result: str | None = None,
+        plot: str | PathLike[str] | None = None,
+        **options: Any,
+    ) -> DuckDBPyRelation:
         """Mines a table, a SELECT, a file, a data frame, an Arrow table or a relation.
 
-        Gives the method's main result, or the side result that `result` names.
+        Gives the method's main result, or the side result that `result` names. `plot` names an
+        HTML file in which to draw it.
         """
         with self.mining(method, source, options) as (db, mined, keep):
             rows = db.step(method, mined.query(result))
             keep.append(rows)
+            if plot:
+                from warehouse.report import write_plot
+
+                write_plot(db, mined, Path(plot))
             return db.relation(compose("select * from {}", rows))
+
+    def cube(self, facts: str | Sequence[str], /, **options: Any) -> DuckDBPyRelation:
+        """Adds up the measures of one fact or several. It takes the options of `warehouse cube`."""
+        with explained():
+            return self.session().connection.sql(self.cube_sql(facts, **options))
+
+    def cube_sql(self, facts: str | Sequence[str], /, **options: Any) -> str:
+        """The query that `cube` runs."""
+        from warehouse.serve.cube import cube_sql
+
+        with explained():
+            return cube_sql(self.session(), facts, **options).text
+
+    def export(self, directory: str | PathLike[str], **options: Any) -> Any:
+        """Writes the tables as Parquet, facts partitioned by date."""
+        from warehouse.serve.export import export
+
+        with explained():
+            return export(self.session(), Path(directory), **options)
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Writes one self-contained HTML file on the star, its runs and its models."""
+        from warehouse.report import write_report
+
+        with explained():
+            write_report(self.session(), self.database, Path(path))
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
         """The statements that `mine` runs, as a script for the DuckDB shell."""

@@ -146,6 +146,58 @@ def test_checks_that_pass_or_only_warn(shop):
   named: {from: core.dim_product, not_null: name}
   small: {from: core.sales, range: {amount: {max: 5}}, severity: warn}"""
     )
-    assert "Warning: check small failed" in "".join(shop.run().notes)
+    assert "Warning: Check small failed" in "".join(shop.run().notes)
     again = shop.run()
     assert (again.status, built(again)) == ("unchanged", ["check on core.fresh"])
+
+
+def test_a_mart_in_a_file_of_its_own(shop, shell):
+    shop.write("marts/m/sold.sql", "-- One row per sale.\nselect id, amount from core.sales")
+    model = "{method: normalize, from: sold, columns: amount, scale: minmax}"
+    shop.write("marts/m/mart.yml", f"file: out/m.duckdb\nmodels: {{scaled: {model}}}")
+    shop.run()
+    file = shop.folder / "out/m.duckdb"
+    tables = shell("select schema_name, table_name, comment from duckdb_tables()", file)
+    assert {row["schema_name"] for row in tables} == {"main"}
+    assert {"schema_name": "main", "table_name": "sold", "comment": "One row per sale."} in tables
+    assert all(row["table_name"].startswith(("sold", "scaled")) for row in tables)
+    assert shell("select scaled_scale(15) as x", file) == shell("select m.scaled_scale(15) as x", shop.wh.database)
+
+    file.unlink()
+    shop.run()
+    shop.sales("_2", "3,a,2024-01-07,30")
+    shop.run()
+    assert shell("select count(*) as n from sold", file) == [{"n": 3}]
+    assert shop.run().status == "unchanged"
+
+    shop.edit("out/m.duckdb", "data/sales_2.csv", "marts/m/mart.yml")
+    with pytest.raises(UsageError, match="no run wrote it"):
+        shop.run()
+
+
+def test_reconciliation_holds_the_core_back_but_not_the_mart(shop):
+    reconcile = """reconcile:
+  totals: {from: targets, measure: sum(target), core: core.sales, core_measure: sum(amount), by: [product_id]}"""
+    add_mart(shop, "own", "independent")
+    shop.write("marts/own/mart.yml", OWN_SOURCE.format(kind="independent") + reconcile)
+    with pytest.raises(DataError, match=r"(?s)own differs from the core.*2 rows.*product_id a, mart_value 12"):
+        shop.run()
+    assert shop.rows("from own.total") == [(12,)]
+    shop.edit("by: [product_id]", "by: [product_id], tolerance: 2, severity: warn", "marts/own/mart.yml")
+    shop.run()
+    assert shop.rows("from meta.reconcile_own_totals") == [("a", 12, 10, 2, True), ("b", None, 20, -20, False)]
+
+
+def test_a_model_can_keep_its_previous_result(shop):
+    model = "{method: kmeans, from: core.sales, columns: amount, k: 2, on_error: keep}"
+    shop.write("marts/m/mart.yml", f"models: {{groups: {model}}}")
+    shop.declare(fact="grain: id")
+    shop.run()
+    shop.sales("_2", "2,b,2024-01-06,10")
+    assert "marked stale" in "".join(shop.run().notes)
+    assert (shop.amounts(), shop.rows("select max(amount) from m.groups")) == ([(1, 10), (2, 10)], [(20,)])
+    assert [each["model"] for each in shop.wh.status()["stale"]] == ["m.groups"]
+    assert shop.run().status == "unchanged"
+    shop.sales("_3", "3,b,2024-01-06,30")
+    shop.run()
+    assert (shop.rows("select max(amount) from m.groups"), shop.wh.status()["stale"]) == ([(30,)], [])

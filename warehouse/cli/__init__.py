@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 import warehouse
-from warehouse.cli import mine, query, run, start
+from warehouse.cli import cube, init, mine, query, report, run, serve, start
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (start.demo, run.run, run.status, run.unload, query.sql):
+for command in (start.demo, init.init, run.run, run.status, run.unload, query.sql, serve.shell, cube.cube):
     app.command()(command)
 app.add_typer(mine.app, name="mine")
+for command in (report.report, serve.export, start.schema):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import typer
@@ -44,6 +45,7 @@ def _command(name: str) -> Any:
         from_: Annotated[str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")],
         *,
         result: Annotated[str | None, typer.Option(metavar="NAME", help="Give this side result instead.")] = None,
+        plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw it, in FILE.html.")] = None,
         show_sql: ShowSql = False,
         project: Project = HERE,
         format: Format = "table",
@@ -57,7 +59,7 @@ def _command(name: str) -> Any:
         if show_sql:
             print(warehouse.mining_sql(name, from_, result=result, **options))
         else:
-            emit(warehouse.mine(name, from_, result=result, **options), format, output)
+            emit(warehouse.mine(name, from_, result=result, plot=plot, **options), format, output)
 
     source, *shared, _ = inspect.signature(mine).parameters.values()
     flags = [_flag(key, field) for key, field in fields.items()]

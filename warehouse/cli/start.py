@@ -1,7 +1,8 @@
 """Commands that start a project."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,3 +19,12 @@ def demo(
     write_demo(directory)
     carry_out(directory, Request())
     print(f"\n{next_steps(directory)}")
+
+
+def schema(
+    kind: Annotated[Literal["warehouse", "etl", "mart"], typer.Argument(metavar="warehouse|etl|mart")],
+) -> None:
+    """Print the JSON Schema of a kind of YAML file, for an editor."""
+    from warehouse.scaffold.schema import json_schema
+
+    print(json.dumps(json_schema(kind), indent=1))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from warehouse.engine.render import Name, Sql
-from warehouse.errors import UsageError
+from warehouse.errors import OptionError, UsageError
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -48,6 +48,14 @@ def expression(text: str) -> Sql:
     if not isinstance(syntax_tree(text), exp.Condition | exp.Subquery | exp.Interval | exp.AtTimeZone):
         raise SqlError(f'"{text}" is not a SQL expression.')
     return Sql(f"({_embeddable(text)})")
+
+
+def option(name: str, text: str) -> Sql:
+    """An expression that is the value of an option, which its errors name."""
+    try:
+        return expression(text)
+    except SqlError as error:
+        raise OptionError(name, str(error)) from None
 
 
 def select(text: str) -> Sql:

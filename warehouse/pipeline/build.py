@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +12,10 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session, explained
 from warehouse.errors import UsageError, WarehouseError, counted, suggest
 from warehouse.mining import registry
-from warehouse.pipeline import graph, meta
+from warehouse.pipeline import catalog, graph, meta
 from warehouse.pipeline.disk import Disk
 from warehouse.pipeline.files import loads_of
+from warehouse.pipeline.mart_files import MartFileStep
 from warehouse.pipeline.meta import Record
 from warehouse.pipeline.step import SHARED, Run, Step
 from warehouse.pipeline.summary import Built, Request, Summary
@@ -33,8 +34,8 @@ def build(database: Path, disk: Disk, request: Request, progress: Progress, summ
     steps = graph.steps_of(project)
     started_at = summary.started_at.replace(tzinfo=None)
     with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
-        loads = meta.loads(reader)
-        run = Run(reader, project, request, disk, progress, started_at, meta.records(reader), loads)
+        loads, workshop = meta.loads(reader), publisher.workshop if publisher else None
+        run = Run(reader, project, request, disk, progress, started_at, meta.records(reader), loads, workshop)
         run.last_file_id = max((load.file_id for load in loads), default=0)
         _check_named_file(run)
         steps = graph.selected(steps, request.select) if request.select else graph.with_removals(steps, run.before)
@@ -44,7 +45,9 @@ def build(database: Path, disk: Disk, request: Request, progress: Progress, summ
             try:
                 planned = _plan(run, steps)
                 if publisher is None:
-                    summary.steps = [Built(str(step.name), step.kind, reason) for step, reason in planned]
+                    summary.steps = [
+                        Built(str(step.name), step.kind, why) for step, why in planned if step.unit != SHARED
+                    ]
                 elif any(step.writes and (step.unit != SHARED or not summary.errors) for step, _ in planned):
                     _build_and_publish(run, steps, publisher, summary)
                 elif planned:
@@ -55,12 +58,13 @@ def build(database: Path, disk: Disk, request: Request, progress: Progress, summ
                     raise failure.error from None
                 summary.errors.append(failure.error)
                 summary.steps, summary.files, summary.notes = [], [], []
-                steps = [step for step in steps if step.unit != failure.unit]
+                steps = graph.without_unit(steps, failure.unit)
         if publisher:
             unfinished = summary.errors or any(step.is_volatile() for step in steps)
             stale = any(record.stale_because for record in run.records.values())
             complete = not (unfinished or stale or request.select or request.unload)
-            disk.save([project.settings.database] if complete else None)
+            files = [mart.settings.file for mart in project.marts.values() if mart.settings.file]
+            disk.save([project.settings.database, *files] if complete else None)
 
 
 @contextmanager
@@ -123,12 +127,17 @@ def _build_and_publish(run: Run, steps: list[Step], publisher: publish.Publisher
         _carry_out(attempt, steps, summary)
         if _written(attempt.records) == _written(run.before):
             return
-        with run.progress.working_on("publishing"):
+        with run.progress.working_on("publishing"), ExitStack() as mart_files:
+            catalog.describe(attempt)
+            for step in steps:
+                if isinstance(step, MartFileStep) and step.key in attempt.changes:
+                    with _blaming(step):
+                        mart_files.enter_context(step.publishing(attempt))
             meta.save_records(db, attempt.records.values())
             meta.end_run(db, attempt.run_id, summary)
             publish.finish(db)
             publisher.publish(draft)
-    summary.run_id = attempt.run_id
+            summary.run_id = attempt.run_id
 
 
 def _written(records: Mapping[str, Record]) -> dict[str, Record]:
@@ -142,6 +151,8 @@ def _carry_out(run: Run, steps: list[Step], summary: Summary) -> None:
                 began = time.monotonic()
                 with run.progress.working_on(str(step.name)):
                     _build_step(run, step)
+                if step.unit == SHARED:
+                    continue
                 built = Built(str(step.name), step.kind, reason, step.rows(run), round(time.monotonic() - began, 3))
                 summary.steps.append(built)
                 rows = "" if built.rows is None else f", {counted(built.rows, 'row')}"

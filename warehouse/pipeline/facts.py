@@ -72,7 +72,9 @@ class FactStep(Step):
         run.store(self, wide_view(self.fact_name), wide.query(), "view")
         if self.holds_source:
             run.store(self, rows_view(self.fact_name), wide.source_rows(), "view")
-        run.memory(self.name).update(columns=columns, hierarchies=wide.hierarchies())
+        run.memory(self.name).update(
+            columns=columns, time=self.fact.time, attributes=wide.origins(), hierarchies=wide.hierarchies()
+        )
         members = [run.change_of(dimension_table(name), self) for name in project.reached_from(self.fact)]
         altered = afresh or rekeyed > 0 or any(change and change.rebuilt for change in members)
         return Change(rebuilt=altered, added=added, touched=touched)

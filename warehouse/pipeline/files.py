@@ -18,6 +18,7 @@ OnChange = Literal["stop", "replace", "append", "overwrite"]
 @dataclass(frozen=True)
 class Found:
     label: str
+    path: Path
     stat: Stat
     sha256: str
 
@@ -67,7 +68,9 @@ class FilePlan:
 
 def find(run: Run, source: Source) -> list[Found]:
     stats = {label: stat for pattern in source.path for label, stat in run.disk.files(pattern).items()}
-    return [Found(label, stat, run.disk.digest(label, stat)) for label, stat in stats.items()]
+    return [
+        Found(label, run.project.directory / label, stat, run.disk.digest(label, stat)) for label, stat in stats.items()
+    ]
 
 
 def plan_files(

@@ -1,19 +1,24 @@
 """Turns a project into steps, each after those that it reads."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from warehouse.engine.render import Name
 from warehouse.errors import OptionError, suggest
+from warehouse.pipeline.aggregates import AggregateStep
+from warehouse.pipeline.databases import DatabaseStep
 from warehouse.pipeline.dimensions import DimensionStep
 from warehouse.pipeline.facts import CalendarStep, FactStep, fact_layout
+from warehouse.pipeline.mart_files import MartFileStep
 from warehouse.pipeline.meta import Record
 from warehouse.pipeline.models import MacrosStep, ModelStep
-from warehouse.pipeline.queries import CheckStep, TableStep, TransformStep
+from warehouse.pipeline.queries import CheckStep, ReconcileStep, TableStep, TransformStep
 from warehouse.pipeline.removal import RemovalStep
 from warehouse.pipeline.sources import SourceStep
 from warehouse.pipeline.step import CORE, SHARED, Step
 from warehouse.project import reads
 from warehouse.project.checks import Check
+from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
 from warehouse.project.load import select, table_or_select
 from warehouse.project.project import (
@@ -24,9 +29,11 @@ from warehouse.project.project import (
     only_time_column,
     staging_table,
 )
+from warehouse.project.sources import Source
 from warehouse.project.star import DATE, Referrer
 from warehouse.project.validate import in_order
 
+MACROS = Name("main", "macros")
 STAR_SCHEMAS = ("staging", "core")
 
 
@@ -39,12 +46,13 @@ def steps_of(project: Project) -> list[Step]:
     # A check runs as soon as what it reads is there.
     early = [step for step in checks if all(name.parts[0] in STAR_SCHEMAS for name in step.inputs)]
     return [
-        MacrosStep(Name("main", "macros"), SHARED, Origin(), []),
+        MacrosStep(MACROS, SHARED, Origin(), []),
         *(step for step in marts if step.unit != CORE),
         *star,
         *early,
         *(step for step in marts if step.unit == CORE),
         *(step for step in checks if step not in early),
+        *(step for name in project.marts for step in _reconciliations(project, name, tables)),
     ]
 
 
@@ -83,6 +91,12 @@ def selected(steps: list[Step], wanted: Iterable[str]) -> list[Step]:
             todo += star if step in star else [by_key[folded(name)] for name in step.inputs]
     guarding = {step.key for step in steps if not step.writes and {*map(folded, step.inputs)} <= chosen}
     return [step for step in steps if step.key in chosen | guarding]
+
+
+def without_unit(steps: list[Step], unit: str) -> list[Step]:
+    """The steps that can go on when a unit has failed."""
+    failed = {step.key for step in steps if step.unit == unit}
+    return [step for step in steps if failed.isdisjoint([step.key, *map(folded, step.inputs)])]
 
 
 def _named(steps: list[Step], name: str) -> list[Step]:
@@ -124,11 +138,9 @@ def _star(project: Project, tables: reads.Tables) -> list[Step]:
         table = staging_table(name)
         home = None if folded(table) in staged else _home(project, name)
         sources.append(
-            SourceStep(
+            _source(
                 table,
                 CORE,
-                source.origin,
-                [],
                 source,
                 row_key=project.key_of(name),
                 day=project.day_of(name),
@@ -175,21 +187,38 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[Step]:
     mart, reach = project.marts[name], reads.reach_of_mart(project, name)
     unit = name if mart.kind == "independent" else CORE
     for table, source in mart.sources.items():
-        yield SourceStep(
-            Name(name, table),
-            unit,
-            source.origin,
-            [],
-            source,
-            source.key,
-            source.day or only_time_column(source),
-        )
+        yield _source(Name(name, table), unit, source, row_key=source.key, day=source.day or only_time_column(source))
+    for table, aggregate in mart.aggregates.items():
+        yield AggregateStep(Name(name, table), unit, aggregate.origin, [fact_table(aggregate.fact)], aggregate)
     for table, query in mart.tables.items():
         yield TableStep(Name(name, table), unit, query.origin, tables.read_by(query, reach), query)
     for table, model in mart.models.items():
         inputs = [each for query in model.queries for each in tables.read_by(query, reach)]
         yield ModelStep(Name(name, table), unit, model.settings.origin, list(dict.fromkeys(inputs)), model)
     yield from _checks(name, unit, mart.checks, tables, reach)
+    if file := mart.settings.file:
+        inputs = [MACROS, *(Name(name, table) for table, _ in mart.origins)]
+        path = (project.directory / file).resolve()
+        yield MartFileStep(Name(name, f"file {path.name}"), unit, mart.settings.origin, inputs, path)
+
+
+def _source(table: Name, unit: str, source: Source, **details: Any) -> SourceStep:
+    if isinstance(source, DatabaseSource):
+        return DatabaseStep(table, unit, source.origin, [], source, **details)
+    return SourceStep(table, unit, source.origin, [], source, **details)
+
+
+def _reconciliations(project: Project, mart: str, tables: reads.Tables) -> Iterator[Step]:
+    """They belong to the core's unit, so that an independent mart never waits for the core."""
+    for name, each in project.marts[mart].reconcile.items():
+        ours, theirs = (
+            table_or_select(each.from_, each.origin / "from"),
+            table_or_select(each.core, each.origin / "core"),
+        )
+        inputs = tables.read_by(ours, reads.reach_of_mart(project, mart))
+        inputs += tables.read_by(theirs, reads.reach_of_checks(project))
+        table = Name("meta", f"reconcile_{mart}_{name}")
+        yield ReconcileStep(table, CORE, each.origin, inputs, mart, each, (ours, theirs))
 
 
 def _checks(

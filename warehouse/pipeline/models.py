@@ -1,5 +1,6 @@
 """The steps that store a mining model, and the macros that every warehouse has."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -129,7 +130,8 @@ class MacrosStep(Step):
     kind = "macros"
 
     def declaration(self, project: Project) -> dict[str, Any]:
-        return {"version": warehouse.__version__}
+        # A new description alters no table, but has to be published.
+        return {"version": warehouse.__version__, "descriptions": zlib.crc32(ascii(project.descriptions).encode())}
 
     def build(self, run: Run) -> Change:
         from warehouse.serve.macros import stored_macros

@@ -1,4 +1,4 @@
-"""The steps that run users' SQL: transforms, mart tables and checks."""
+"""The steps that run users' SQL: transforms, mart tables, checks and reconciliations."""
 
 import datetime as dt
 import re
@@ -10,7 +10,7 @@ from warehouse.engine.render import compose, names
 from warehouse.errors import DataError
 from warehouse.mining import udfs
 from warehouse.pipeline.step import Change, Run, Step
-from warehouse.project.checks import Check
+from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.marts import Query
 from warehouse.project.project import Project
 from warehouse.project.reads import follows_the_clock
@@ -74,11 +74,38 @@ class CheckStep(Step):
         udfs.register_for(run.db, self.query.text)
         with run.db.within(self.home):
             failures = checks.failures(run.db, self.check, self.query.sql)
-        if failures:
-            message = f"check {self.name.last} failed ({self.origin}): " + "\n".join(failures)
-            if self.check.severity == "error":
-                raise DataError(message[0].upper() + message[1:])
-            run.notes.append(f"Warning: {message}")
+        _report(run, f"Check {self.name.last} failed ({self.origin})", failures, self.check.severity)
 
     def rows(self, run: Run) -> None:
         return None
+
+
+@dataclass(eq=False)
+class ReconcileStep(Step):
+    kind = "reconciliation"
+
+    mart: str
+    reconciliation: Reconciliation
+    sides: tuple[Query, Query]  # the mart's rows and the core's
+
+    def declaration(self, project: Project) -> dict[str, Any]:
+        return self.reconciliation.model_dump(mode="json")
+
+    def build(self, run: Run) -> Change:
+        with run.db.within(self.mart):
+            in_mart = run.db.step("in_mart", self.sides[0].sql)
+        with run.db.within("core"):
+            in_core = run.db.view("in_core", self.sides[1].sql)
+            run.store(self, self.name, checks.reconciled(run.db, self.reconciliation, in_mart, in_core))
+        differing = compose("select * exclude (agrees) from {} where not agrees", self.name)
+        failures = checks.offenders(run.db, "the two should agree", differing)
+        _report(run, f"{self.mart} differs from the core ({self.origin})", failures, self.reconciliation.severity)
+        return Change()
+
+
+def _report(run: Run, heading: str, failures: list[str], severity: str) -> None:
+    message = f"{heading}: " + "\n".join(failures)
+    if failures and severity == "error":
+        raise DataError(message)
+    if failures:
+        run.notes.append(f"Warning: {message}")

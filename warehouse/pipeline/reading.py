@@ -31,9 +31,9 @@ def read_loads(run: Run, step: "SourceStep", plan: FilePlan, reread: list[Load])
     found = {load.file_id: place for load in loads if (place := plan.file_of(load))}
     may_lack = _may_lack(run, step, plan)
     files = [
-        InputFile(load.file_id, run.project.directory / label, label, load.file_date, may_lack[load.file_id])
+        InputFile(id, found[id].path, found[id].label, load.file_date, may_lack[id])
         for load in loads
-        for label in [found[load.file_id].label]
+        for id in [load.file_id]
     ]
     learned = None if run.is_redeclared(step, "format") else memory.get("learned")
     batch = read_source(db, source, files, key=step.row_key, learned=learned)

@@ -70,17 +70,7 @@ class SourceStep(Step):
         }
 
     def plan(self, run: Run) -> FilePlan:
-        if self._plan is None:
-            undated = any(not dimension.effective for dimension in self.dimensions)
-            uses_date = any(FILE_DATE in (column.sql or "") for column in self.source.columns.values())
-            self._plan = plan_files(
-                run,
-                source_label(self.name),
-                self.source,
-                on_change=self._on_change,
-                date_is_data=uses_date or (undated and not self.feeds_facts),
-                order_matters=bool(uses_date or self.row_key or self.source.replace_by or self.dimensions),
-            )
+        self._plan = self._plan or self._find_plan(run)
         return self._plan
 
     def news(self, run: Run) -> str | None:
@@ -113,6 +103,18 @@ class SourceStep(Step):
 
     def rows(self, run: Run) -> int | None:
         return None if self.home else super().rows(run)
+
+    def _find_plan(self, run: Run) -> FilePlan:
+        undated = any(not dimension.effective for dimension in self.dimensions)
+        uses_date = any(FILE_DATE in (column.sql or "") for column in self.source.columns.values())
+        return plan_files(
+            run,
+            source_label(self.name),
+            self.source,
+            on_change=self._on_change,
+            date_is_data=uses_date or (undated and not self.feeds_facts),
+            order_matters=bool(uses_date or self.row_key or self.source.replace_by or self.dimensions),
+        )
 
     @property
     def _on_change(self) -> OnChange:

@@ -30,11 +30,7 @@ def status(db: Session, database: Path) -> dict[str, list[dict[str, Any]]]:
     }
     if meta.is_present(db):
         records = meta.records(db).values()
-        facts = [
-            (record.name.split(".", 1), record.declaration["layout"][0][0].get("time"))
-            for record in records
-            if record.kind == "fact"
-        ]
+        facts = [(record.name.split(".", 1), record.memory["time"]) for record in records if record.kind == "fact"]
         queries: dict[str, Sql] = {name: render(f"pipeline/status_of_{name}") for name in ("sources", "rejects")}
         if facts:
             queries["facts"] = render("pipeline/status_of_facts", facts=facts)

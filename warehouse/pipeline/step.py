@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from warehouse.engine.progress import Progress
@@ -80,6 +81,7 @@ class Run:
     started_at: dt.datetime  # in UTC
     before: Mapping[str, Record]  # the published file's steps
     loads: list[Load]  # and its loads
+    workshop: Path | None  # a folder that goes when the run ends; a dry run has none
     last_file_id: int = 0
     run_id: int = 0
     records: dict[str, Record] = field(default_factory=dict)  # the steps as they stand now

@@ -44,3 +44,17 @@ class Check(Declaration):
         if demands and not self.from_:
             raise OptionError("from", "this setting is required.")
         return self
+
+
+class Reconciliation(Declaration):
+    """A comparison of one measure between a mart and the core. It becomes `meta.reconcile_MART_NAME`."""
+
+    from_: str = Field(alias="from", description="The mart's table, or a SELECT.")
+    measure: str = Field(description="What to compare there, such as `sum(rung_up)`.")
+    core: str = Field(description="The core's table, or a SELECT.")
+    core_measure: str | None = Field(None, description="What to compare there. Default: the same as `measure`.")
+    by: dict[str, str] | Several[str] = Field(
+        [], description="Columns to compare by: a list, or for each of the mart's, its name in the core."
+    )
+    tolerance: Decimal = Field(Decimal(0), ge=0, description="The difference allowed in each group.")
+    severity: Literal["error", "warn"] = Field("error", description="Whether a difference holds the core back.")

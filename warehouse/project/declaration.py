@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from warehouse.errors import OptionError, UsageError, suggest
@@ -74,6 +74,7 @@ class Declaration(BaseModel):
     """Settings from a user. Each field's description is its documentation, everywhere."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+    shorthand: ClassVar[str | None] = None  # the setting that a bare value stands for
     _origin: Origin = PrivateAttr(default=Origin())
 
     @property
@@ -95,6 +96,8 @@ class Declaration(BaseModel):
     @model_validator(mode="wrap")
     @classmethod
     def _check_keys(cls, settings: Any, validate: Any) -> Any:
+        if cls.shorthand and isinstance(settings, str | list):
+            settings = {cls.shorthand: settings}
         try:
             if isinstance(settings, Mapping):
                 known = [field.alias or name for name, field in cls.model_fields.items()]
@@ -104,6 +107,12 @@ class Declaration(BaseModel):
             return validate(settings)
         except OptionError as error:  # handed to pydantic, which knows the path that led here
             raise PydanticCustomError("option", "", {"path": error.path, "problem": error.problem}) from None
+
+
+class Described(Declaration):
+    """A declaration of something that ends up in the file, with a comment."""
+
+    description: str | None = Field(None, description="Becomes its comment in the file.", exclude=True)
 
 
 def _option_error(errors: list[ErrorDetails], settings: Any) -> OptionError:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import Field
 
 from warehouse.engine import parse
 from warehouse.engine.render import compose
 from warehouse.errors import UsageError
-from warehouse.project.checks import Check
+from warehouse.project.aggregates import Aggregate
+from warehouse.project.checks import Check, Reconciliation
+from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Declaration, Origin, read_text, read_yaml
 from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query
 from warehouse.project.project import Project
@@ -76,7 +78,9 @@ def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
     top = read_yaml(found[0], _label(found[0], directory)) if found else Origin(_label(folder, directory), 1, {})
     mart = Mart(MartSettings.parse(top.node, top), tables=_queries(folder, directory))
     _add_section(mart.sources, Source, top, "sources")
+    _add_section(mart.aggregates, Aggregate, top, "aggregates")
     _add_section(mart.checks, Check, top, "checks")
+    _add_section(mart.reconcile, Reconciliation, top, "reconcile")
     for name in top.node.get("models", {}):
         mart.models[str(name)] = _read_model(top / "models" / name, options_for)
     return mart
@@ -99,7 +103,8 @@ def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: st
         origin, name = top / section / key, str(key)
         if name in declared:
             raise origin.error(f'"{name}" is declared already, in {declared[name].origin}.')
-        declared[name] = kind.parse(origin.node, origin)
+        is_query = kind is Source and isinstance(origin.node, dict) and {"database", "query"} & origin.node.keys()
+        declared[name] = cast("type[D]", DatabaseSource if is_query else kind).parse(origin.node, origin)
 
 
 def _add_file_dates(project: Project) -> None:

@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError
-from warehouse.project.checks import Check
-from warehouse.project.declaration import Declaration, Origin
+from warehouse.project.aggregates import Aggregate
+from warehouse.project.checks import Check, Reconciliation
+from warehouse.project.declaration import Declaration, Described, Origin
 from warehouse.project.sources import Source
 
 Kind = Literal["dependent", "independent", "hybrid"]
@@ -23,7 +24,7 @@ class Query:
     origin: Origin
 
 
-class ModelSettings(Declaration):
+class ModelSettings(Described):
     """What a model says beside its method's options."""
 
     method: str = Field(description="The mining method.")
@@ -45,7 +46,7 @@ class Model:
         return [self.input, *([self.where] if self.where else [])]
 
 
-class MartSettings(Declaration):
+class MartSettings(Described):
     """The settings in mart.yml."""
 
     kind: Kind = Field(
@@ -54,12 +55,17 @@ class MartSettings(Declaration):
     )
     sources: dict[str, Any] = Field({}, description="Its own sources. Each becomes `MART.NAME`.")
     models: dict[str, Any] = Field({}, description="Its mining models. Each becomes `MART.NAME`.")
+    aggregates: dict[str, Any] = Field({}, description="Facts at a coarser grain. Each becomes `MART.NAME`.")
     checks: dict[str, Any] = Field({}, description="Checks that must pass before it is published.")
+    reconcile: dict[str, Any] = Field({}, description="Measures to compare with the core.")
+    file: str | None = Field(None, min_length=1, description="A DuckDB file in which to publish it alone, too.")
 
     @model_validator(mode="after")
     def _sources_fit_kind(self) -> Self:
         if self.kind == "dependent" and self.sources:
             raise OptionError("sources", "a dependent mart has none of its own. Declare it hybrid or independent.")
+        if self.kind == "independent" and self.aggregates:
+            raise OptionError("aggregates", "these read the core, which an independent mart cannot.")
         return self
 
 
@@ -69,7 +75,16 @@ class Mart:
     sources: dict[str, Source] = field(default_factory=dict)
     tables: dict[str, Query] = field(default_factory=dict)
     models: dict[str, Model] = field(default_factory=dict)
+    aggregates: dict[str, Aggregate] = field(default_factory=dict)
     checks: dict[str, Check] = field(default_factory=dict)
+    reconcile: dict[str, Reconciliation] = field(default_factory=dict)
+
+    @property
+    def origins(self) -> list[tuple[str, Origin]]:
+        """Each table that it declares, and where."""
+        own = (*self.sources.items(), *self.aggregates.items(), *self.tables.items())
+        models = [(name, model.settings.origin) for name, model in self.models.items()]
+        return [(name, each.origin) for name, each in own] + models  # type: ignore[attr-defined]
 
     @property
     def kind(self) -> Kind:

@@ -51,6 +51,20 @@ class Project:
             **{fact_table(name): each for name, each in self.facts.items()},
         }
 
+    @property
+    def descriptions(self) -> list[str | None]:
+        """All that becomes a comment in the file."""
+        marts = self.marts.values()
+        sources = [*self.sources.values(), *(source for mart in marts for source in mart.sources.values())]
+        described: list[object] = [*sources, *self.referrers.values(), *(mart.settings for mart in marts)]
+        described += [column for source in sources for column in source.columns.values()]
+        described += [measure for fact in self.facts.values() for measure in fact.measures.values()]
+        described += [model.settings for mart in marts for model in mart.models.values()]
+        described += [aggregate for mart in marts for aggregate in mart.aggregates.values()]
+        queries = [*self.transforms.values(), *(query for mart in marts for query in mart.tables.values())]
+        openings = [query.text.partition(query.sql.text)[0] for query in queries]
+        return [*(getattr(each, "description", None) for each in described), *openings]
+
     def references(self, dimension: str) -> list[tuple[Name, str]]:
         """Each table that refers to a dimension, with the role in which it does."""
         return [

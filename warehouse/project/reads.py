@@ -73,8 +73,8 @@ class Tables:
         self._makers: dict[str, list[Name]] = {}
         self._models = [Name(mart, model) for mart, each in project.marts.items() for model in each.models]
         own = [staging_table(name) for name in (*project.sources, *project.transforms)]
-        own += [Name(mart, name) for mart, each in project.marts.items() for name in (*each.sources, *each.tables)]
-        for table in (*own, *self._models):
+        own += [Name(mart, name) for mart, each in project.marts.items() for name, _ in each.origins]
+        for table in own:
             self._makers[folded(table)] = [table]
         for name in project.facts:
             self._makers[folded(fact_table(name))] = self._makers[folded(wide_view(name))] = [fact_table(name)]

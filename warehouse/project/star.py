@@ -1,11 +1,11 @@
 """Dimensions and facts."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
-from warehouse.project.declaration import Declaration, Several
+from warehouse.project.declaration import Declaration, Described, Several
 from warehouse.project.measures import Measure
 
 DATE = "date"  # the dimension that every warehouse has, and the role that a fact's `time` plays
@@ -14,16 +14,13 @@ DATE = "date"  # the dimension that every warehouse has, and the role that a fac
 class Role(Declaration):
     """A reference to a dimension. Columns alone stand for `{columns: …}`."""
 
+    shorthand = "columns"
+
     dimension: str | None = Field(None, description="The dimension, or `date`. Default: the role's own name.")
     columns: Several[str] = Field(min_length=1, description="The columns that hold its key.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_columns_alone(cls, settings: Any) -> Any:
-        return settings if isinstance(settings, dict) else {"columns": settings}
 
-
-class Referrer(Declaration):
+class Referrer(Described):
     """A table that refers to dimensions."""
 
     from_: Several[str] = Field([], alias="from")
@@ -58,7 +55,7 @@ class Dimension(Referrer):
             raise OptionError("deletes", "a delete ends a version, so this needs `history`.")
         if self.deletes and self.effective:
             raise OptionError("deletes", "a delete is dated by its extract, so this cannot go with `effective`.")
-        if not self.from_ and (extra := self.model_fields_set - {"key", "hierarchy", "from_"}):
+        if not self.from_ and (extra := self.model_fields_set - {"key", "hierarchy", "from_", "description"}):
             raise OptionError(min(extra), "this needs `from`.")
         return self
 

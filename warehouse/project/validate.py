@@ -53,6 +53,10 @@ def validate(project: Project) -> None:
     for mart in project.marts.values():
         for source in mart.sources.values():
             _check_source(source, source.day or only_time_column(source))
+        for aggregate in mart.aggregates.values():
+            if aggregate.fact not in project.facts:
+                problem = f'there is no fact "{aggregate.fact}". {suggest(aggregate.fact, project.facts)}'
+                raise (aggregate.origin / "from").error(problem)
     for referrer in project.referrers.values():
         with referrer.origin.blamed():
             _check_references(project, referrer)
@@ -170,12 +174,15 @@ def _check_names(project: Project) -> None:
     file_name = Path(project.settings.database).name.split(".")[0].lower()
     if file_name in RESERVED_SCHEMAS:
         raise (project.settings.origin / "database").error(f'a file named "{file_name}" would hide that schema.')
+    files = {(project.directory / project.settings.database).resolve()}
     for name, mart in project.marts.items():
         if name.lower() in (*RESERVED_SCHEMAS, file_name):
             raise mart.settings.origin.error(f'the name "{name}" is reserved. Rename the mart\'s folder.')
-        tables += [(Name(name, table), each.origin) for table, each in mart.sources.items()]
-        tables += [(Name(name, table), each.origin) for table, each in mart.tables.items()]
-        tables += [(Name(name, table), each.settings.origin) for table, each in mart.models.items()]
+        tables += [(Name(name, table), origin) for table, origin in mart.origins]
+        if mart.settings.file:
+            if (path := (project.directory / mart.settings.file).resolve()) in files:
+                raise (mart.settings.origin / "file").error("the warehouse or another mart is published there.")
+            files.add(path)
     seen = {folded(dimension_table(DATE)): "the built-in date dimension"}
     for table, origin in tables:
         if not table.last:

@@ -1,12 +1,12 @@
 """Runs declared checks. Each demand is a query that selects the offending rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from warehouse.engine import parse
-from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, counted, suggest
-from warehouse.project.checks import Check
+from warehouse.project.checks import Check, Reconciliation
 
 SHOWN_ROWS, SHOWN_COLUMNS = 3, 6
 
@@ -14,36 +14,52 @@ SHOWN_ROWS, SHOWN_COLUMNS = 3, 6
 def failures(db: Session, check: Check, query: Sql) -> list[str]:
     """What is wrong, with examples. `query` is the check's SQL, or all rows of its table."""
     rows = db.view("checked", query)
-    found = []
-    for demand, offenders in [("its query should find nothing", query)] if check.sql else _demands(db, check, rows):
-        table = db.step("offenders", offenders)
-        if count := db.count(table):
-            columns = list(db.columns(table))[:SHOWN_COLUMNS]
-            examples = db.rows(compose("select cast(columns(*) as varchar) from {} limit {}", table, SHOWN_ROWS))
-            lines = [
-                ", ".join(
-                    f"{name} {'NULL' if value is None else value}" for name, value in zip(columns, row, strict=False)
-                )
-                for row in examples
-            ]
-            found.append("\n  ".join([f"{demand}, but found {counted(count, 'row')}:", *lines]))
-    return found
+    demands = [("its query should find nothing", query)] if check.sql else _demands(db, check, rows)
+    return [failure for demand, offending in demands for failure in offenders(db, demand, offending)]
+
+
+def offenders(db: Session, demand: str, query: Sql) -> list[str]:
+    """A failure with examples if the query finds rows, or else none."""
+    table = db.step("offenders", query)
+    if not (count := db.count(table)):
+        return []
+    columns = names(list(db.columns(table))[:SHOWN_COLUMNS])
+    pairs = [compose("concat({}, ' ', coalesce(cast({} as varchar), 'NULL'))", each.last, each) for each in columns]
+    examples = db.rows(compose("select concat_ws(', ', {}) from {} limit {}", pairs, table, SHOWN_ROWS))
+    return ["\n  ".join([f"{demand}, but found {counted(count, 'row')}:", *(line for (line,) in examples)])]
+
+
+def reconciled(db: Session, declared: Reconciliation, in_mart: Name, in_core: Name) -> Sql:
+    by = declared.by if isinstance(declared.by, dict) else {column: column for column in declared.by}
+    _require(db, "by", by.keys(), in_mart, declared.from_)
+    _require(db, "by", by.values(), in_core, declared.core)
+    return render(
+        "star/reconcile",
+        mart_rows=in_mart,
+        core_rows=in_core,
+        mart_measure=parse.option("measure", declared.measure),
+        core_measure=parse.option("core_measure", declared.core_measure or declared.measure),
+        by=list(by),
+        core_by=list(by.values()),
+        tolerance=declared.tolerance,
+    )
+
+
+def _require(db: Session, setting: str, wanted: Iterable[str], rows: Name, holder: str | None) -> None:
+    for column in wanted:
+        if column not in (columns := db.columns(rows)):
+            raise OptionError(setting, f'{holder} has no column "{column}". {suggest(column, columns)}')
 
 
 def _demands(db: Session, check: Check, rows: Name) -> Iterator[tuple[str, Sql]]:
     columns = db.columns(rows)
     for setting in ("not_null", "unique", "accepted_values", "range", "freshness"):
-        for column in getattr(check, setting):
-            if column not in columns:
-                raise OptionError(setting, f'{check.from_} has no column "{column}". {suggest(column, columns)}')
+        _require(db, setting, getattr(check, setting), rows, check.from_)
     if "is_inferred" in columns and (surrogate := next(iter(columns))).endswith("_key"):
         # The unknown and inferred members of a dimension have no attributes to check.
         rows = db.view("known", compose("from {} where not is_inferred and {} <> 0", rows, Name(surrogate)))
     if check.where:
-        try:
-            rows = db.view("chosen", compose("from {} where {}", rows, parse.expression(check.where)))
-        except parse.SqlError as error:
-            raise OptionError("where", str(error)) from None
+        rows = db.view("chosen", compose("from {} where {}", rows, parse.option("where", check.where)))
 
     def where(column: str, condition: str, *values: object) -> Sql:
         test = compose(condition, Name(column), *values)

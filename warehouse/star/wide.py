@@ -62,6 +62,13 @@ class Wide:
         columns = [*self.own, WideColumn("_file", FACT, "_file"), WideColumn("_row", FACT, "rowid")]
         return self._render(columns, joins, None)
 
+    def origins(self) -> list[list[str]]:
+        """Each column that comes from a dimension: its name, the role, the dimension, and its name there."""
+        dimensions = {join.alias: join.link.dimension for join in self.joins}
+        return [
+            [each.name, each.alias, dimensions[each.alias], each.holds] for each in self.columns if each.alias != FACT
+        ]
+
     def hierarchies(self) -> dict[str, list[str]]:
         """For each role whose dimension has a hierarchy, its columns from the top down."""
         named = {(column.alias, column.holds): column.name for column in self.columns}

@@ -1,0 +1,2 @@
+models:
+  segments: {method: kmeans, from: households.activity, columns: [recency, frequency, spend], k: 5}
