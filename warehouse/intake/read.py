@@ -1,12 +1,28 @@
 """Reads files into typed rows."""
 
-from collections.abc import Mapping, Sequence
+import glob
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from warehouse.engine.render import Name, Sql, compose, names
+import duckdb
+
+from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
-from warehouse.intake.batch import Batch, InputFile, Tally
-from warehouse.project.sources import FileFormat, Source
+from warehouse.errors import DataError, OptionError, UsageError, counted
+from warehouse.intake import casts
+from warehouse.intake.batch import Batch, InputFile
+from warehouse.intake.clean import fill_and_derive
+from warehouse.intake.infer import infer
+from warehouse.intake.rejects import account, declared_at
+from warehouse.intake.scan import Scanner
+from warehouse.intake.sieve import Sieve
+from warehouse.intake.tables import Opener, Table, by_shape, fields_query, literally
+from warehouse.intake.text import Copies, unchanging
+from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, with_flags
 
 
 def read_source(
@@ -18,32 +34,142 @@ def read_source(
     learned: Mapping[str, str] | None = None,
 ) -> Batch:
     """Reads files of a declared source. Within each file, `key` is made unique and never NULL."""
-    casts = [
-        compose("cast({} as {}) as {}", Name(column.from_ or name), column.sql_type, Name(name))
-        for name, column in source.columns.items()
-        if not column.sql
-    ]
-    query = compose(
-        "select {}, [{}][file_index::int + 1] as _file, [{}][file_index::int + 1]::date as _named_date "
-        "from read_csv([{}], all_varchar = true, header = true)",
-        casts,
-        [file.id for file in files],
-        [file.date for file in files],
-        [file.path for file in files],
-    )
-    for name, column in source.columns.items():
-        if column.sql:
-            derived = Sql(column.sql.replace("_file_date", "_named_date"))
-            query = compose(
-                "select *, cast({} as {}) as {} from ({})", derived, column.sql_type, Name(name), query
-            )
-    distinct = Sql("distinct" if key else "")
-    query = compose("select {} {}, _file from ({})", distinct, names(source.columns), query)
-    rows = db.step("batch", query)
-    counts = dict(db.rows(compose("select _file, count(*) from {} group by all", rows)))
-    return Batch(rows, {file.id: Tally(counts.get(file.id, 0)) for file in files}, [], {}, [])
+    if not files:
+        nulls = [compose("null::{} as {}", each.sql_type, Name(name)) for name, each in source.output.items()]
+        rows = db.step("rows", compose("select {}, 0 as _file limit 0", nulls))
+        return Batch(rows, {}, [], dict(learned or {}), [])
+    wanted = [column.from_ or name for name, column in source.columns.items() if column.sql is None]
+    with source.origin.blamed(), _opened(db, source, files, wanted) as (opener, tables), db.scope() as keep:
+        for name, column in source.columns.items():
+            _check_date_format(db, column.date_format, "columns", name)
+        scanner = Scanner(opener, tables, source.columns, learned or {})
+        missing = {table.file.id: _missing(scanner, table) for table in tables}
+        batch = _load(scanner, key, source.distinct)
+        keep.append(batch.rows)
+    for id, tally in batch.tallies.items():
+        tally.missing = missing[id]
+    return batch
 
 
 def read_file(db: Session, path: Path, file_format: FileFormat) -> tuple[Name, list[str]]:
-    """Reads a file that nobody declared. Gives its rows, and notes for the user."""
-    return db.step("file", compose("select * from {}", path)), []
+    """Reads a file that nobody declared, the files that a pattern matches, or `-` for standard input.
+
+    Gives their rows, and notes for the user.
+    """
+    with closing(Copies(db)) as copies, _opened(db, file_format, _files(path, copies)) as (opener, tables):
+        if all(table.shape.kind == "parquet" for table in tables):
+            paths = [literally(table.path) for table in tables]
+            query = compose("from read_parquet([{}], union_by_name = true, hive_partitioning = false)", paths)
+            return db.view("file", query), []
+        if file_format.layout != "table":
+            return _read_lines(opener, tables), opener.notes
+        columns, learned = infer(opener, tables)
+        batch = _load(Scanner(opener, tables, columns, learned), (), False)
+    db.run(compose("alter table {} drop column _file", batch.rows))
+    if batch.rejects:
+        first = batch.rejects[0]
+        batch.notes.append(
+            f"Left out {counted(len(batch.rejects), 'bad row')}, the first at {first.file}, line {first.line}."
+        )
+    return batch.rows, batch.notes
+
+
+def infer_columns(
+    db: Session, paths: Sequence[Path], file_format: FileFormat | None = None
+) -> tuple[dict[str, Column], list[str]]:
+    """Declarations that load these files and lose nothing, and notes for the user.
+
+    Each is keyed by its name in the header and has that as `from`, so the key may be changed freely.
+    Files without a header have `column1`, `column2` and so on, and their source needs `header: false`.
+    """
+    files = [InputFile(id, path, str(path)) for id, path in enumerate(paths)]
+    with _opened(db, file_format or FileFormat.parse({}), files) as (opener, tables):
+        return infer(opener, tables)[0], opener.notes
+
+
+@contextmanager
+def _opened(
+    db: Session, file_format: FileFormat, files: Sequence[InputFile], wanted: Sequence[str] = ()
+) -> Iterator[tuple[Opener, list[Table]]]:
+    _check_date_format(db, file_format.date_format)
+    zone = file_format.timezone
+    if zone and not db.value(compose("select 1 from pg_timezone_names() where lower(name) = lower({})", zone)):
+        raise OptionError("timezone", f'"{zone}" is not a time zone. Give a name such as Europe/Oslo, or UTC.')
+    with unchanging(files), closing(Opener(db, file_format, wanted)) as opener:
+        yield opener, [opener.open(file) for file in files]
+
+
+def _check_date_format(db: Session, date_format: str | None, *owner: str) -> None:
+    try:
+        if date_format:
+            db.rows(compose("select try_strptime('', {}) is null", date_format))
+    except duckdb.Error as error:
+        raise OptionError((*owner, "date_format"), str(error).split("\n")[0].partition(": ")[2]) from None
+
+
+def _missing(scanner: Scanner, table: Table) -> list[str]:
+    """The declared columns that a file lacks and may lack."""
+    if scanner.is_dated and table.file.date is None:
+        raise DataError(
+            f"{table.file.label} has no date in its name, which this source uses as {FILE_DATE}.\n"
+            "Rename it so that it has one, such as 2024-01-31."
+        )
+    missing = [name for name, position in scanner.positions(table).items() if position is None]
+    for name in missing:
+        if not scanner.columns[name].optional and name not in table.file.may_lack:
+            where = declared_at(scanner.format.origin, "columns", name)
+            raise casts.missing_column(table, name, scanner.columns[name], where)
+    if len(missing) == len(scanner.positions(table)):
+        raise DataError(f"{table.file.label} has none of the declared columns. Check that it belongs to this source.")
+    return missing
+
+
+def _load(scanner: Scanner, key: Sequence[str], distinct: bool) -> Batch:
+    columns = scanner.columns
+    sieve = Sieve(scanner.db, scanner.scan(), scanner.row)
+    sieve.totals(columns)
+    if distinct or (key and any(column.statistic for column in columns.values())):
+        read = [name for name, column in columns.items() if column.sql is None]
+        sieve.repeats(read, read)  # first, so that repeats do not weigh on the statistics
+    fill_and_derive(sieve, columns, scanner.is_dated)
+    if key:
+        sieve.set_aside("keyless", key=key)
+        sieve.repeats(key, list(with_flags(columns)))
+    tallies, rejects = account(scanner, sieve)
+    sieve.finish(*([FILE_DATE] if scanner.is_dated and FILE_DATE not in columns else []))
+    return Batch(sieve.rows, tallies, rejects, scanner.learned, scanner.opener.notes)
+
+
+def _read_lines(opener: Opener, tables: Sequence[Table]) -> Name:
+    """Baskets or sequences, numbered through all the files."""
+    db = opener.db
+
+    def store() -> Name:
+        queries = [fields_query(group) for group in by_shape(tables)]
+        return db.step("file", render("intake/items", queries=queries, names=tables[0].shape.names))
+
+    rows = opener.mending(tables, store)
+    if not db.value(
+        compose("select 1 from {} where try_cast(item as bigint)::text is distinct from item limit 1", rows)
+    ):
+        db.run(compose("alter table {} alter item type bigint", rows))
+    return rows
+
+
+def _files(path: Path, copies: Copies) -> list[InputFile]:
+    if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+        copy = copies.new()  # a pipe can be read only once
+        with copy.open("wb") as target:
+            if str(path) == "-":
+                shutil.copyfileobj(sys.stdin.buffer, target)
+            else:
+                with path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, target)
+        return [InputFile(0, copy, "standard input" if str(path) == "-" else str(path))]
+    matches = [str(path)] if path.exists() else sorted(glob.glob(str(path.expanduser()), recursive=True))  # noqa: PTH207
+    files = [InputFile(id, Path(each), each) for id, each in enumerate(matches) if Path(each).is_file()]
+    if not files:
+        raise UsageError(
+            f'No file matches "{path}".' if re.search(r"[*?\[]", str(path)) else f'There is no file "{path}".'
+        )
+    return files

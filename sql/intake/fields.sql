@@ -1,0 +1,31 @@
+-- One row per row of data in the files, with its fields as they are written.
+select {{ fields }}, cast([{{ ids }}][file_index::bigint + 1] as integer) as _file
+{% if shape.kind == "parquet" %}
+from read_parquet([{{ paths }}], hive_partitioning = false) as file({{ fields }})
+{% elif shape.kind == "jsonl" %}
+from read_json(
+    [{{ paths }}],
+    format = 'newline_delimited', compression = {{ "gzip" if shape.gzipped else "uncompressed" }},
+    hive_partitioning = false, columns = {{ dict.fromkeys(shape.names, "varchar") }}
+) as file({{ fields }})
+{% else %}
+from read_csv(
+    [{{ paths }}],
+    auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if shape.gzipped else "none" }},
+    delim = {{ shape.delimiter }}, quote = {{ shape.quote }}, escape = {{ shape.escape }},
+    {% if is_tidy %}
+    new_line = '\r\n',
+    {% endif %}
+    header = false, skip = {{ shape.lines_above + shape.has_header }},
+    columns = {{ dict.fromkeys(fields | map(attribute="text"), "varchar") }}
+)
+where case
+    {% if shape.has_header and fields | length > 1 %}
+    when contains(coalesce(f0, ''), {{ shape.names[0] }}) and
+        [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
+        = [{{ shape.names }}] then false  -- the header again
+    {% endif %}
+    when f0 >= '!' then true
+    else trim(concat({{ fields }}), {{ blank }}) <> ''
+end
+{% endif %}

@@ -1,0 +1,10 @@
+-- The time that a clock shows, on 12 or 24 hours. Digits beyond microseconds must be zeros, unless `rounds`.
+create or replace temp macro _clock(written, rounds) as case
+    when rounds or not regexp_matches(written, '[.,][0-9]{6}0*[1-9]') then cast(try_strptime(
+        regexp_replace(
+            regexp_replace(replace(written, ',', '.'), '^([0-9]+)\.([0-9]+)\.', '\1:\2:'),
+            '(\.[0-9]{6})[0-9]*|[\s\pZ]', '\1', 'g'
+        ),
+        ['%H:%M:%S', '%H:%M', '%H:%M:%S.%f', '%I:%M:%S%p', '%I:%M%p', '%I:%M:%S.%f%p']
+    ) as time)
+end

@@ -1,0 +1,31 @@
+-- One row per row of the files, typed. `_flaw` holds its first value that cannot be cast.
+{% import "intake/casts.sql" as sql with context %}
+{% set file_date %}[{{ dates.values() }}][list_position([{{ dates.keys() }}], _file)]{% endset %}
+{% include "intake/typed.sql" %}
+
+select
+    {% for name, column in output.items() %}
+    {% if name in by_name %}
+    {{ by_name[name].working("value" if by_name[name].is_parsed else "text") }} as {{ name | name }},
+    {% elif name != "_file_date" or not dates %}
+    null::{{ column.sql_type }} as {{ name | name }},
+    {% else %}
+    {{ file_date }} as _file_date,
+    {% endif %}
+    {% endfor %}
+    _file,
+    {% if dates and "_file_date" not in output %}
+    {{ file_date }} as _file_date,
+    {% endif %}
+    {% if rows_before is not none %}
+    row_number() over () + {{ rows_before }} as _row,
+    {% endif %}
+    case
+        when false then {'name': '', 'value': ''}
+        {% for cast in casts if cast.is_parsed %}
+        when {{ sql.is_flawed(cast) }}
+            then {'name': {{ cast.name }}, 'value': {{ cast.working("text") }}}
+        {% endfor %}
+    end as _flaw,
+    _total
+from "value"

@@ -1,0 +1,27 @@
+-- One row per file that has rows: where they start, and how many were loaded, collapsed, rejected or totals.
+with scanned as (
+    select _file, min({{ row }}) as start, count(*) as count
+    from {{ rows }}
+    group by _file
+),
+
+causes as (
+    select
+        _file,
+        count(*) as count,
+        count(*) filter (where cause = 'repeat') as collapsed,
+        count(*) filter (where cause = 'total') as totals
+    from {{ aside }}
+    group by _file
+)
+
+select
+    _file,
+    start,
+    scanned.count - coalesce(causes.count, 0),
+    coalesce(collapsed, 0),
+    coalesce(causes.count - collapsed - totals, 0),
+    coalesce(totals, 0)
+from scanned
+left join causes using (_file)
+order by start

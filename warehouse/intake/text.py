@@ -1,0 +1,106 @@
+"""Opens files as bytes and as text, and keeps the copies that some of them need."""
+
+import gzip
+import io
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import IO, cast
+
+from warehouse.engine.session import Session
+from warehouse.errors import DataError
+from warehouse.intake.batch import InputFile
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODING_SAMPLE = 1 << 22
+
+
+class Copies:
+    """A folder beside the session's spill folder, made when first needed."""
+
+    def __init__(self, db: Session) -> None:
+        self._db = db
+        self._folder: Path | None = None
+        self._count = 0
+
+    def new(self) -> Path:
+        if self._folder is None:
+            self._db.spill.parent.mkdir(parents=True, exist_ok=True)
+            self._folder = Path(mkdtemp(prefix=f"{self._db.spill.name}-", dir=self._db.spill.parent))
+        self._db.uses_python = True
+        self._count += 1
+        return self._folder / f"{self._count}.csv"
+
+    def close(self) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+@contextmanager
+def open_bytes(path: Path, label: str) -> Iterator[IO[bytes]]:
+    """The file's content, unpacked if it is gzipped."""
+    try:
+        with path.open("rb") as stream:
+            packed = stream.peek(2).startswith(b"\x1f\x8b")
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise DataError(f"{label}: this gzip file is damaged or cut short. Copy it again.") from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise DataError(f"{label}: cannot read it: {error.strerror}.") from None
+
+
+@contextmanager
+def open_text(path: Path, label: str, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
+    with open_bytes(path, label) as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
+        yield text
+
+
+def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
+    """Copies a file that is not UTF-8, and gives the encoding that it was read in."""
+    if encoding is None:
+        import chardet
+
+        with open_bytes(file.path, file.label) as stream:
+            sample = stream.read(ENCODING_SAMPLE)
+        encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
+    if encoding is None:
+        raise DataError(f"{file.label}: this is not text. Save it as CSV, or set encoding.")
+    try:
+        with open_text(file.path, file.label, encoding) as text, target.open("w", -1, "utf-8", newline="") as copy:
+            shutil.copyfileobj(text, copy)
+    except UnicodeError:
+        raise DataError(
+            f"{file.label}: this is not {encoding} text. Save it as UTF-8, or set encoding to the one it has."
+        ) from None
+    return encoding
+
+
+@contextmanager
+def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
+    """Fails if a file is written to meanwhile. That explains any other failure, so it comes first."""
+    before = [_stamp(file.path) for file in files]
+
+    def check() -> None:
+        for file, stamp in zip(files, before, strict=True):
+            if _stamp(file.path) != stamp:
+                raise DataError(
+                    f"{file.label} changed while it was being read. Run again once it is complete; "
+                    "better still, write it under another name and rename it."
+                ) from None
+
+    try:
+        yield
+    except Exception:
+        check()
+        raise
+    check()
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
