@@ -1,0 +1,22 @@
+-- One row per frequent itemset of {{ size }} items: a shorter one, plus the last item of its sibling.
+with counts as (
+{{ counts }}
+)
+
+select
+    {{ first_id - 1 }} + row_number() over (order by parent.id, sibling.item) as id,
+    parent.id as parent,
+    sibling.id as sibling,
+    sibling.item,
+    {{ size }} as size,
+    counts.count,
+    list_append(parent.items, sibling.item) as items
+from counts
+join {{ level }} as parent on parent.id = counts.parent
+join {{ level }} as sibling on sibling.id = counts.sibling
+{% if baskets.layout.groups %}
+join {{ baskets.limits }} as limits on limits.id = sibling.item and counts.count >= limits.needed
+{% endif %}
+{% if baskets.clashes %}
+anti join {{ baskets.clashes }} as clashes on clashes.first = parent.item and clashes.second = sibling.item
+{% endif %}

@@ -1,0 +1,29 @@
+-- One row per rule whose positive association is significant among {{ tests }} tests.
+with ranked as (
+    select
+        *,
+        rank() over (order by p_value) as first_place,
+        count(*) over (order by p_value) as last_place
+    from {{ rules }}
+    where phi > 0
+),
+
+adjusted as (
+    select
+        *,
+        {% if options.correction == "holm" %}
+        max(p_value * ({{ tests }} - first_place + 1)) over (order by p_value)
+        {% elif options.correction == "fdr" %}
+        min(p_value * {{ tests }} / last_place) over (order by p_value desc)
+        {% elif options.correction == "bonferroni" %}
+        p_value * {{ tests }}
+        {% else %}
+        p_value
+        {% endif %}
+        as p_adjusted
+    from ranked
+)
+
+select *
+from adjusted
+where p_adjusted <= {{ options.significance }}

@@ -1,0 +1,99 @@
+"""Apriori and Eclat in SQL, one size of itemset at a time.
+
+Pairs are counted by a self-join. From there on each itemset has a bitmap of its baskets. The bits number
+only the baskets of its first and rarest item, so the bitmaps are short and dense even on sparse data.
+Apriori counts the candidates whose subsets are all frequent. Eclat intersects all siblings.
+"""
+
+from math import comb
+
+from warehouse.engine.render import Name, Sql, compose
+from warehouse.mining.patterns.limit import TooMany
+from warehouse.mining.patterns.query import Found, Query
+
+WORDS = range(4)  # words to a row: fewer rows to join
+BITS = 63  # to a word, so that it is a positive bigint in any engine
+TRIES = 50  # candidates that one level may have for each pattern that the limit allows
+SPARSE = 0.3  # auto picks Apriori where pruning leaves less than this share of the triples
+
+
+def frequent(query: Query) -> Found:
+    db = query.baskets.db
+    levels = [single_items(query)]
+    found = db.count(levels[0])
+    bitmaps, prunes = None, query.algorithm == "apriori"
+    while len(levels) != query.max_size and found <= query.limit:
+        size, level = len(levels) + 1, levels[-1]
+        query.progress.update(f"{found:,} itemsets, counting those of {size} items")
+        if size == 2:
+            counts = query.sql("count_pairs", ordered=True)
+        else:
+            siblings = _sibling_pairs(query, levels[-2], level, size)
+            if not siblings:
+                break
+            candidates = None
+            if prunes or size == 3:
+                candidates = query.step("candidates", level=level, pairs=levels[1], size=size)
+                tries = db.count(candidates)
+                if not tries:
+                    break
+                prunes = prunes or (query.algorithm == "auto" and tries < SPARSE * siblings)
+            bitmaps = next_bitmaps(query, level, bitmaps, candidates)
+            counts = count_bitmaps(query, bitmaps, candidates if prunes else None)
+        longer = query.step("level", counts=counts, level=level, size=size, first_id=first_id(query, found))
+        added = db.count(longer)
+        if not added:
+            break
+        levels.append(longer)
+        found += added
+    if found > query.limit:
+        raise TooMany
+    return Found(union(query, levels, "id, parent, item, size, count, items"), found, len(levels))
+
+
+def single_items(query: Query) -> Name:
+    db, baskets = query.baskets.db, query.baskets
+    most = TRIES * query.limit
+    if query.max_size != 1 and comb(db.count(baskets.items), 2) > most:
+        sizes = compose("select count(*) as size from {} group by basket", baskets.contents)
+        if comb(db.value(compose("select coalesce(max(size), 0) from ({}) as sizes", sizes)), 2) > most:
+            raise TooMany
+    return query.step("singles")
+
+
+def first_id(query: Query, found: int) -> int:
+    """Single items keep their own numbers as ids, so longer itemsets start above them all."""
+    return query.baskets.item_count + found + 1
+
+
+def next_bitmaps(
+    query: Query, level: Name, shorter: Name | None, candidates: Name | None, *, ordered: bool = True
+) -> Name:
+    """The bitmaps of a level's itemsets that are still needed. Those of the level before are dropped."""
+    template = "bitmaps" if shorter else "pair_bitmaps"
+    bitmaps = query.step(
+        template, level=level, shorter=shorter, candidates=candidates, ordered=ordered, words=WORDS, bits=BITS
+    )
+    if shorter:
+        query.baskets.db.drop(shorter)
+    return bitmaps
+
+
+def count_bitmaps(query: Query, bitmaps: Name, candidates: Name | None) -> Sql:
+    return query.sql("count_bitmaps", bitmaps=bitmaps, candidates=candidates, words=WORDS)
+
+
+def union(query: Query, tables: list[Name], columns: str) -> Name:
+    parts = (compose("select {} from {}", Sql(columns), table).text for table in tables)
+    return query.baskets.db.view("itemsets_found", Sql("\nunion all\n".join(parts)))
+
+
+def _sibling_pairs(query: Query, parents: Name, level: Name, size: int) -> int:
+    """How many candidates the next level has before pruning. Raises if the search is bound to explode."""
+    pairs, perfect = query.baskets.db.rows(query.sql("outlook", parents=parents, level=level))[0]
+    # Any subset of the items that are in all of an itemset's baskets can be added to it.
+    room = min(perfect, query.max_size - size + 2) if query.max_size else perfect
+    certain = 0 if query.baskets.clashes else comb(perfect, min(room, perfect // 2))
+    if certain > query.limit or pairs > TRIES * max(query.limit, 10**6):
+        raise TooMany
+    return int(pairs)

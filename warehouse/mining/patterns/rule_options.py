@@ -1,0 +1,75 @@
+"""The options of `rules`."""
+
+from decimal import Decimal
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from warehouse.errors import OptionError
+from warehouse.mining.method import OptionalColumn
+from warehouse.mining.patterns.options import BasketOptions
+from warehouse.project.declaration import Several
+
+
+class Rules(BasketOptions):
+    min_confidence: Decimal = Field(
+        Decimal("0.5"), ge=0, le=1, description="The least share of the antecedent's baskets with the consequent."
+    )
+    min_lift: Decimal | None = Field(None, ge=0, le=10**9, description="The least lift; 1 is independence.")
+    max_antecedent: int | None = Field(None, ge=1, description="The most items on the left.")
+    max_consequent: int | None = Field(None, ge=1, description="The most items on the right.")
+    antecedent: Several[str] = Field([], description="Only rules with at least one of these on the left.")
+    consequent: Several[str] = Field([], description="Only rules with at least one of these on the right.")
+    not_antecedent: Several[str] = Field([], description="Items that may not be on the left.")
+    not_consequent: Several[str] = Field([], description="Items that may not be on the right.")
+    redundant: bool = Field(
+        True, description="Keep a rule even if one with part of its antecedent is at least as confident."
+    )
+    both_directions: bool = Field(True, description="Keep A → B even if B → A is more confident.")
+    significance: float | None = Field(
+        None, gt=0, lt=1, description="Keep only rules whose lift exceeds 1 at this level, such as 0.05."
+    )
+    correction: Literal["holm", "bonferroni", "fdr", "none"] = Field(
+        "holm", description="How significance allows for the number of rules tested."
+    )
+    negative: bool = Field(False, description="Find rules that say an item is absent: A → not B.")
+    substitutes: OptionalColumn = Field(
+        None, description="Find negative rules between single items that share this column, such as a category."
+    )
+    rank_by: Literal["lift", "confidence", "count", "leverage", "value"] | None = Field(
+        None, description="What orders the rows, and picks the top: lift, or count if top has no threshold."
+    )
+
+    @model_validator(mode="after")
+    def _suited(self) -> Self:
+        self.check_ranking(self.rank_by)
+        if self.is_negative and (self.value or self.finds_threshold or self.kind != "frequent"):
+            raise OptionError(
+                "negative" if self.negative else "substitutes",
+                "it cannot be combined with value, kind, or top without a threshold.",
+            )
+        return self
+
+    @property
+    def is_negative(self) -> bool:
+        return self.negative or self.substitutes is not None
+
+    @property
+    def ranking(self) -> str:
+        return self.rank_by or ("count" if self.finds_threshold else "lift")
+
+    @property
+    def named(self) -> dict[str, list[str]]:
+        sides = ("antecedent", "consequent", "not_antecedent", "not_consequent")
+        return {option: getattr(self, option) for option in sides}
+
+    @property
+    def search_size(self) -> int | None:
+        """The longest itemsets to look for. One item more shows whether an itemset is closed or maximal."""
+        sizes = [self.max_size]
+        if self.is_negative:
+            sizes = [self.max_size and max(1, self.max_size - 1), 1 if self.substitutes else self.max_antecedent]
+        elif self.max_antecedent and self.max_consequent:
+            sizes.append(self.max_antecedent + self.max_consequent)
+        longest = min(filter(None, sizes), default=None)
+        return longest and longest + (self.kind != "frequent")
