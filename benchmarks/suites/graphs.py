@@ -31,9 +31,7 @@ def prepare(nodes):
     with duckdb.connect(path(nodes)) as db:
         distinct = "source < target or (target, source) not in (select (source, target) from generated)"
         db.register("generated", edges)
-        db.execute(
-            f"create table edges as select distinct on (source, target) * from generated where {distinct}"
-        )
+        db.execute(f"create table edges as select distinct on (source, target) * from generated where {distinct}")
 
 
 def ours(method, options, answer, nodes, clock):
@@ -49,9 +47,7 @@ def library(work, weight, answer, nodes, clock):
         with clock:
             edges = db.sql(f"select source, target, {weight} as weight from edges").fetchnumpy()
             names, ends = np.unique(np.concatenate([edges["source"], edges["target"]]), return_inverse=True)
-            matrix = sparse.csr_matrix(
-                (edges["weight"], tuple(ends.reshape(2, -1))), (len(names), len(names))
-            )
+            matrix = sparse.csr_matrix((edges["weight"], tuple(ends.reshape(2, -1))), (len(names), len(names)))
             db.register("found", work(matrix, names))
             db.execute("create temp table result as select * from found")
         return db.table("result").aggregate(answer).fetchall()[0][0]
@@ -60,9 +56,7 @@ def library(work, weight, answer, nodes, clock):
 def louvain(matrix, names):
     from sknetwork.clustering import Louvain
 
-    model = Louvain(
-        modularity="newman", shuffle_nodes=True, return_probs=False, return_aggregate=False, random_state=0
-    )
+    model = Louvain(modularity="newman", shuffle_nodes=True, return_probs=False, return_aggregate=False, random_state=0)
     return pa.table({"node": names, "community": model.fit_predict(matrix + matrix.T)})
 
 
@@ -71,9 +65,7 @@ def spectral(matrix, names):
     from sknetwork.embedding import Spectral
 
     embedding = Spectral(GROUPS - 1).fit_transform(matrix + matrix.T)
-    return pa.table(
-        {"node": names, "community": KMeans(GROUPS, n_init=10, random_state=0).fit_predict(embedding)}
-    )
+    return pa.table({"node": names, "community": KMeans(GROUPS, n_init=10, random_state=0).fit_predict(embedding)})
 
 
 def dijkstra(matrix, names):
@@ -89,11 +81,7 @@ def case(name, nodes, method, options, peer, work, *, large=False):
     by_path = method == "paths"
     # For communities: the bits that they tell about the planted groups.
     groups = f"(node // 7) % {GROUPS}"
-    answer = (
-        "sum(distance)"
-        if by_path
-        else f"entropy(community) + entropy({groups}) - entropy((community, {groups}))"
-    )
+    answer = "sum(distance)" if by_path else f"entropy(community) + entropy({groups}) - entropy((community, {groups}))"
     return Case(
         f"{name}, {10 * nodes:,} edges",
         partial(ours, method, options, answer, nodes),
@@ -108,8 +96,6 @@ def case(name, nodes, method, options, peer, work, *, large=False):
 CASES = [
     case("Louvain", 100_000, "communities", {"restarts": 1}, "scikit-network", louvain),
     case("Louvain", 1_000_000, "communities", {"restarts": 1}, "scikit-network", louvain, large=True),
-    case(
-        "spectral", 20_000, "communities", {"algorithm": "spectral", "k": GROUPS}, "scikit-network", spectral
-    ),
+    case("spectral", 20_000, "communities", {"algorithm": "spectral", "k": GROUPS}, "scikit-network", spectral),
     case("paths from one node", 200_000, "paths", {"start": 0, "weight": "length"}, "scipy", dijkstra),
 ]

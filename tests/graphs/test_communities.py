@@ -39,9 +39,7 @@ def test_karate_reaches_the_best_modularity(wh, datasets, seed):
 
 @pytest.mark.parametrize("options", [{}, {"algorithm": "spectral", "k": 12}])
 def test_football_conferences_are_recovered(wh, datasets, options):
-    found = dict(
-        wh.mine("communities", f"select * from '{datasets}/graphs/football_edges.csv'", **options).fetchall()
-    )
+    found = dict(wh.mine("communities", f"select * from '{datasets}/graphs/football_edges.csv'", **options).fetchall())
     truth = dict(wh.sql(f"select id, conference from '{datasets}/graphs/football_nodes.csv'").fetchall())
     assert adjusted_rand_score([truth[team] for team in found], list(found.values())) > 0.75
 
@@ -78,6 +76,12 @@ def test_co_purchases_equal_their_edge_table(wh):
     assert groups(strong)[:2] == [{"a", "b"}, {"c"}]
 
 
+def test_a_spectrum_that_does_not_settle_is_reported(wh):
+    chain = "select i as source, i + 1 as target from range(5000) t(i)"
+    with pytest.raises(DataError, match="no clear split"):
+        wh.mine("communities", chain, algorithm="spectral", k=3)
+
+
 def test_a_huge_basket_is_refused(wh):
     with pytest.raises(DataError, match="largest has 70,000 items"):
         wh.mine("communities", "select 1 as b, i from range(70000) t(i)", basket="b", item="i")
@@ -94,9 +98,7 @@ def test_loops_and_nulls_are_noted_and_keep_their_nodes(cli, write):
 
 
 def test_awkward_names_and_mixed_types(wh):
-    query = (
-        """select * from (values (1, 'a', 2), (2, 'a', 2), (3, 'b', 1)) t(target, "it's ""x"" y", source)"""
-    )
+    query = """select * from (values (1, 'a', 2), (2, 'a', 2), (3, 'b', 1)) t(target, "it's ""x"" y", source)"""
     found = wh.mine("communities", query, source="target", target='it\'s "x" y', weight="source")
     assert groups(found) == [{"1", "2", "a"}, {"3", "b"}]
 

@@ -7,9 +7,7 @@ import pytest
 
 from warehouse.errors import DataError, OptionError
 
-ROADS = (
-    "select * from (values ('a', 'b', 1), ('b', 'c', 1), ('a', 'c', 5), ('x', 'y', 1)) t(source, target, km)"
-)
+ROADS = "select * from (values ('a', 'b', 1), ('b', 'c', 1), ('a', 'c', 5), ('x', 'y', 1)) t(source, target, km)"
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -44,9 +42,7 @@ def test_paths_agree_with_floyd_warshall(wh, seed):
 def test_command_line(cli):
     arguments = ["mine", "paths", ROADS, "--start", "a", "--format", "json"]
     assert [row["path_text"] for row in cli(*arguments, "--end", "c").json()] == ["a → c"]
-    assert [row["path_text"] for row in cli(*arguments, "--end", "c", "--weight", "km").json()] == [
-        "a → b → c"
-    ]
+    assert [row["path_text"] for row in cli(*arguments, "--end", "c", "--weight", "km").json()] == ["a → b → c"]
     apart = cli(*arguments, "--end", "y")
     assert apart.json() == []
     assert "No path" in apart.err
@@ -59,9 +55,7 @@ def test_co_purchase_paths_count_hops(wh):
 
 
 def test_nodes_are_named_exactly(wh):
-    assert wh.mine("paths", "select 7.0 as source, 8.5 as target", start=7).select("hops").fetchall() == [
-        (1,)
-    ]
+    assert wh.mine("paths", "select 7.0 as source, 8.5 as target", start=7).select("hops").fetchall() == [(1,)]
     with pytest.raises(OptionError, match=r'no node "7\.4"'):
         wh.mine("paths", "select 7 as source, 8 as target", start="7.4")
 

@@ -4,8 +4,8 @@ with edges as (
         a.graph, a.id as source, b.id as target, a.label_id as source_label, b.label_id as target_label,
         labels.id as label
     from {{ links }} as links
-    join {{ nodes }} as a on links.source = a.node and links.part is not distinct from a.part
-    join {{ nodes }} as b on links.target = b.node and links.part is not distinct from b.part
+    join {{ nodes }} as a on links.source = a.node and links.part = a.part
+    join {{ nodes }} as b on links.target = b.node and links.part = b.part
     join {{ edge_labels }} as labels on links.label is not distinct from labels.label
     where a.id <> b.id
 )

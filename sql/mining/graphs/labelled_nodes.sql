@@ -12,7 +12,7 @@ with ends as (
 nodes as (
     select part, node, min(label) as label, nullif(max(label), min(label)) as second_label
     from ends
-    where node is not null
+    where node is not null and part is not null
     group by part, node
 )
 

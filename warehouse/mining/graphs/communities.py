@@ -52,8 +52,6 @@ def communities(job: Job, options: Communities) -> Result:
     ties = job.db.view("ties", render("mining/graphs/node_ties", graph=graph, members=members))
     return Result(
         render("mining/graphs/communities", graph=graph, members=members),
-        sides={
-            "summary": render("mining/graphs/community_summary", ties=ties, resolution=options.resolution)
-        },
+        sides={"summary": render("mining/graphs/community_summary", ties=ties, resolution=options.resolution)},
         notes=notes,
     )

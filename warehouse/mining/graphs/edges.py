@@ -19,9 +19,7 @@ class Edges(Options):
     source: OptionalColumn = Field(
         None, description="The column with one end of each edge. Default: the column named source."
     )
-    target: OptionalColumn = Field(
-        None, description="The column with the other end. Default: the column named target."
-    )
+    target: OptionalColumn = Field(None, description="The column with the other end. Default: the column named target.")
     basket: Columns = Field(
         [], description="Instead of source and target: link the items that share a value of these columns."
     )
@@ -99,9 +97,7 @@ def read_links(
         job.require_numbers("weight", weight)
     links = job.db.view(
         "links",
-        render(
-            "mining/graphs/links", rows=job.source, options=options, weight=weight, part=part, label=label
-        ),
+        render("mining/graphs/links", rows=job.source, options=options, weight=weight, part=part, label=label),
     )
     [(open_ended, loops, bad, example)] = job.db.rows(render("mining/graphs/link_faults", links=links))
     if bad:
@@ -120,9 +116,7 @@ def number_graph(job: Job, links: Name, *, directed: bool = False, lengths: bool
     """Repeated edges add up; or, if their weights are `lengths`, the shortest stands for all."""
     db = job.db
     nodes = db.step("nodes", render("mining/graphs/nodes", links=links))
-    query = render(
-        "mining/graphs/numbered_links", links=links, nodes=nodes, directed=directed, lengths=lengths
-    )
+    query = render("mining/graphs/numbered_links", links=links, nodes=nodes, directed=directed, lengths=lengths)
     numbered = db.view("numbered_links", query)
     edges = db.view("edges", render("mining/graphs/edges", links=numbered, lengths=lengths))
     return Graph(nodes, numbered, edges, db.count(nodes), lengths)
@@ -130,9 +124,7 @@ def number_graph(job: Job, links: Name, *, directed: bool = False, lengths: bool
 
 def _co_purchases(job: Job, options: Edges, part: Sql | None) -> Name:
     db = job.db
-    lines = db.step(
-        "lines", render("mining/graphs/basket_lines", rows=job.source, options=options, part=part)
-    )
+    lines = db.step("lines", render("mining/graphs/basket_lines", rows=job.source, options=options, part=part))
     sizes = compose("select count(*) as items from {} group by part, basket", lines)
     [(pairs, largest)] = db.rows(compose("select sum(items * (items - 1) // 2), max(items) from ({})", sizes))
     if pairs and pairs > MAX_BASKET_PAIRS:
@@ -140,6 +132,4 @@ def _co_purchases(job: Job, options: Edges, part: Sql | None) -> Name:
             f"The baskets hold {pairs:,} pairs of items, and the limit is {MAX_BASKET_PAIRS:,}. "
             f"The largest has {largest:,} items.\nLeave out such baskets with where, or use a coarser item."
         )
-    return db.step(
-        "links", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets)
-    )
+    return db.step("links", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets))

@@ -22,9 +22,7 @@ class GraphAnomalies(WeightedEdges):
     grain: Literal["hour", "day", "week", "month", "quarter", "year"] = Field(
         "month", description="The periods into which dates are grouped."
     )
-    history: int = Field(
-        6, ge=LEAST_HISTORY, le=100, description="How many earlier periods a period is compared with."
-    )
+    history: int = Field(6, ge=LEAST_HISTORY, le=100, description="How many earlier periods a period is compared with.")
     min_score: float = Field(
         4, ge=0, allow_inf_nan=False, description="The least score to report, in standard deviations."
     )
@@ -52,9 +50,7 @@ def graph_anomalies(job: Job, options: GraphAnomalies) -> Result:
         findings.append(db.view("odd_degrees", render("mining/graphs/odd_degrees", graph=graph)))
     if "ties" in kinds:
         findings.append(_ties(job, options, graph))
-    found = db.step(
-        "anomalies", render("mining/graphs/anomalies", findings=findings, min_score=options.min_score)
-    )
+    found = db.step("anomalies", render("mining/graphs/anomalies", findings=findings, min_score=options.min_score))
     if graph.is_empty(job):
         notes.append(NO_EDGES)
     elif not db.count(found):
@@ -75,9 +71,7 @@ def _changes(job: Job, options: GraphAnomalies, time: str, notes: list[str]) -> 
     if job.is_numeric(time):
         period = compose("{}", Name(time))
     elif job.columns[time].startswith(("DATE", "TIMESTAMP")):
-        kind = (
-            "cast(date_trunc({}, {}) as timestamp)" if options.grain == "hour" else "date(date_trunc({}, {}))"
-        )
+        kind = "cast(date_trunc({}, {}) as timestamp)" if options.grain == "hour" else "date(date_trunc({}, {}))"
         period = compose(kind, options.grain, Name(time))
     else:
         raise OptionError("time", f'column "{time}" holds {job.columns[time]}, not dates or numbers.')
@@ -89,9 +83,7 @@ def _changes(job: Job, options: GraphAnomalies, time: str, notes: list[str]) -> 
     activity = db.step("activity", render("mining/graphs/activity", links=links))
     periods = db.value(compose("select count(distinct period) from {}", activity))
     if periods <= LEAST_HISTORY:
-        notes.append(
-            f"The edges cover {counted(periods, 'period')}: too few to see a change. Try a finer grain."
-        )
+        notes.append(f"The edges cover {counted(periods, 'period')}: too few to see a change. Try a finer grain.")
     query = render(
         "mining/graphs/odd_changes",
         activity=activity,

@@ -75,9 +75,7 @@ def frequent_shapes(
 
 def _index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int) -> Index:
     db = job.db
-    kinds = db.step(
-        "kinds", render("mining/graphs/frequent_kinds", arcs=arcs, by_graph=by_graph, min_count=min_count)
-    )
+    kinds = db.step("kinds", render("mining/graphs/frequent_kinds", arcs=arcs, by_graph=by_graph, min_count=min_count))
     listed = db.rows(compose("select here, there, label, way from {} order by kind", kinds))
     kept = compose("select node, kind, other from {} natural join {} order by all", arcs, kinds)
     units = compose("select {} as unit from {} order by id", Name("graph" if by_graph else "id"), nodes)

@@ -36,9 +36,7 @@ class Index:
         held = np.unique(kind * size + node)
         holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
         starts = np.searchsorted(node, np.arange(size + 1))
-        return cls(
-            {kind: n for n, kind in enumerate(kinds)}, starts, kind * size + other, holders, np.array(units)
-        )
+        return cls({kind: n for n, kind in enumerate(kinds)}, starts, kind * size + other, holders, np.array(units))
 
     def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:
         """The graphs that hold the shape; or the fewest nodes that stand for any one of its vertices.
@@ -52,9 +50,7 @@ class Index:
         for root in range(1 if by_graph else len(shape.labels)):  # the best connected come first
             nodes = min((self.holders[kind] for here, kind in ends if here == root), key=len)
             walk = np.array([(here, there, self.kinds[kind]) for here, there, kind in shape.walk(root)])
-            found = _count(
-                self.starts, self.arcs, self.units, walk, needs, nodes, state, min_count, fewest, MAX_STEPS
-            )
+            found = _count(self.starts, self.arcs, self.units, walk, needs, nodes, state, min_count, fewest, MAX_STEPS)
             if found < 0:
                 raise TooHardError
             fewest = min(fewest, found)
@@ -127,7 +123,7 @@ def _count(
     return found
 
 
-@kernel()
+@kernel(_nrt=False)
 def _has_edges(starts: Integers, arcs: Integers, needs: Integers, vertex: int, node: int) -> bool:
     """Whether the node has as many edges of each kind as the vertex has."""
     size = len(starts) - 1
@@ -139,7 +135,7 @@ def _has_edges(starts: Integers, arcs: Integers, needs: Integers, vertex: int, n
     return True
 
 
-@kernel()
+@kernel(_nrt=False)
 def _seek(starts: Integers, arcs: Integers, node: int, arc: int) -> int:
     """The place of the node's first arc that is not below `arc`. np.searchsorted is slow to compile."""
     low: int = starts[node]

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from warehouse.engine.render import Name
-from warehouse.errors import OptionError, counted
+from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.graphs.edges import Graph
 from warehouse.mining.graphs.matrix import adjacency
 from warehouse.mining.method import Job, extra
@@ -15,6 +15,7 @@ Labels = NDArray[np.int64]
 
 MOST_RESTARTS = 30
 RESTART_BUDGET = 500_000  # edges, over all of the restarts that nobody asked for
+MOST_ROUNDS = 300  # of the eigenvalue solver
 DENSE_UP_TO = 500  # nodes; a dense solver cannot miss a repeated eigenvalue
 
 
@@ -75,7 +76,7 @@ def _louvain(
 
 def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
     """K-means on the leading eigenvectors. Padded degrees keep stray fragments from claiming those."""
-    from scipy.sparse.linalg import eigsh
+    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
     with extra("analytics"):
         from sklearn.cluster import KMeans
@@ -91,7 +92,13 @@ def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
         vectors = np.linalg.eigh(normalized.toarray())[1][:, -k:]
     else:
         start = np.random.default_rng(seed).normal(size=size)
-        vectors = eigsh(normalized, k, which="LA", v0=start, tol=1e-8)[1]
+        try:
+            vectors = eigsh(normalized, k, which="LA", v0=start, tol=1e-6, maxiter=MOST_ROUNDS)[1]
+        except ArpackNoConvergence:
+            raise DataError(
+                f"The graph's spectrum did not settle in {MOST_ROUNDS} rounds: it shows no clear split "
+                f"into {k} parts.\nTry another k, or algorithm louvain."
+            ) from None
     vectors[np.linalg.norm(vectors, axis=1) < 1e-7] = 0  # rounding noise has no direction
     return np.asarray(KMeans(k, n_init=10, random_state=seed).fit_predict(normalize(vectors)), np.int64)
 

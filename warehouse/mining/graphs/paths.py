@@ -32,9 +32,7 @@ def paths(job: Job, options: Paths) -> Result:
         links = db.view("hops", compose("select * replace (1e0 as weight) from {}", links))
     graph = number_graph(job, links, directed=options.directed, lengths=True)
     starts, ends = _ids(job, graph, "start", options.start), _ids(job, graph, "end", options.end)
-    routes = db.share(
-        "routes", shortest_routes(job, graph, starts, ends, options.directed, options.max_distance)
-    )
+    routes = db.share("routes", shortest_routes(job, graph, starts, ends, options.directed, options.max_distance))
     if not db.count(routes):
         within = "" if options.max_distance is None else " within max_distance"
         notes.append(f"No path leads from a start node to a different end node{within}.")
@@ -48,10 +46,6 @@ def _ids(job: Job, graph: Graph, option: str, nodes: list[str]) -> list[int] | N
     ids = dict(job.db.rows(render("mining/graphs/named_nodes", nodes=graph.nodes, wanted=nodes)))
     for node in nodes:
         if node not in ids:
-            some = job.db.rows(
-                compose("select cast(node as text) from {} order by id limit 20000", graph.nodes)
-            )
-            raise OptionError(
-                option, f'the graph has no node "{node}". {suggest(node, (row[0] for row in some))}'
-            )
+            some = job.db.rows(compose("select cast(node as text) from {} order by id limit 20000", graph.nodes))
+            raise OptionError(option, f'the graph has no node "{node}". {suggest(node, (row[0] for row in some))}')
     return sorted(set(ids.values()))

@@ -1,0 +1,94 @@
+"""The `subgraphs` method."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.errors import DataError, OptionError
+from warehouse.mining.graphs.edges import Edges, read_links, with_ends
+from warehouse.mining.method import Job, OptionalColumn, Result
+from warehouse.mining.patterns.limit import MaxPatterns
+from warehouse.mining.patterns.thresholds import Support
+
+
+class Subgraphs(Support, Edges):
+    graph: OptionalColumn = Field(
+        None, description="The column that says which graph an edge is in. Default: all are one graph."
+    )
+    source_label: OptionalColumn = Field(None, description="The column with the source node's label.")
+    target_label: OptionalColumn = Field(None, description="The column with the target node's label.")
+    edge_label: OptionalColumn = Field(None, description="The column with the edge's label.")
+    label: OptionalColumn = Field(None, description="With basket: the column with the item's label.")
+    directed: bool = Field(False, description="Edges lead from source to target.")
+    max_edges: int = Field(4, ge=1, le=4, description="The most edges in a pattern.")
+    max_patterns: MaxPatterns = 50_000
+
+    @model_validator(mode="after")
+    def _labels_fit_the_input(self) -> Self:
+        if self.label and not self.basket:
+            raise OptionError("label", "it is for co-purchases. Set source_label and target_label.")
+        if bool(self.source_label) != bool(self.target_label):
+            missing = "target_label" if self.source_label else "source_label"
+            raise OptionError(missing, "both ends of an edge need a label, or neither.")
+        return self
+
+
+def subgraphs(job: Job, options: Subgraphs) -> Result:
+    """Find the connected, labelled patterns of up to four edges that recur in one graph or across many."""
+    from warehouse.mining.graphs.growth import frequent_shapes
+
+    db = job.db
+    notes: list[str] = []
+    part = compose("{}", Name(options.graph) if options.graph else 0)
+    links = read_links(job, options, notes, part=part, label=options.edge_label)
+    nodes = _labelled_nodes(job, with_ends(job, options), part, notes)
+    labels = compose("select distinct label from {}", links)
+    edge_labels = db.step(
+        "edge_labels", compose("select row_number() over (order by label) as id, label from ({})", labels)
+    )
+    arcs = db.step(
+        "arcs",
+        render("mining/graphs/arcs", links=links, nodes=nodes, edge_labels=edge_labels, directed=options.directed),
+    )
+    total = db.value(compose("select count(distinct {}) from {}", Name("graph" if options.graph else "id"), nodes))
+    min_count = options.least_count(total)
+    shapes = frequent_shapes(
+        job,
+        nodes,
+        arcs,
+        by_graph=bool(options.graph),
+        min_count=min_count,
+        max_edges=options.max_edges,
+        max_patterns=options.max_patterns,
+    )
+    if not len(shapes):
+        notes.append(f"No kind of edge reaches a count of {min_count:,}. Lower the threshold.")
+    main = render(
+        "mining/graphs/subgraphs",
+        shapes=db.share("shapes", shapes),
+        nodes=nodes,
+        edge_labels=edge_labels,
+        directed=options.directed,
+        total=total,
+    )
+    return Result(main, notes=notes)
+
+
+def _labelled_nodes(job: Job, options: Subgraphs, part: Sql, notes: list[str]) -> Name:
+    db = job.db
+    labelled = (
+        [(options.item, options.label)]
+        if options.basket
+        else [(options.source, options.source_label), (options.target, options.target_label)]
+    )
+    nodes = db.step("nodes", render("mining/graphs/labelled_nodes", rows=job.source, labelled=labelled, part=part))
+    clashes = compose("select node, label, second_label from {} where second_label is not null order by id", nodes)
+    for node, first, second in db.rows(compose("{} limit 1", clashes)):
+        raise DataError(
+            f'Node {node} is labelled both "{first}" and "{second}".\n'
+            "Give each node one label; or set graph, if these are nodes of different graphs."
+        )
+    if options.graph and db.rows(compose("select 1 from {} where {} is null limit 1", job.source, part)):
+        notes.append(f'Left out the rows in which "{options.graph}" is NULL.')
+    return nodes
