@@ -1,1 +1,1 @@
-"""Sequential patterns."""
+"""Sequential patterns: sets of items that follow one another."""

@@ -1,0 +1,11 @@
+-- One row per run of events that may follow an occurrence. With no upper limits, a sequence's first occurrence opens them all.
+{% if bounded %}
+select pattern, occurrences.sequence, first_next, least(last_next, occurrences.reach) as last_next, occurrences.reach
+from {{ occurrences }} as occurrences
+join {{ events }} as events using (event)
+{% else %}
+select pattern, occurrences.sequence, min(first_next) as first_next, max(last_next) as last_next, max(last_next) as reach
+from {{ occurrences }} as occurrences
+join {{ events }} as events using (event)
+group by all
+{% endif %}

@@ -1,0 +1,26 @@
+-- One row per frequent pattern of two items, counted directly, since every pair of items would be a candidate.
+with ends as (
+    {% if bounded %}
+    select pattern, sequence, event from {{ singles }}
+    {% else %}
+    select pattern, sequence, max(event) as event from {{ singles }} group by all
+    {% endif %}
+),
+
+pairs as (
+    select
+        a.pattern as prefix, b.pattern as suffix, 0 as joined,
+        count({% if bounded %}distinct {% endif %}a.sequence) as count
+    from {{ openings }} as a
+    join ends as b on a.sequence = b.sequence and b.event between a.first_next and a.last_next
+    group by all
+    union all
+    select a.pattern, b.pattern, 1, count(distinct a.sequence)
+    from {{ singles }} as a
+    join {{ singles }} as b on a.event = b.event and a.pattern < b.pattern
+    group by all
+)
+
+select row_number() over () as id, cast([2 * prefix, 2 * suffix + joined] as integer[]) as codes, prefix, suffix, count
+from pairs
+where count >= {{ min_count }}

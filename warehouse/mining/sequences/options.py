@@ -1,0 +1,64 @@
+"""The options of `sequences`."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from warehouse.errors import OptionError
+from warehouse.mining.method import Column, Columns, OptionalColumn
+from warehouse.mining.patterns.limit import MAX_PATTERNS, MaxPatterns
+from warehouse.mining.patterns.thresholds import Support
+from warehouse.mining.sequences.gaps import Gap
+
+
+def _checked(text: str) -> str:
+    Gap.parse(text)
+    return text
+
+
+Distance = Annotated[str, AfterValidator(_checked)]
+
+
+class Sequences(Support):
+    sequence: Columns = Field(
+        ["sequence"], min_length=1, description="The columns that say whose sequence a row is in."
+    )
+    order: Column = Field(
+        "position", description="The column that orders a sequence. Rows with the same value are one event."
+    )
+    item: Column = Field("item", description="The column of items, or of lists of items.")
+    label: OptionalColumn = Field(None, description="A column of names to show in place of the items.")
+    min_gap: Distance | None = Field(
+        None, description='The least distance from one step to the next: 3, "7 days" or "2 steps".'
+    )
+    max_gap: Distance | None = Field(
+        None, description='The greatest distance from one step to the next. "1 step" is the very next event.'
+    )
+    window: Distance | None = Field(None, description="The greatest distance from the first step to the last.")
+    min_length: int = Field(1, ge=1, description="The fewest items in a pattern.")
+    max_length: int | None = Field(None, ge=1, description="The most items in a pattern.")
+    kind: Literal["frequent", "closed"] = Field(
+        "frequent", description="Closed leaves out a pattern if a longer one has the same count."
+    )
+    min_confidence: Decimal = Field(Decimal(0), ge=0, le=1, description="For the rules: the least confidence.")
+    min_lift: Decimal = Field(Decimal(0), ge=0, le=10**9, description="For the rules: the least lift.")
+    algorithm: Literal["prefixspan", "spade", "gsp"] = Field(
+        "prefixspan", description="All give the same rows. prefixspan is compiled; the others are SQL."
+    )
+    max_patterns: MaxPatterns = MAX_PATTERNS
+
+    @property
+    def gaps(self) -> dict[str, Gap | None]:
+        texts = {"min_gap": self.min_gap, "max_gap": self.max_gap, "window": self.window}
+        return {option: Gap.parse(text) if text else None for option, text in texts.items()}
+
+    @model_validator(mode="after")
+    def _least_before_most(self) -> Self:
+        if self.max_length and self.min_length > self.max_length:
+            raise OptionError("min_length", "it is greater than max_length.")
+        least = self.gaps["min_gap"]
+        for option, gap in self.gaps.items():
+            if least and gap and least.scale == gap.scale and least.amount > gap.amount:
+                raise OptionError("min_gap", f"it is greater than {option}, so no step could follow another.")
+        return self

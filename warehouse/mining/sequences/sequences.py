@@ -1,0 +1,138 @@
+"""The `sequences` method."""
+
+from dataclasses import replace
+
+from warehouse.engine.render import Name, compose, render
+from warehouse.errors import DataError, OptionError, counted
+from warehouse.mining.method import Job, Result
+from warehouse.mining.patterns.baskets import Baskets, encode
+from warehouse.mining.patterns.limit import TooMany, refusal
+from warehouse.mining.patterns.lines import read_layout
+from warehouse.mining.patterns.options import BasketOptions
+from warehouse.mining.patterns.thresholds import at_least
+from warehouse.mining.sequences.levels import level_by_level
+from warehouse.mining.sequences.options import Sequences
+from warehouse.mining.sequences.search import LONGEST, Search
+
+
+def sequences(job: Job, options: Sequences) -> Result:
+    """Find the sets of items that follow one another in many sequences.
+
+    The side result `rules` says what comes next, with confidence and lift.
+    """
+    db = job.db
+    notes: list[str] = []
+    lines, total = _number_events(job, options, notes)
+    min_count = options.least_count(total)
+    baskets = _number_items(job, options, lines, min_count)
+    search = Search(
+        lines=lines,
+        events=db.view("events", render("mining/sequences/events", lines=lines, gaps=options.gaps)),
+        baskets=baskets,
+        gaps=options.gaps,
+        min_count=min_count,
+        max_length=min(options.max_length or LONGEST + 1, LONGEST + 1),
+        max_patterns=options.max_patterns,
+    )
+    patterns = _find_or_refuse(job, options, search, total)
+    if not db.count(patterns):
+        notes.append(f"No item is in {min_count:,} of the {counted(total, 'sequence')}. Lower the threshold.")
+
+    shown = _closed(job, options, patterns) if options.kind == "closed" else patterns
+    rules = render(
+        "mining/sequences/rules",
+        decoded=_decoded(job, patterns, baskets.items),
+        patterns=patterns,
+        total=total,
+        confident=at_least("count", "antecedent_count", options.min_confidence),
+        lifted=at_least("count * total", "antecedent_count * consequent_count", options.min_lift),
+    )
+    main = render(
+        "mining/sequences/patterns",
+        decoded=_decoded(job, shown, baskets.items),
+        total=total,
+        min_length=options.min_length,
+    )
+    return Result(main, sides={"rules": rules}, notes=notes)
+
+
+def _find_or_refuse(job: Job, options: Sequences, search: Search, total: int) -> Name:
+    def find(search: Search) -> Name:
+        if options.algorithm != "prefixspan":
+            return level_by_level(job, search, options.algorithm)
+        from warehouse.mining.sequences.prefixspan import prefixspan
+
+        return prefixspan(job, search)
+
+    def count_at(min_count: int, limit: int) -> int:
+        with search.baskets.scope():
+            return job.db.count(find(replace(search, min_count=min_count, max_patterns=limit)))
+
+    try:
+        return find(search)
+    except TooMany:
+        raise refusal(
+            "pattern",
+            search.max_patterns,
+            failed=search.min_count,
+            total=total,
+            count_at=count_at,
+            advice="max_length, max_gap and window also narrow the search.",
+        ) from None
+
+
+def _number_items(job: Job, options: Sequences, lines: Name, min_count: int) -> Baskets:
+    """Encodes as for itemsets, with each event as a basket."""
+    events = replace(job, source=lines, columns=job.db.columns(lines))
+    as_baskets = BasketOptions(basket=["event"], item="item", label=options.label and "label", min_count=min_count)
+    return encode(events, read_layout(events, as_baskets), wanted=[])
+
+
+def _number_events(job: Job, options: Sequences, notes: list[str]) -> tuple[Name, int]:
+    """The input as numbered sequences and events, and how many sequences it has."""
+    db = job.db
+    keys = [Name(f"key_{number}") for number in range(len(options.sequence))]
+    query = render("mining/sequences/lines", rows=job.source, options=options, keys=keys, scale=_scale(job, options))
+    lines = db.step("lines", query)
+    [(total, kept)] = db.rows(compose("select coalesce(max(sequence), 0), count(*) from {}", lines))
+    if left_out := db.count(job.source) - kept:
+        notes.append(f"Left out {counted(left_out, 'row')} with a NULL sequence or order.")
+    return lines, total
+
+
+def _scale(job: Job, options: Sequences) -> str | None:
+    """Whether gaps are measured in time or in numbers; None if none is measured on the order's values."""
+    order, kind = options.order, job.columns[options.order]
+    if kind == "VARCHAR":
+        raise OptionError(
+            "order", f'column "{order}" holds text, in which 10 sorts before 2. Cast it to a number or a date.'
+        )
+    is_time = kind.startswith(("DATE", "TIME", "INTERVAL")) and not kind.endswith("]")
+    scale = None
+    for option, gap in options.gaps.items():
+        if not gap or gap.scale == "steps":
+            continue
+        scale = gap.scale
+        if scale == "time" and not is_time:
+            raise OptionError(option, f'column "{order}" holds {kind}, not dates or times.')
+        if scale == "number" and not job.is_numeric(order):
+            units = f'"{gap.amount} days" or ' if is_time else ""
+            raise OptionError(option, f'column "{order}" holds {kind}, so give a unit: {units}"{gap.amount} steps".')
+    if scale and kind.startswith(("DATE", "TIMESTAMP", "FLOAT", "DOUBLE")):
+        endless = compose("select count(*) from {} where not isfinite({})", job.source, Name(order))
+        if rows := job.db.value(endless):
+            raise DataError(
+                f'Column "{order}" is not finite in {counted(rows, "row")}, so gaps cannot be measured.\n'
+                "Leave those rows out with where."
+            )
+    return scale
+
+
+def _closed(job: Job, options: Sequences, patterns: Name) -> Name:
+    query = render("mining/sequences/shorter", patterns=patterns, contiguous=options.max_gap)
+    shorter = job.db.view("shorter", query)
+    return job.db.view("closed", render("mining/sequences/closed", patterns=patterns, shorter=shorter))
+
+
+def _decoded(job: Job, patterns: Name, items: Name) -> Name:
+    return job.db.view("decoded", render("mining/sequences/decoded", patterns=patterns, items=items))
