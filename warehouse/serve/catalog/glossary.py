@@ -1,0 +1,203 @@
+"""What the warehouse's own tables, columns and macros mean."""
+
+CALENDAR = {
+    "date_key": "The date as the number YYYYMMDD, or 0 for no date.",
+    "date": "The date.",
+    "year": "The calendar year.",
+    "quarter": "The quarter, from 1 to 4.",
+    "month": "The month, from 1 to 12.",
+    "month_name": "The month's name.",
+    "day": "The day of the month.",
+    "iso_year": "The year that the ISO week belongs to.",
+    "iso_week": "The ISO week, from 1 to 53.",
+    "weekday": "The day of the week: 1 is Monday, 7 is Sunday.",
+    "weekday_name": "The name of the day of the week.",
+}
+
+VERSIONS = {
+    "valid_from": "When this version came into force. The first reaches back for ever.",
+    "valid_to": "When this version ceased to be in force (exclusive). NULL while it is open.",
+    "is_current": "Whether this version is in force now.",
+}
+
+MACROS = {
+    "frequent_itemsets": "The sets of items that at least min_support of the baskets hold. "
+    "source, basket and item are names, given as text.",
+    "association_rules": "The rules that reach min_support and min_confidence. "
+    "source, basket and item are names, given as text.",
+    "minmax": "x on a scale where low is 0 and high is 1.",
+    "zscore": "How many deviations x lies above the mean.",
+    "euclidean": "The straight-line distance between two lists of numbers.",
+    "manhattan": "The sum of the gaps between two lists of numbers.",
+    "chebyshev": "The widest gap between two lists of numbers.",
+    "minkowski": "The Minkowski distance of power p between two lists of numbers.",
+    "jaccard_distance": "The share of their members that two lists do not have in common.",
+    "haversine": "The great-circle distance in kilometres between two places given in degrees.",
+}
+
+MODEL_MACROS = {
+    "recommend": "The items that the rules of {model} suggest for a list of items, best first.",
+    "assign": "The cluster of {model} whose centre is nearest to the arguments.",
+    "scale": "The arguments, scaled as {model} scales them.",
+    "unscale": "Scaled values of {model}, back in their own units.",
+}
+
+SIDES = {
+    "itemsets": "One row per frequent itemset behind {model}.",
+    "items": "One row per rule of {model} and item on either side of it.",
+    "centers": "One row per cluster of {model}: its centre.",
+    "parameters": "One row per column that {model} scales: the numbers that it is scaled by.",
+}
+SIDES_OF_INPUT_ROWS = {"scored"}
+
+# The result columns of each family of mining methods.
+RESULTS = {
+    "patterns": {
+        "items": "The items, as a sorted list.",
+        "items_text": "The items, as text.",
+        "item": "One item of the rule.",
+        "side": "Whether the item is in the antecedent or the consequent.",
+        "size": "How many items it has.",
+        "count": "How many baskets hold all its items.",
+        "support": "The share of all baskets that hold all its items.",
+        "rule_id": "Identifies the rule, until the model is built again.",
+        "antecedent": "The items of the rule's if, as a sorted list.",
+        "consequent": "The items of the rule's then, as a sorted list.",
+        "antecedent_text": "The antecedent, as text.",
+        "consequent_text": "The consequent, as text.",
+        "confidence": "Of the baskets with the antecedent, the share that hold the consequent too.",
+        "lift": "How many times as often both sides occur together as chance would have it.",
+        "antecedent_support": "The share of all baskets that hold the antecedent.",
+        "consequent_support": "The share of all baskets that hold the consequent.",
+        "expected_count": "How many baskets would hold both sides by chance.",
+        "leverage": "The support, less what chance would give.",
+        "conviction": "How many times as often the rule would fail by chance as it does.",
+        "jaccard": "Of the baskets with either side, the share that hold both.",
+        "cosine": "The geometric mean of the confidences in both directions.",
+        "kulczynski": "The mean of the confidences in both directions.",
+        "imbalance_ratio": "How unequally common the two sides are, from 0 to 1.",
+        "phi": "The correlation between the two sides.",
+        "chi_squared": "Pearson's statistic against independence of the two sides.",
+        "p_value": "The chance of so strong a link between independent sides.",
+        "mutual_information": "How much one side tells of the other, in bits.",
+    },
+    "sequences": {
+        "pattern": "The steps in order, each a list of items.",
+        "pattern_text": "The pattern, as text.",
+        "count": "How many sequences hold it.",
+        "support": "The share of all sequences that hold it.",
+    },
+    "clusters": {
+        "cluster": "The cluster, from 0. -1 is noise.",
+        "distance": "The distance to the centre of its cluster.",
+        "role": "Whether the point is core, border or noise.",
+    },
+    "series": {
+        "trend": "The slow movement of the series.",
+        "seasonal": "The part that repeats with the season.",
+        "residual": "What trend and season leave unexplained.",
+        "period": "The length of a cycle, in steps of the series.",
+        "power": "How strong that cycle is.",
+        "forecast": "The value that is expected.",
+    },
+    "graphs": {
+        "node": "A node of the graph.",
+        "community": "The community, by its number.",
+        "score": "How unusual it is.",
+        "reason": "What makes it unusual.",
+    },
+    "classify": {
+        "prediction": "The label given by a model that did not see this row.",
+        "probability": "How likely the positive label is, were the classes equally common.",
+        "fold": "The fold in which this row was held out.",
+    },
+}
+
+_PLACE = {"schema_name": "The schema.", "table_name": "The table or view.", "column_name": "The column."}
+
+META: dict[str, tuple[str, dict[str, str]]] = {
+    "catalog": (
+        "One row per mart, table, view and macro: what it is, and where it is declared.",
+        {
+            "schema_name": "The schema.",
+            "table_name": "The table, view or macro. NULL in the row of a mart.",
+            "kind": "Its part in the warehouse, such as dimension, fact or model.",
+            "description": "What it holds or does.",
+            "object_type": "schema, table, view, macro or table macro.",
+            "parameters": "The parameters of a macro.",
+            "declared_in": "The project's file that declares it.",
+            "step": "What builds it: name in meta.steps.",
+        },
+    ),
+    "columns": (
+        "One row per column of a table or view.",
+        {**_PLACE, "position": "Its place, from 1.", "data_type": "Its type.", "description": "What it holds."},
+    ),
+    "relationships": (
+        "One row per join from many rows of a table to one row of another.",
+        {
+            **_PLACE,
+            "to_schema": "The schema of the table referred to.",
+            "to_table": "The table referred to.",
+            "to_column": "Its key.",
+            "role": "The role in which a dimension is referred to.",
+        },
+    ),
+    "lineage": (
+        "One row per column and column that it directly comes from.",
+        {
+            **_PLACE,
+            "how": "loaded, copied, looked up, computed or mined; untraced if only the tables are known.",
+            "source_schema": "The schema that it comes from. NULL for files.",
+            "source_table": "The table, or the pattern of the files.",
+            "source_column": "The column, or its header in the files.",
+            "expression": "The SQL that computes it.",
+        },
+    ),
+    "runs": (
+        "One row per run that published.",
+        {
+            "run_id": "The run's number.",
+            "started_at": "When it began, in UTC.",
+            "finished_at": "When it published, in UTC.",
+            "status": "published, or partly published if some unit failed.",
+            "files_read": "How many files it read.",
+            "rows_loaded": "How many rows it loaded.",
+            "rows_rejected": "How many rows it set aside.",
+            "lodestar_version": "The release that ran.",
+        },
+    ),
+    "files": (
+        "One row per load of a file.",
+        {
+            "file_id": "The load's number. Its rows hold it as _file.",
+            "source": "The source that it belongs to.",
+            "path": "The file, relative to the project.",
+            "file_date": "The date in its name.",
+            "size": "Its size in bytes.",
+            "sha256": "The digest of its content.",
+            "run_id": "The run that loaded it.",
+            "loaded_at": "When it was loaded, in UTC.",
+            "status": "loaded, overwritten or unloaded.",
+            "rows_read": "How many rows it has.",
+            "rows_loaded": "How many of them were loaded.",
+            "rows_collapsed": "How many were repeats, and were left out.",
+            "rows_rejected": "How many were set aside.",
+            "missing_columns": "The optional columns that it lacks.",
+        },
+    ),
+    "rejects": (
+        "One row per row of a file that was set aside.",
+        {
+            "source": "The source.",
+            "file": "The file.",
+            "line": "The line in the file.",
+            "column_name": "The column at fault.",
+            "value": "The value at fault.",
+            "reason": "What is wrong with it.",
+            "file_id": "The load: see meta.files.",
+        },
+    ),
+    "steps": ("One row per step of the project: what it was last built from. Runs keep it for themselves.", {}),
+    "format": ("The version of this file's layout.", {"version": "The version."}),
+}

@@ -1,0 +1,102 @@
+"""Traces the columns of a user's SELECT to the columns that it reads."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.lineage import Node, lineage
+from sqlglot.optimizer.qualify import qualify
+from sqlglot.optimizer.scope import build_scope
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name
+from warehouse.project.marts import Query
+from warehouse.serve.catalog.entries import Column, Known, Upstream
+
+LONGEST_EXPRESSION = 200  # that a comment quotes
+
+
+def trace(known: Known, query: Query, home: str, columns: list[str], tables: dict[str, Name]) -> dict[str, Column]:
+    """`columns` are those that the query gave. `tables` are all in the file, by their folded names."""
+    tree = parse.syntax_tree(query.text)
+    mentioned = (f"{table.db or home}.{table.name}".lower() for table in tree.find_all(exp.Table))
+    read = {name: tables[name] for name in mentioned if name in tables}
+    try:
+        nodes = _nodes(known, tree.copy(), home, columns, read)
+        traced = {column: _column(known, node, read) for column, node in nodes.items()}
+    except Exception:  # DuckDB has run this SQL. That sqlglot cannot follow it must not stop the run.
+        traced = {}
+    whole_tables = [Upstream(table.parts[0], table.last, None) for table in read.values()]
+    untraced = Column(f"Computed in {query.origin.file}.", "untraced", whole_tables)
+    remarks = _remarks(tree)
+    described = {column: traced.get(column) or untraced for column in columns}
+    return {name: replace(each, description=remarks.get(name, each.description)) for name, each in described.items()}
+
+
+def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: dict[str, Name]) -> dict[str, Node]:
+    schema: dict[str, dict[str, object]] = {}
+    for table in read.values():
+        schema.setdefault(table.parts[0], {})[table.last] = dict.fromkeys(known.types(table), "unknown")
+    tree = qualify(
+        tree,
+        dialect="duckdb",
+        db=exp.to_identifier(home).sql(dialect="duckdb"),
+        schema=dict(schema),
+        validate_qualify_columns=False,
+        identify=False,
+    )
+    nodes = lineage(None, tree, schema, dialect="duckdb", scope=build_scope(tree), trim_selects=False, copy=False)
+    assert isinstance(nodes, dict) and isinstance(tree, exp.Query)
+    selected = [name for name in tree.named_selects if name != "_file"]
+    single = {name for name, count in Counter(selected).items() if count == 1}
+    places = dict(zip(columns, selected, strict=True)) if len(selected) == len(columns) else {}
+    found = {}
+    for column in columns:  # by name, or by place where the query names none
+        name = column.lower() if column.lower() in single else places.get(column, "")
+        if name == column.lower() or re.fullmatch(r"_col_\d+", name):
+            found[column] = name
+    return {column: nodes[name] for column, name in found.items() if name in single}
+
+
+def _column(known: Known, node: Node, read: dict[str, Name]) -> Column | None:
+    """None if some of its way cannot be followed."""
+    upstream: dict[Upstream, None] = {}
+    computed: list[exp.Expr] = []
+    for step in node.walk():
+        value = step.expression.unalias()
+        if isinstance(value, exp.Table) and (table := read.get(f"{value.db}.{value.name}".lower())):
+            wanted = exp.to_column(step.name, dialect="duckdb").name.lower() if step.name != "*" else None
+            column = next((name for name in known.types(table) if name.lower() == wanted), None)
+            if wanted and not column:
+                return None
+            upstream[Upstream(table.parts[0], table.last, column)] = None
+        elif isinstance(value, exp.Placeholder) or value.find(exp.Columns) or value.is_star:
+            return None
+        elif not isinstance(value, exp.Column | exp.SetOperation):
+            computed.append(value)
+    sources = sorted(upstream, key=str)
+    if computed:
+        text = _unqualified(computed[0])
+        shown = f"as {text}" if len(text) <= LONGEST_EXPRESSION else "by a long expression: see meta.lineage"
+        return Column(f"Computed {shown}.", "computed", sources, text)
+    for schema, name, column in sources[:1]:
+        return replace(known.copy_of(Name(str(schema), str(name)), str(column)), upstream=sources)
+    return None
+
+
+def _unqualified(expression: exp.Expr) -> str:
+    """As a user would write it: with a table before a column only where two have that name."""
+    expression = expression.copy()
+    columns = list(expression.find_all(exp.Column))
+    tables = Counter(name for name, _ in {(column.name, column.table) for column in columns})
+    for column in columns:
+        if tables[column.name] == 1:
+            column.set("table", None)
+    return expression.sql(dialect="duckdb", comments=False, normalize_functions="lower")
+
+
+def _remarks(tree: exp.Expr) -> dict[str, str]:
+    """The comments beside the columns of the outermost SELECT."""
+    selects = tree.selects if isinstance(tree, exp.Query) else []
+    return {each.output_name: " ".join(" ".join(each.comments).split()) for each in selects if each.comments}

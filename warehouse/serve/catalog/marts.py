@@ -1,0 +1,119 @@
+"""Describes transforms, and the tables, aggregates and models of marts."""
+
+import re
+from dataclasses import replace
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name, compose
+from warehouse.engine.session import CATALOG
+from warehouse.mining import registry
+from warehouse.mining.method import NAMES_COLUMNS
+from warehouse.project.aggregates import Aggregate
+from warehouse.project.marts import Model, Query
+from warehouse.project.project import Project, folded, wide_view
+from warehouse.serve.catalog import glossary
+from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, upstream_of, written
+
+
+def opening_comment(query: Query) -> str:
+    """The comments above a query, as one line."""
+    opening = query.text.partition(query.sql.text)[0]
+    return " ".join(re.sub(r"^\s*(--+|\*(?!/))|/\*+|\*+/", " ", opening, flags=re.MULTILINE).split())
+
+
+def query_entry(known: Known, table: Name, query: Query, about_mart: str | None, tables: dict[str, Name]) -> Entry:
+    from warehouse.serve.catalog.lineage import trace
+
+    description = opening_comment(query) or f"The result of {query.origin.file}. {about_mart or ''}".strip()
+    columns = trace(known, query, table.parts[0], list(known.types(table)), tables)
+    return Entry(table, "transform" if table.parts[0] == "staging" else "mart table", description, columns)
+
+
+def aggregate_entry(known: Known, project: Project, table: Name, aggregate: Aggregate) -> Entry:
+    fact = wide_view(aggregate.fact)
+    measures = project.facts[aggregate.fact].measures
+    offered = {column: known.copy_of(fact, column) for column in known.types(fact)}
+    columns = {}
+    for column in known.types(table):
+        if measure := measures.get(column):
+            read = [offered[each] for each in (measure.column or column, measure.per) if each in offered]
+            text = written(measure) or f"The measure {column} of {fact}, at this grain."
+            columns[column] = Column(text, "computed", upstream_of(read))
+        else:
+            whole = [each._replace(column=None) for each in upstream_of([*offered.values()])[:1]]
+            columns[column] = offered.get(column) or Column(f"Computed from {fact}, at this grain.", "untraced", whole)
+    description = written(aggregate) or f"{fact}, added up by {', '.join(aggregate.by)}."
+    return Entry(table, "aggregate", description, columns)
+
+
+def model_entries(
+    known: Known, name: Name, model: Model, outputs: dict[Name, str], tables: dict[str, Name]
+) -> list[Entry]:
+    """`outputs` are its results and macros, each with its type."""
+    method, inputs = model.settings.method, _input_columns(known, name, model, tables)
+    mined = upstream_of([each for column, each in inputs.items() if _plain(column) in _named_columns(model)])
+    terms = glossary.RESULTS.get(registry.FAMILIES[method], {})
+    entries = []
+    for output, kind in outputs.items():
+        key = output.last.removeprefix(name.last).removeprefix("_")
+        if kind.startswith("macro"):
+            text = glossary.MODEL_MACROS.get(key, "Applies {model}.").format(model=name)
+            entries.append(Entry(output, "model macro", text, parameters=_parameters(known, output)))
+            continue
+        columns = {}
+        for column in known.types(output):
+            if column not in terms and column in inputs and (not key or key in glossary.SIDES_OF_INPUT_ROWS):
+                columns[column] = inputs[column]
+            elif (unscaled := column.removesuffix("_scaled")) in inputs and unscaled != column:
+                columns[column] = Column(f"{unscaled}, scaled.", "mined", inputs[unscaled].upstream)
+            elif column not in terms and column in inputs:
+                columns[column] = replace(inputs[column], how="mined", expression=None)
+            else:
+                columns[column] = Column(terms.get(column) or f"Found by the {method} method.", "mined", mined)
+        if key:
+            text = glossary.SIDES.get(key, "The {key} of {model}.").format(key=key, model=name)
+        else:
+            summary = " ".join((registry.method(method).function.__doc__ or "").split("\n\n")[0].split())
+            read = " ".join(model.settings.from_.split())
+            text = model.settings.description or f"The {method} method, applied to {read}: {summary}"
+        links = _links(known, name, key, model, outputs)
+        entries.append(Entry(output, "model side" if key else "model", text, columns, links))
+    return entries
+
+
+def _input_columns(known: Known, name: Name, model: Model, tables: dict[str, Name]) -> dict[str, Column]:
+    home, read = name.parts[0], parse.table_name(model.settings.from_)
+    if read and (table := tables.get(folded(Name(*(home, *read.parts)[-2:])))):
+        return {column: known.copy_of(table, column) for column in known.types(table)}
+    from warehouse.mining import udfs
+    from warehouse.serve.catalog.lineage import trace
+
+    with known.db.scope(), known.db.within(home):
+        udfs.register_for(known.db, model.input.text)
+        columns = list(known.db.columns(model.input.sql))
+    return trace(known, model.input, home, columns, tables)
+
+
+def _named_columns(model: Model) -> set[str]:
+    """The input's columns that its options name."""
+    fields = type(model.options).model_fields
+    values = [getattr(model.options, option) for option, field in fields.items() if NAMES_COLUMNS in field.metadata]
+    return {_plain(column) for value in values if value for column in ([value] if isinstance(value, str) else value)}
+
+
+def _plain(column: str) -> str:
+    return column.casefold().replace(" ", "_")
+
+
+def _links(known: Known, name: Name, key: str, model: Model, outputs: dict[Name, str]) -> list[Relationship]:
+    """From the bridge table to its rules, and from clustered rows to their centres."""
+    if key == "items" and "rule_id" in known.types(name):
+        return [Relationship("rule_id", name, "rule_id")]
+    if not key and name.suffixed("centers") in outputs and not getattr(model.options, "by", None):
+        return [Relationship("cluster", name.suffixed("centers"), "cluster")]
+    return []
+
+
+def _parameters(known: Known, macro: Name) -> list[str]:
+    query = "select parameters from duckdb_functions() where (database_name, schema_name, function_name) = ({})"
+    return list(known.db.value(compose(query, [CATALOG.last, *macro.parts])) or [])
