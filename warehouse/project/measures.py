@@ -7,15 +7,21 @@ from pydantic import Field, model_validator
 from warehouse.errors import OptionError
 from warehouse.project.declaration import Declaration
 
-Aggregate = Literal["sum", "count", "count_distinct", "avg", "min", "max", "first", "last", "ratio"]
+Function = Literal["sum", "count", "count_distinct", "avg", "min", "max", "first", "last", "ratio"]
+SEMI_ADDITIVE = ("first", "last")
 
 
 class Measure(Declaration):
     """One measure of a fact. An aggregate alone stands for `{aggregate: …}`."""
 
-    aggregate: Aggregate = Field(description="How it adds up.")
+    aggregate: Function = Field(description="How it adds up. `first` and `last` add up across all but time.")
     column: str | None = Field(None, description="The column it measures. Default: the one of its own name.")
     per: str | None = Field(None, description="For a ratio, the column whose sum divides that of `column`.")
+    snapshot: bool = Field(
+        False,
+        description="For `first` and `last`: each time lists everything, so what it lacks is gone. "
+        "Default: each thing counts with its own first or last value in the period.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -23,7 +29,9 @@ class Measure(Declaration):
         return {"aggregate": settings} if isinstance(settings, str) else settings
 
     @model_validator(mode="after")
-    def _ratio_has_divisor(self) -> Self:
+    def _settings_fit(self) -> Self:
         if (self.aggregate == "ratio") != (self.per is not None):
             raise OptionError("per", "a ratio needs it, and nothing else takes it.")
+        if self.snapshot and self.aggregate not in SEMI_ADDITIVE:
+            raise OptionError("snapshot", "only `first` and `last` take it.")
         return self

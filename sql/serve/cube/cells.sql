@@ -1,0 +1,13 @@
+-- One row per group that any part has, with the terms of all parts side by side.
+select
+    {{ keys | names }},
+    {% for label in terms %}
+    any_value({{ label | name }}) as {{ label | name }}{% if not loop.last %},{% endif %}
+
+    {% endfor %}
+from (
+    {% for part in parts %}
+    {% if not loop.first %}union all by name {% endif %}from {{ part }}
+    {% endfor %}
+)
+group by {{ keys | names }}

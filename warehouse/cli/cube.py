@@ -1,0 +1,60 @@
+"""`warehouse cube`."""
+
+from typing import Annotated
+
+import typer
+
+from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, open_project, split_list
+
+Names = list[str] | None
+
+
+def cube(
+    facts: Annotated[list[str], typer.Argument(metavar="FACT...", help="A fact, or several to drill across.")],
+    measure: Annotated[
+        Names, typer.Option(metavar="A,B", help="Declared measures, `avg(COLUMN)` or `NAME=A/B`. Default: all.")
+    ] = None,
+    by: Annotated[Names, typer.Option(metavar="A,B", help="The levels or columns to group by.")] = None,
+    where: Annotated[
+        Names, typer.Option(metavar="CONDITION", help="A SQL condition, or `COLUMN=A,B`. Repeat it to dice.")
+    ] = None,
+    drill_down: Annotated[
+        Names, typer.Option(metavar="ROLE", help="Add the level below those that --by and --where name.")
+    ] = None,
+    roll_up: Annotated[Names, typer.Option(metavar="ROLE", help="Go up one level from the lowest in --by.")] = None,
+    flat: Annotated[bool, typer.Option("--flat", help="Group by a level without the levels above it.")] = False,
+    pivot: Annotated[Names, typer.Option(metavar="A,B", help="Make a column of each value of these.")] = None,
+    subtotals: Annotated[bool, typer.Option("--subtotals", help="Add subtotals and the grand total.")] = False,
+    top: Annotated[int | None, typer.Option(metavar="N", help="Keep the N rows highest in the first measure.")] = None,
+    within: Annotated[Names, typer.Option(metavar="A,B", help="Take the top rows for each value of these.")] = None,
+    share: Annotated[bool, typer.Option("--share", help="Add each row's share of the total.")] = False,
+    change: Annotated[bool, typer.Option("--change", help="Add the change on the prior period.")] = False,
+    aggregates: Annotated[bool, typer.Option(help="Read an aggregate where it gives the same answer.")] = True,
+    show_sql: ShowSql = False,
+    project: Project = HERE,
+    format: Format = "table",
+    output: Output = None,
+) -> None:
+    """Roll up, drill down, slice, dice and pivot a fact."""
+    from warehouse.cli.rows import emit
+
+    lists = dict(measure=measure, by=by, drill_down=drill_down, roll_up=roll_up, pivot=pivot, within=within)  # noqa: C408
+    options = {
+        **{option: _members(texts) for option, texts in lists.items()},
+        "where": where or [],
+        "flat": flat,
+        "subtotals": subtotals,
+        "top": top,
+        "share": share,
+        "change": change,
+        "aggregates": aggregates,
+    }
+    warehouse = open_project(project)
+    if show_sql:
+        print(warehouse.cube_sql(_members(facts), **options))
+    else:
+        emit(warehouse.cube(_members(facts), **options), format, output)
+
+
+def _members(texts: Names) -> list[str]:
+    return [member for text in texts or () for member in split_list(text)]

@@ -1,0 +1,120 @@
+"""Slices and dices: a `where` as conditions on each fact, each with the columns that it reads."""
+
+import csv
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name, Sql, compose, quote
+from warehouse.errors import OptionError
+from warehouse.serve.cube.measures import NUMBER
+from warehouse.serve.cube.naming import conformed, spelled
+from warehouse.serve.cube.star import Star
+
+SHORTHAND = re.compile(r"([\w.]+)=(?!\s|.*\s(?:and|or)\s)([^=<>'()|]+)", re.IGNORECASE)
+NUMERAL = re.compile(r"-?\d+(\.\d+)?")
+OPENING, CLOSING = {"L_PAREN", "L_BRACKET", "L_BRACE", "CASE"}, {"R_PAREN", "R_BRACKET", "R_BRACE", "END"}
+
+
+@dataclass(frozen=True)
+class Filter:
+    sql: Sql
+    columns: frozenset[str]
+    is_slice: bool = False  # whether it leaves one value of its one column
+
+
+def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) -> dict[Star, list[Filter]]:
+    conditions = []
+    for each in where:
+        if isinstance(each, str) and (members := _shorthand(stars, each)) is None:
+            conditions += [_condition(stars, text) for text in _conjuncts(each)]
+        else:
+            listed = members if isinstance(each, str) else each
+            conditions += [_among(stars, name, values) for name, values in (listed or {}).items()]
+    return {star: [condition[star] for condition in conditions] for star in stars}
+
+
+def _shorthand(stars: Sequence[Star], text: str) -> dict[str, list[Any]] | None:
+    """What `COLUMN=A,B` lists. With spaces around the sign, quotes, or a column after it, it is SQL."""
+    match = SHORTHAND.fullmatch(text.strip())
+    if not match or any(spelled(match[2], star.types) for star in stars):
+        return None
+    kind = stars[0].types[conformed(stars, match[1], "where")[stars[0]]]
+    words = [None if word.lower() == "null" else word for word in next(csv.reader([match[2]], skipinitialspace=True))]
+    if not NUMBER.fullmatch(kind):
+        return {match[1]: words}
+    if all(word is None or NUMERAL.fullmatch(word) for word in words):
+        return {match[1]: [word and Decimal(word) for word in words]}
+    return None
+
+
+def _among(stars: Sequence[Star], name: str, values: Any) -> dict[Star, Filter]:
+    values = list(values) if isinstance(values, list | tuple | set | frozenset | range) else [values]
+    found = {}
+    for star, column in conformed(stars, name, "where").items():
+        known = [str(each) if star.types[column] == "VARCHAR" else each for each in values if each is not None]
+        tests = [compose("{} in ({})", Name(column), known)] if known else []
+        tests += [compose("{} is null", Name(column))] if None in values else []
+        sql = Sql(f"({' or '.join(map(quote, tests)) or 'false'})")
+        found[star] = Filter(sql, frozenset([column]), is_slice=len(values) == 1)
+    return found
+
+
+def _conjuncts(text: str) -> Iterator[str]:
+    """The parts of `a and b`, as they were typed."""
+    import sqlglot
+
+    try:
+        text = parse.expression(text).text[1:-1]
+    except parse.SqlError as error:
+        raise OptionError("where", f"{error} Text goes in single quotes.") from None
+    tree = parse.syntax_tree(text)
+    if isinstance(tree, sqlglot.exp.Paren):
+        yield from _conjuncts(text[1:-1])
+    elif isinstance(tree, sqlglot.exp.And):
+        depth = betweens = start = 0
+        for token in sqlglot.tokenize(text, read="duckdb"):
+            kind = token.token_type.name
+            depth += (kind in OPENING) - (kind in CLOSING)
+            if depth == 0 and kind == "AND" and not betweens:
+                yield from _conjuncts(text[start : token.start])
+                start = token.end + 1
+            elif depth == 0:
+                betweens += (kind == "BETWEEN") - (kind == "AND")
+        yield from _conjuncts(text[start:]) if start else [text]
+    else:
+        yield text
+
+
+def _condition(stars: Sequence[Star], text: str) -> dict[Star, Filter]:
+    """A SQL condition, with the names in it replaced by those that each fact has."""
+    from sqlglot import exp
+
+    tree = parse.syntax_tree(text)
+    mentions = list(tree.find_all(exp.Column))
+    outer = [mention for mention in mentions if not mention.find_ancestor(exp.Query)]
+    spans = sorted(
+        (mention.parts[0].meta["start"], mention.parts[-1].meta["end"], ".".join(part.name for part in mention.parts))
+        for mention in outer
+    )
+    meanings = [(start, end, conformed(stars, name, "where")) for start, end, name in spans]
+    found = {}
+    for star in stars:
+        sql, columns = text, set()
+        for start, end, meaning in reversed(meanings):
+            sql = sql[:start] + quote(Name(meaning[star])) + sql[end + 1 :]
+            columns.add(meaning[star])
+        # A subquery may read the fact's row too. Conditions on any column, or on chance, take the whole row.
+        columns.update(column for mention in mentions if (column := spelled(mention.name, star.types)))
+        columns.update(star.types if tree.find(exp.Columns, exp.Rand, exp.Uuid) else [])
+        is_slice = (
+            isinstance(tree, exp.EQ)
+            and isinstance(tree.this, exp.Column)
+            and isinstance(tree.expression, exp.Literal)
+            and (tree.expression.is_string or star.types[min(columns)] != "VARCHAR")  # '7' and '07' both equal 7
+        )
+        found[star] = Filter(Sql(f"({sql})"), frozenset(columns), is_slice)
+    return found

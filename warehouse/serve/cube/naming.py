@@ -1,0 +1,85 @@
+"""Finds the column that a user's name means, in one fact or in each of several."""
+
+from collections.abc import Iterable, Sequence
+
+from warehouse.errors import OptionError, suggest
+from warehouse.project.star import DATE
+from warehouse.serve.cube.star import Star
+from warehouse.star.wide import FACT
+
+
+def spelled(name: str, valid: Iterable[str]) -> str | None:
+    """The valid name that differs at most in case."""
+    return next((each for each in valid if each.lower() == name.lower()), None)
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """A name that differs from all others in more than case.
+
+    >>> unused("a", ["A", "a_2"])
+    'a_3'
+    """
+    lowered, candidate, number = {each.lower() for each in taken}, name, 1
+    while candidate.lower() in lowered:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def find(star: Star, name: str, option: str) -> str | None:
+    """Takes `product_category`, `product.category`, or `category` if one role has it. `month` is the fact's own."""
+    if column := spelled(name, star.types):
+        return column
+    found = {
+        role: column
+        for role, join in star.joins.items()
+        for attribute, column in star.columns_of(role).items()
+        if name.lower() == f"{role}.{attribute}".lower()
+        or (name.lower() == attribute.lower() and (join.parent == FACT or attribute not in join.link.key))
+    }
+    if len(found) > 1 and not (DATE in found and found.keys() <= {*star.date_roles}):
+        raise OptionError(option, f'"{name}" could mean {" or ".join(found.values())}. Name one of them.')
+    return found.get(DATE) or next(iter(found.values()), None)
+
+
+def column_in(star: Star, name: str, option: str) -> str:
+    return conformed([star], name, option)[star]
+
+
+def conformed(stars: Sequence[Star], name: str, option: str) -> dict[Star, str]:
+    """The column that a name means in each fact. It must mean the same thing in all."""
+    found = {star: column for star in stars if (column := find(star, name, option))}
+    if not found:
+        columns = [column for star in stars for column in star.types]
+        hint = " (text goes in single quotes)" if option == "where" else ""
+        raise OptionError(option, f'there is no column "{name}"{hint}. {suggest(name, columns)}')
+    model, its_column = next(iter(found.items()))
+    for star in stars:
+        column = found.get(star) or _counterpart(model, its_column, star)
+        if column is None or not _alike(model, its_column, star, column):
+            raise OptionError(
+                option,
+                f'{star.name} does not share "{its_column}" with {model.name}. '
+                "To drill across facts, use only dimensions that all of them have.",
+            )
+        found[star] = column
+    return found
+
+
+def _counterpart(model: Star, column: str, star: Star) -> str | None:
+    """The same attribute in another fact: in the same role, or else in the only role that its dimension plays."""
+    if attribute := model.attributes.get(column):
+        roles = [role for role, join in star.joins.items() if join.link.dimension == attribute.dimension]
+        if attribute.role in roles:
+            return star.columns_of(attribute.role).get(attribute.name)
+        others = [role for role in roles if role not in model.joins]  # a role that both have is spoken for
+        if len(roles) == len(others) == 1:
+            return star.columns_of(roles[0]).get(attribute.name)
+    return None
+
+
+def _alike(model: Star, its_column: str, star: Star, column: str) -> bool:
+    one, other = model.attributes.get(its_column), star.attributes.get(column)
+    if one and other:
+        return (one.dimension, one.name) == (other.dimension, other.name)
+    return model.types[its_column] == star.types[column]

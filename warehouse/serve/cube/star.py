@@ -1,0 +1,139 @@
+"""A fact as a cube sees it: its wide columns, where each comes from, and which follow from which."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from warehouse.engine.render import Sql, compose, render
+from warehouse.project.project import fact_table
+from warehouse.project.star import DATE
+from warehouse.star.wide import FACT, Join, WideColumn
+
+CALENDAR_LEVELS = ("year", "quarter", "month", "date")
+CALENDAR_PATHS = {"quarter": "year", "month": "year", "iso_week": "iso_year"}
+CALENDAR_RULES = (  # attributes, and those that follow from them
+    (("year", "month", "day"), ("date",)),
+    (("iso_year", "iso_week", "weekday"), ("date",)),
+    (("month",), ("quarter", "month_name")),
+    (("month_name",), ("month",)),
+    (("weekday",), ("weekday_name",)),
+    (("weekday_name",), ("weekday",)),
+)
+
+
+class Attribute(NamedTuple):
+    role: str
+    dimension: str
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Star:
+    name: str
+    types: dict[str, str]  # of the wide view's columns
+    attributes: dict[str, Attribute]  # those of them that come from a dimension
+    joins: dict[str, Join]  # by role, each after its parent
+    declared_hierarchies: dict[str, list[str]]
+    measures: Mapping[str, Mapping[str, Any]]
+    grain: list[str]
+    time: str | None
+
+    def rows(self, columns: Collection[str], scope: Sql | None = None) -> Sql:
+        """Some columns of the wide view. Unlike the view, this joins only the dimensions that they need."""
+        chosen = [self._origin(column) for column in self.types if column in columns]
+        roles = {column.alias for column in chosen}
+        for join in reversed(self.joins.values()):
+            roles.update([join.parent] if join.alias in roles else [])
+        query = render(
+            "star/wide",
+            fact=fact_table(self.name),
+            columns=chosen or [WideColumn("_file", FACT, "_file")],
+            joins=[join for join in self.joins.values() if join.alias in roles],
+            files=None,
+        )
+        return compose("{}\nwhere {}", query, scope) if scope else query
+
+    def columns_of(self, role: str) -> dict[str, str]:
+        """The wide column of each attribute of a role."""
+        return self._by_role.get(role, {})
+
+    def key_of(self, role: str) -> list[str]:
+        """The wide columns that say which member plays a role. For a date, that may be a timestamp."""
+        join = self.joins[role]
+        if join.parent == FACT:
+            return join.link.columns
+        return [self.columns_of(join.parent)[column] for column in join.link.columns]
+
+    @cached_property
+    def date_roles(self) -> list[str]:
+        """The fact's own time comes first."""
+        return sorted((role for role, join in self.joins.items() if join.link.is_date), key=lambda role: role != DATE)
+
+    @cached_property
+    def hierarchies(self) -> dict[str, list[str]]:
+        calendars = {role: self.columns_of(role) for role in self.date_roles}
+        return self.declared_hierarchies | {
+            role: [columns[level] for level in CALENDAR_LEVELS if level in columns]
+            for role, columns in calendars.items()
+        }
+
+    def path(self, column: str) -> list[str]:
+        """A level with those above it that it takes to tell its members apart."""
+        for role in self.date_roles:
+            for level, above in CALENDAR_PATHS.items():
+                if self.columns_of(role)[level] == column:
+                    return [self.columns_of(role)[above], column]
+        for levels in self.declared_hierarchies.values():
+            if column in levels:
+                return levels[: levels.index(column) + 1]
+        return [column]
+
+    @cached_property
+    def clock(self) -> frozenset[str]:
+        """The columns that tell the fact's time."""
+        return frozenset([self.time, *self.columns_of(DATE).values()] if self.time else [])
+
+    @cached_property
+    def series(self) -> frozenset[str]:
+        """The columns that name what is observed time after time, such as a product in a store."""
+        if self.time in self.grain:
+            return frozenset(self.grain) - self.clock
+        links = [join.link for join in self.joins.values() if join.parent == FACT and not join.link.is_date]
+        return frozenset(column for link in links for column in link.columns)
+
+    def determined_by(self, columns: Iterable[str]) -> set[str]:
+        """Some columns, and all others on which rows must agree if they agree on those."""
+        known = set(columns)
+        while new := {column for given, following in self._rules if given <= known for column in following} - known:
+            known |= new
+        return known
+
+    @cached_property
+    def _rules(self) -> list[tuple[set[str], list[str]]]:
+        return [(set(given), list(following)) for role in self.joins for given, following in self._rules_of(role)]
+
+    def _rules_of(self, role: str) -> Iterator[tuple[Iterable[str], Iterable[str]]]:
+        link, columns, key = self.joins[role].link, self.columns_of(role), self.key_of(role)
+        if not link.history:
+            yield key, columns.values()
+        if link.is_date:
+            if DATE in columns:
+                yield [columns[DATE]], [*columns.values(), *(key if self.types[key[0]] == "DATE" else [])]
+            for given, following in CALENDAR_RULES:
+                yield [columns[each] for each in given], [columns[each] for each in following if each in columns]
+
+    @cached_property
+    def _by_role(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {role: {} for role in self.joins}
+        for column, attribute in self.attributes.items():
+            found[attribute.role][attribute.name] = column
+        for role in self.date_roles:  # the view leaves the date out where the fact's own column has its name
+            join = self.joins[role]
+            if join.parent == FACT and self.types[join.link.columns[0]] == "DATE":
+                found[role].setdefault(DATE, join.link.columns[0])
+        return found
+
+    def _origin(self, column: str) -> WideColumn:
+        attribute = self.attributes.get(column)
+        return WideColumn(column, attribute.role, attribute.name) if attribute else WideColumn(column, FACT, column)
