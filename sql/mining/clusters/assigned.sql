@@ -1,4 +1,5 @@
 -- One row per input row, with its nearest centre and the distance to it.
+{% from "mining/scaling/arithmetic.sql" import packed %}
 select
     * exclude ({{ found }}),
     {{ found }}.cluster as {{ added.cluster }},
@@ -7,7 +8,7 @@ from (
     select
         *,
         {% if udf %}
-        {{ udf }}(array_value({% for column in columns %}{{ column | name }}::double, {% endfor %})) as {{ found }}
+        {{ udf }}({{ packed(columns | names) }}) as {{ found }}
         {% else %}
         null::struct(cluster integer, distance double) as {{ found }}
         {% endif %}

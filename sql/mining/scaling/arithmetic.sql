@@ -5,6 +5,11 @@
 case when isfinite({{ value }}::double) then {{ value }}::double end
 {%- endmacro %}
 
+{# Columns as one struct of doubles, for a UDF. #}
+{% macro packed(columns) -%}
+struct_pack({% for column in columns %}x{{ loop.index }} := {{ column }}::double{% if not loop.last %}, {% endif %}{% endfor %})
+{%- endmacro %}
+
 {% macro scaled(value, center, spread, start, width) -%}
 case when isfinite({{ value }}::double) and isfinite({{ center }}) then
     ({{ value }}::double - {{ center }}) / if({{ spread }} = 0, 'infinity'::double, {{ spread }})

@@ -1,5 +1,5 @@
 -- One row per input row, with its scaled values.
-{% from "mining/scaling/arithmetic.sql" import scaled %}
+{% from "mining/scaling/arithmetic.sql" import packed, scaled %}
 {% set joined %}
 from {{ rows }} as source
 {% if keys %}
@@ -12,13 +12,13 @@ left join (select *, row_number() over () - 1 as number from {{ fitted }}) as fi
 select
     * exclude ({{ vector }}),
     {% for name in added %}
-    {{ vector }}[{{ loop.index }}] as {{ name }},
+    {{ vector }}.x{{ loop.index }} as {{ name }},
     {% endfor %}
 from (
     select
         source.*,
         {{ udf }}(
-            array_value({% for column in columns %}source.{{ column | name }}::double, {% endfor %}),
+            {{ packed(columns | names("source")) }},
             {% if keys %}fitted.number{% else %}0{% endif %}
 
         ) as {{ vector }}

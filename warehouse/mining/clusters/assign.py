@@ -9,7 +9,7 @@ from warehouse.errors import DataError
 from warehouse.mining.clusters import plain
 from warehouse.mining.clusters.lloyd import arithmetic
 from warehouse.mining.clusters.space import Space
-from warehouse.mining.scaling.vectors import Floats, Integers, matrix
+from warehouse.mining.scaling.vectors import Floats, Integers, fields, matrix
 
 ASSIGNMENT = "struct(cluster integer, distance double)"
 
@@ -34,12 +34,12 @@ def finder(space: Space, centers: Floats, rows: int) -> Finder:
 
 
 def assigner(space: Space, centers: Floats, numbers: Integers, rows: int) -> Callable[[pa.ChunkedArray], pa.Array]:
-    """The UDF of a fitted model: from an array of a row's values to its cluster and distance."""
+    """The UDF of a fitted model: from a struct of a row's values to its cluster and distance."""
     find = finder(space, space.points(centers), rows)
 
     def assign(vectors: pa.ChunkedArray) -> pa.Array:
-        values = np.ascontiguousarray(matrix(vectors, len(centers)).T)
-        usable = np.isfinite(values).all(axis=0)
+        values = fields(vectors)
+        usable = np.asarray(np.isfinite(values).all(axis=0))
         places, distances = find(space.points(values if usable.all() else np.where(usable, values, 0)))
         return _assignments(numbers[places], distances, ~usable)
 

@@ -47,7 +47,7 @@ def dbscan(job: Job, options: Dbscan) -> Result:
     features.check_domain(options.metric)
     values = features.read(canonical=options.eps == "auto" or options.scale == "zscore")
     space = features.space(values, options.scale, options.metric, options.p)
-    points = values.matrix if space.is_plain else space.points(values.matrix)
+    points = space.points(values.matrix)
     labels, core, notes = np.zeros(0, np.int64), np.zeros(0, np.bool_), []
     eps = 0.0 if options.eps == "auto" else options.eps
     if values.rows.size:

@@ -1,6 +1,7 @@
 """Exact DBSCAN in linear memory: no list of neighbours is ever kept, and core points join by union-find."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from warehouse.mining.scaling.vectors import Floats, Integers
 
 Flags = NDArray[np.bool_]
 
+ROOT: Any = np.int64(0)  # a plain 0 would have its callee compiled twice
 NO_CORE, SEVERAL = -2, -1  # what stands for a leaf when no one core point can
 
 
@@ -53,7 +55,7 @@ def _mark_cores(tree: Tree, leaves: Integers, min_points: int, core: Flags, foun
         for point in range(start, stop):
             count = stop - start if nodes[leaf, TIGHT] else _within(tree, point, start, stop, min_points)
             if count < min_points and near < 0:
-                near = near_leaves(tree, leaf, np.int64(0), len(nodes), found)
+                near = near_leaves(tree, leaf, ROOT, len(nodes), found)
             for place in range(near):
                 if count >= min_points:
                     break
@@ -182,7 +184,7 @@ def _attach_borders(
             if core[point]:
                 continue
             if near < 0:
-                near = near_leaves(tree, leaf, np.int64(0), len(nodes), found)
+                near = near_leaves(tree, leaf, ROOT, len(nodes), found)
             least, nearest = tree.reach, -1
             for place in range(near):
                 box = found[place]

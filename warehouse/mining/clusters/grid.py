@@ -43,7 +43,7 @@ class Grid:
 
     def edges(self, places: Integers) -> Floats:
         """Where the cells at these places begin, in the data's own units."""
-        return self.low[:, None] + self.span[:, None] * places / self.size
+        return np.asarray(self.low[:, None] + self.span[:, None] * places / self.size)
 
     def result(
         self,

@@ -9,12 +9,20 @@ BLOCK = 256
 PIECE = 1 << 16  # rows that a thread sums at a time; fixed, so that sums do not depend on the threads
 
 
+def squares(points: Floats, centers: Floats) -> Floats:
+    """The squared distances, with a row per centre."""
+    each = np.empty((centers.shape[1], points.shape[1]))
+    for center, row in zip(_rows(centers), each, strict=True):
+        squares_from(center, points, 0, len(row), row)
+    return each
+
+
 def nearest(points: Floats, centers: Floats) -> tuple[Integers, Floats]:
     """For each point, the nearest centre and the square of its distance."""
     count = points.shape[1]
-    labels, squares = np.empty(count, np.int64), np.empty(count)
-    _nearest(np.ascontiguousarray(points), 0, _rows(centers), labels, squares, np.empty(BLOCK))
-    return labels, squares
+    labels, least = np.empty(count, np.int64), np.empty(count)
+    _nearest(np.ascontiguousarray(points), 0, _rows(centers), labels, least, np.empty(BLOCK))
+    return labels, least
 
 
 def totals(points: Floats, weights: Floats, centers: Floats, threads: int) -> tuple[Floats, Floats, float]:

@@ -16,7 +16,7 @@ LOYALTY = 1.01  # last run's centres stay unless others are cheaper by this fact
 
 
 def arithmetic(rows: int, centers: int, width: int) -> ModuleType:
-    """The module whose `nearest` and `totals` suit a job of this size."""
+    """The module whose `squares`, `nearest` and `totals` suit a job of this size."""
     if rows <= PLAIN_ROWS and rows * centers * width <= PLAIN_WORK:
         return plain
     from warehouse.mining.clusters import kernels
@@ -48,7 +48,7 @@ class Lloyd:
         steps = arithmetic(self.count, k, self.width)
         size = max(2048, ROWS_PER_CENTER * k)
         points, weights = self._sample(size, random)
-        starts = _seeds(points, weights, k, restarts, random)
+        starts = _seeds(steps, points, weights, k, restarts, random)
         fits = [self._settle(steps, points, weights, start, self.least_shift) for start in starts]
         best = min(fits, key=lambda fit: fit.cost)
         if earlier is not None and earlier.shape[1] == k:
@@ -117,23 +117,20 @@ def _refilled(steps: ModuleType, points: Floats, centers: Floats, sizes: Floats)
     return centers, exhausted
 
 
-def _seeds(points: Floats, weights: Floats, k: int, restarts: int, random: np.random.Generator) -> list[Floats]:
+def _seeds(
+    steps: ModuleType, points: Floats, weights: Floats, k: int, restarts: int, random: np.random.Generator
+) -> list[Floats]:
     """Greedy k-means++, for all the restarts at once: each centre is the best of a few drawn by distance."""
     count, trials, each = points.shape[1], 2 + int(np.log(k)), np.arange(restarts)
-    centered = points - points.mean(axis=1, keepdims=True)
-    norms, ones = np.square(centered).sum(axis=0), np.ones(count)
-    # The product of these two is a weighted squared distance.
-    left, right = np.vstack([-2 * centered, norms, ones]).T, np.vstack([centered, ones, norms]) * weights
-
     chosen = [random.choice(count, restarts, p=weights / weights.sum())]
-    costs = np.abs(left[chosen[0]] @ right)
+    squares = steps.squares(points, points[:, chosen[0]])
     for _ in range(1, k):
-        running = costs.cumsum(axis=1)
+        running = (squares * weights).cumsum(axis=1)
         marks = random.random((restarts, trials)) * running[:, -1:]
         drawn = np.array([row.searchsorted(at) for row, at in zip(running, marks, strict=True)])
-        after = (left[drawn.ravel()] @ right).reshape(restarts, trials, count)
-        np.minimum(after, costs[:, None], out=after)
-        best = after.sum(axis=2).argmin(axis=1)
+        after = steps.squares(points, points[:, drawn.ravel()]).reshape(restarts, trials, count)
+        np.minimum(after, squares[:, None], out=after)
+        best = np.einsum("rtp,p->rt", after, weights).argmin(axis=1)
         chosen.append(drawn[each, best])
-        costs = np.abs(after[each, best])
+        squares = after[each, best]
     return [points[:, rows] for rows in np.transpose(chosen)]

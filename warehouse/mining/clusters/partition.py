@@ -14,7 +14,7 @@ from warehouse.mining.clusters.options import Medoids, Partitioning
 from warehouse.mining.clusters.report import Report
 from warehouse.mining.clusters.silhouette import SAMPLE, silhouette
 from warehouse.mining.method import Job, Macro, Result
-from warehouse.mining.scaling.vectors import Floats, Integers
+from warehouse.mining.scaling.vectors import Floats, Integers, row_type
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class Partition:
         self.space = self.features.space(None if self.sampled else values, options.scale, metric, p)
         self.numbering = Numbering(job, options.columns, boxes=False)
         self.values = values.matrix
+        self.points = self.values
         if isinstance(options, Medoids):
             self.points = self.space.points(self.values)
-        else:  # means need no values, so the points take their place
-            self.points = self.values
+        elif not self.space.is_plain:  # means need no values, so the points take their place
             self.features.each(self._scale_in_place, range(len(self.values)), self.count)
 
     def earlier_centers(self) -> Floats | None:
@@ -87,7 +87,7 @@ class Partition:
         udf = None
         if numbers.size:
             assign = assigner(self.space, values, numbers, self.usable)
-            udf = self.job.db.function("_assign", assign, [f"double[{len(values)}]"], ASSIGNMENT)
+            udf = self.job.db.function("_assign", assign, [row_type(len(values))], ASSIGNMENT)
         if not centers.converged:
             notes.append(f"Not converged after {counted(centers.iterations, 'iteration')}.")
         return report.result(

@@ -1,4 +1,4 @@
-"""The two steps of k-means in NumPy, for input so small that compiling `kernels` would not pay."""
+"""The steps of k-means in NumPy, for input so small that compiling `kernels` would not pay."""
 
 import numpy as np
 
@@ -25,5 +25,5 @@ def totals(points: Floats, weights: Floats, centers: Floats, threads: int) -> tu
     """The weighted sum and the weight of the points nearest to each centre, and the cost."""
     labels, costs = nearest(points, centers)
     k = centers.shape[1]
-    sums = np.array([np.bincount(labels, row * weights, k) for row in points])
+    sums = np.array([np.bincount(labels, row * weights, k) for row in points], float)
     return sums, np.bincount(labels, weights, k).astype(float), float((costs * weights).sum())

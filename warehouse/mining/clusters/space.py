@@ -1,6 +1,7 @@
 """How far apart two rows are: their scaling, and the metric."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Space:
         """The power of the Minkowski distance that ranks pairs of points as the metric does."""
         return self.p or POWERS.get(self.metric, 2.0)
 
-    @property
+    @cached_property
     def is_plain(self) -> bool:
         """Whether values are points as they stand."""
         return self.metric != "haversine" and not self.center.any() and bool((self.spread == 1).all())
@@ -34,7 +35,7 @@ class Space:
             latitude, longitude = np.radians(values)
             parallel = np.cos(latitude)
             return np.array([parallel * np.cos(longitude), parallel * np.sin(longitude), np.sin(latitude)])
-        return scaled(values, self.center[:, None], self.spread[:, None])
+        return values if self.is_plain else scaled(values, self.center[:, None], self.spread[:, None])
 
     def values(self, points: Floats) -> Floats:
         """The inverse of scaling."""

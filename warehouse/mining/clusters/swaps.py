@@ -94,7 +94,7 @@ class Search:
 
         pieces = in_parallel(price, range(0, count, share), self.threads if count > PIECE else 1)
         changes: Floats = np.sum(pieces, axis=0)
-        return changes[:-1] + changes[-1]
+        return np.asarray(changes[:-1] + changes[-1])
 
     def _swap(self, place: int, candidate: int) -> bool:
         """Makes a swap if it still helps, after the swaps that were priced with it."""

@@ -11,7 +11,7 @@ from warehouse.mining.method import Job, Result
 MOST_CELLS = 2**24
 
 # The low-pass filters, scaled so that a coefficient counts the rows of two cells.
-FILTERS = {
+FILTERS: dict[str, list[float]] = {
     "haar": [1, 1],
     "cdf13": [-1 / 8, 1 / 8, 1, 1, 1 / 8, -1 / 8],
     "cdf22": [-1 / 4, 1 / 2, 3 / 2, 1 / 2, -1 / 4],

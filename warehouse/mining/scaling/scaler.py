@@ -10,7 +10,7 @@ from warehouse.errors import counted
 from warehouse.mining.method import Job, Macro, Result
 from warehouse.mining.scaling.statistics import Statistics, key_names, summary
 from warehouse.mining.scaling.tables import free_names, renaming_notes, stored
-from warehouse.mining.scaling.vectors import matrix, nullable, scaled
+from warehouse.mining.scaling.vectors import fields, nullable, row_type, scaled
 
 if TYPE_CHECKING:
     from warehouse.mining.scaling.normalize import Normalize
@@ -56,16 +56,17 @@ class Scaler:
     def _udf(self) -> Name:
         """One call scales all the columns of a vector of rows, since each call has a fixed cost."""
         width = len(self.options.columns)
+        labels = [f"x{place + 1}" for place in range(width)]
 
         def scale_rows(values: pa.ChunkedArray, group: pa.ChunkedArray) -> pa.Array:
-            at = group.to_numpy() if self.keys else 0
-            result = scaled(matrix(values, width), self.center[at], self.spread[at])
+            at = group.to_numpy() if self.keys else slice(1)
+            result = scaled(fields(values), self.center[at].T, self.spread[at].T)
             if (self.start, self.width) != (0, 1):
                 result = result * self.width + self.start
-            return pa.FixedSizeListArray.from_arrays(nullable(result.ravel()), width)
+            joined, rows = nullable(result.ravel()), len(values)
+            return pa.StructArray.from_arrays([joined.slice(place * rows, rows) for place in range(width)], labels)
 
-        vector = f"double[{width}]"
-        return self.job.db.function("_scale_rows", scale_rows, [vector, "bigint"], vector)
+        return self.job.db.function("_scale_rows", scale_rows, [row_type(width), "bigint"], row_type(width))
 
     def _macros(self, labels: dict[str, Name]) -> dict[str, Macro]:
         if self.job.target is None:

@@ -50,6 +50,6 @@ def require_moderate(columns: Sequence[str], low: Floats, high: Floats) -> None:
     huge = np.atleast_2d((low < -LARGEST) | (high > LARGEST)).any(axis=0)
     if huge.any():
         raise DataError(
-            f'Column "{columns[huge.argmax()]}" has values beyond ±{LARGEST:g}, too large to compute with. '
+            f'Column "{columns[int(huge.argmax())]}" has values beyond ±{LARGEST:g}, too large to compute with. '
             "If they stand for missing values, leave them out with `where`."
         )

@@ -20,6 +20,16 @@ def matrix(lists: pa.ChunkedArray, width: int) -> Floats:
     return floats(array.flatten()).reshape(-1, width)
 
 
+def row_type(width: int) -> str:
+    """How a UDF takes several doubles at once. DuckDB packs a struct for free, but an array value by value."""
+    return f"struct({', '.join(f'x{place + 1} double' for place in range(width))})"
+
+
+def fields(rows: pa.ChunkedArray) -> Floats:
+    """Values of a `row_type` as a matrix, with a row per field."""
+    return np.array([floats(field) for field in rows.chunk(0).flatten()])
+
+
 def scaled(values: Floats, center: Floats, spread: Floats) -> Floats:
     """How many spreads each value lies above its centre. With no spread, that is 0."""
     with np.errstate(all="ignore"):

@@ -1,0 +1,113 @@
+"""What all clusterings promise."""
+
+import numpy as np
+import pytest
+
+from warehouse import Warehouse
+
+METHODS = {
+    "kmeans": {"k": 3},
+    "pam": {"k": 3},
+    "clara": {"k": 3},
+    "clarans": {"k": 3},
+    "dbscan": {"min_points": 4},
+    "sting": {},
+    "wavecluster": {},
+    "clique": {},
+}
+every_method = pytest.mark.parametrize(("method", "options"), METHODS.items(), ids=list(METHODS))
+
+
+@every_method
+def test_row_order_and_threads_make_no_difference(mine, write, method, options):
+    random = np.random.default_rng(0)
+    points = random.normal(size=(9000 if method in ("kmeans", "dbscan") else 2500, 2)).round(2)
+    results = []
+    for threads in (1, 3):
+        warehouse = Warehouse(write(f"{threads}/warehouse.yml", f"threads: {threads}").parent)
+        shuffled = random.permutation(points)
+        rows = sorted(zip(*mine(method, shuffled, warehouse, **options).values(), strict=True))
+        quality = mine(method, shuffled, warehouse, result="quality", **options)
+        results.append((rows, {name: values.tolist() for name, values in quality.items()}))
+    assert results[0] == results[1]
+
+
+@every_method
+def test_unusable_rows_stay_and_are_counted(cli, method, options):
+    query = """
+        select range as id, case range when 1 then null when 2 then 'nan' when 3 then 'inf'
+            else (range % 3 * 10)::double end as x, range % 2 as y from range(60)
+    """
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    outcome = cli("mine", method, query, "--columns", "x,y", "--format", "json", *flags)
+    assert {row["id"] for row in outcome.json()} == set(range(60))
+    assert [row["id"] for row in outcome.json() if row["cluster"] is None] == [1, 2, 3]
+    assert "No cluster for 3 rows" in outcome.err
+
+
+@every_method
+@pytest.mark.parametrize("rows", [0, 2])
+def test_no_usable_rows(wh, method, options, rows):
+    query = f"select null::double as x from range({rows})"
+    assert wh.mine(method, query, columns="x", **options).select("cluster").fetchall() == [(None,)] * rows
+    assert wh.mine(method, query, columns="x", result="centers", **options).fetchall() == []
+    quality = wh.mine(method, query, columns="x", result="quality", **options)
+    assert quality.select("clusters, skipped").fetchall() == [(0, rows)]
+
+
+@every_method
+def test_awkward_column_names(wh, method, options):
+    columns = ["cluster", 'it\'s "größe"', "size", "x1", "count", "source"]
+    query = """
+        select range % 3 as cluster, range % 3 as "it's ""größe""\", 1 as size, 2 as x1, 3 as count, 4 as source,
+            5 as distance, 6 as rowid, 7 as _spare, 8 as role, 9 as hash, 10 as cell from range(30)
+    """
+    found = wh.mine(method, query, columns=columns, **options)
+    assert found.columns[:12] == wh.sql(query).columns
+    assert found.columns[12] == "cluster_2"
+    centers = wh.mine(method, query, columns=columns, result="centers", **options)
+    assert centers.columns[:3] == ["cluster_2", "size_2", "share"]
+
+
+@pytest.fixture
+def rebuild(write, tmp_path):
+    """Builds a project whose model clusters blobs of the given places and sizes."""
+
+    def rebuild(model, sizes):
+        random = np.random.default_rng(sum(sizes.values()))
+        lines = [f"{at},{at + random.random()},{random.random()}" for at, size in sizes.items() for _ in range(size)]
+        write("data/points.csv", "\n".join(["blob,x,y", *lines]))
+        columns = "{blob: integer, x: double, y: double}"
+        write(
+            "etl/points.yml",
+            f"sources: {{points: {{path: data/points.csv, columns: {columns}, on_change: replace}}}}\n"
+            "facts: {points: {from: points}}",
+        )
+        write("marts/m/mart.yml", f"kind: dependent\nmodels: {{c: {{from: core.points, columns: [x, y], {model}}}}}")
+        warehouse = Warehouse(tmp_path)
+        warehouse.run()
+        return dict(warehouse.sql("select blob, mode(cluster) from m.c group by blob").fetchall())
+
+    return rebuild
+
+
+@pytest.mark.parametrize(
+    "model", ["method: kmeans, k: 3, scale: none", "method: pam, k: 3, metric: manhattan, scale: none"]
+)
+def test_numbers_stay_with_their_segments_and_the_macro_agrees(rebuild, shell, tmp_path, model):
+    assert rebuild(model, {0: 60, 10: 40, 20: 20}) == {0: 0, 10: 1, 20: 2}
+    assert rebuild(model, {0: 10, 10: 30, 20: 90}) == {0: 0, 10: 1, 20: 2}
+    query = "select bool_and(m.c_assign(x, y) = cluster) as same, max(m.c_assign(null, 1)) as unknown from m.c"
+    assert shell(query, tmp_path / "warehouse.duckdb") == [{"same": True, "unknown": None}]
+
+
+def test_a_new_dense_region_does_not_inherit_a_number(rebuild):
+    model = "method: dbscan, eps: 1, min_points: 3"
+    assert rebuild(model, {0: 60, 10: 40}) == {0: 0, 10: 1}
+    assert rebuild(model, {10: 20, 50: 90}) == {10: 1, 50: 2}
+
+
+def test_sting_regions_from_the_stock_shell(rebuild, shell, tmp_path):
+    rebuild("method: sting, grid: 8", {0: 60, 10: 40})
+    query = "select sum(count)::integer as count from m.c_within(5, 20, -1, 2)"
+    assert shell(query, tmp_path / "warehouse.duckdb") == [{"count": 40}]
