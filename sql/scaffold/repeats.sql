@@ -1,0 +1,8 @@
+-- One row: how many values of the key stand in rows that differ, or twice in one file.
+select count(*)
+from (
+    select 1
+    from {{ rows }}
+    group by {{ key | names }}
+    having count(*) > count(distinct _file) or min(hash({{ columns | names }})) <> max(hash({{ columns | names }}))
+)

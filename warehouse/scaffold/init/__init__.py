@@ -1,0 +1,115 @@
+"""Drafts a project from the user's own files."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from warehouse.engine.progress import Progress
+from warehouse.engine.session import Session, explained
+from warehouse.errors import DataError, UsageError, counted
+from warehouse.pipeline.disk import DECLARATIONS, matching
+from warehouse.project.settings import Settings
+from warehouse.project.sources import FileFormat
+from warehouse.scaffold.init import files, keys, sources
+from warehouse.scaffold.init.draft import CHECK, Draft, Entry
+from warehouse.scaffold.init.mart import MART, draft_mart
+from warehouse.scaffold.init.star import Fact, draft_star
+from warehouse.scaffold.init.tables import Table
+
+ETL_HEADING = (
+    "Drafted by `warehouse init`, and yours to edit. Keys and references hold on all rows of the files it read. "
+    'A comment that opens with "Check" marks what the data does not prove.'
+)
+
+
+def init_project(directory: Path, paths: Sequence[Path], progress: Progress, settings: Mapping[str, object]) -> str:
+    """Writes the project, and says what is in it. `settings` say how the files are written."""
+    file_format, draft = FileFormat.parse(settings), Draft()
+    with explained():
+        _require_free(directory)
+        found = files.expand(paths)
+        with closing(Settings.read(directory).session()) as db:
+            tables = _read_tables(db, found, directory, file_format, draft, progress)
+            with progress.working_on("Drafting the star"):
+                facts = draft_star(db, tables, draft)
+                for fact in facts:
+                    if fact.name == fact.table.name and not fact.grain:
+                        sources.settle_overlap(db, fact.table)
+                draft_mart(db, facts, draft)
+        _write(directory, draft)
+    for note in dict.fromkeys(draft.notes):
+        progress.say(note)
+    return _summary(directory, draft, facts)
+
+
+def _require_free(directory: Path) -> None:
+    if directory.exists() and not directory.is_dir():
+        raise UsageError(f"{directory} is a file. Name the project's folder first: warehouse init DIR --from CSV…")
+    taken = [name for pattern in DECLARATIONS[1:] for name in matching(directory, pattern)]
+    if taken:
+        raise UsageError(f"{directory} has {taken[0]} already, and init overwrites nothing. Name a new folder.")
+
+
+def _read_tables(
+    db: Session, paths: list[Path], directory: Path, file_format: FileFormat, draft: Draft, progress: Progress
+) -> list[Table]:
+    """Declares and reads each source, and finds the keys and the references between them."""
+    tables: dict[str, Table] = {}
+    groups = {group.name: group for group in files.grouped(sources.shapes_of(db, paths, file_format))}
+    for name, group in groups.items():
+        with progress.working_on(f"Reading {name}"):
+            entry, notes = sources.declare(db, group, directory, file_format)
+            table, more = sources.read(db, group, entry)
+            if sources.retype_numeric_dates(db, table):
+                db.drop(table.rows)
+                table, more = sources.read(db, group, entry)
+        draft.notes += notes + more
+        if table.count:
+            tables[name] = table
+            doubt = f"{CHECK}these files have the same columns, so they are added up, though their names differ."
+            draft.sources.set(name, entry, doubt if group.names_differ else "")
+        else:
+            draft.notes.append(f"Left out {group.paths[0]}: it has no rows to go by.")
+    if not tables:
+        raise DataError("None of these files has a row, so there is nothing to draft a project from.")
+
+    with progress.working_on("Finding keys"):
+        while True:
+            for table in tables.values():
+                keys.find_key(db, table, list(tables.values()))
+            for table in tables.values():
+                keys.find_references(db, table, list(tables.values()))
+            if not (mismatched := keys.mismatched(tables.values())):
+                return list(tables.values())
+            for table, column in mismatched:
+                sources.retype(table, column, "text")
+            for table in {table for table, _ in mismatched}:
+                db.drop(table.rows)
+                tables[table.name] = sources.read(db, groups[table.name], table.entry)[0]
+
+
+def _write(directory: Path, draft: Draft) -> None:
+    texts = {"etl/star.yml": draft.etl.as_yaml(ETL_HEADING)}
+    texts |= {name: f"{query}\n" for name, query in draft.queries.items()}
+    if draft.models.settings:
+        mart = Entry({"kind": "dependent", "models": draft.models})
+        texts[f"marts/{MART}/mart.yml"] = mart.as_yaml("A first look at the data.")
+    for name, text in texts.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        with (directory / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+
+
+def _summary(directory: Path, draft: Draft, facts: list[Fact]) -> str:
+    lines = [f"Drafted {directory / 'etl' / 'star.yml'} from {counted(len(draft.sources.settings), 'source')}."]
+    for fact in facts:
+        by = [*(["date"] if fact.time else []), *(name for name, role in fact.roles.items() if role.members)]
+        measures = ", ".join(fact.measures.settings) or "rows"
+        lines.append(f"  core.{fact.name}: {measures}{' by ' if by else ''}{', '.join(by)}")
+    lines += [f"  {MART}.{name}" for name in draft.models.settings]
+    if checks := list(draft.etl.checks()):
+        lines += ["", "Check what the data does not prove:", *(f"  {check}" for check in checks)]
+    first = f"{MART}.{next(iter(draft.models.settings))}" if draft.models.settings else f'core."{facts[0].name}"'
+    steps = [f"cd {shlex.quote(str(directory))}", "warehouse run", f"warehouse sql {shlex.quote(f'from {first}')}"]
+    return "\n".join([*lines, "", "Next:", *(f"  {step}" for step in steps)])

@@ -1,0 +1,130 @@
+"""Drafts the sources, and reads them as a run would."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
+from warehouse.errors import counted
+from warehouse.intake.batch import InputFile
+from warehouse.intake.opener import Opener
+from warehouse.intake.read import infer_columns, read_source
+from warehouse.intake.shape import Shape, simplified
+from warehouse.pipeline.file_dates import file_dates
+from warehouse.project.sources import Column, FileFormat, Source
+from warehouse.project.validate import WORKING_COLUMNS
+from warehouse.scaffold.init import words
+from warehouse.scaffold.init.draft import CHECK, Entry
+from warehouse.scaffold.init.files import Group, patterns, without_copies
+from warehouse.scaffold.init.tables import Table, profile
+
+MONEY = (words.PRICE, words.AMOUNT, words.DISCOUNT, words.CHARGE, words.COST)
+
+
+def shapes_of(db: Session, paths: Sequence[Path], file_format: FileFormat) -> dict[Path, Shape]:
+    with closing(Opener(db, file_format)) as opener:
+        return {path: opener.open(InputFile(0, path, str(path))).shape for path in paths}
+
+
+def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -> tuple[Entry, list[str]]:
+    """A source's declaration, and the doubts that its files raise."""
+    inferred, notes = infer_columns(db, without_copies(group.paths), file_format)
+    paths = patterns(group.paths, project)
+    entry, columns = Entry(), Entry()
+    doubt = f"{CHECK}a pattern would also match files that were not given, so later exports are not picked up."
+    entry.set("path", paths if paths[1:] else paths[0], "" if "*" in "".join(paths) else doubt)
+    entry.settings |= file_format.model_dump(exclude_defaults=True) | ({} if group.has_header else {"header": False})
+    entry.set("columns", columns)
+    alike = {header: simplified(re.sub(r"_\d+$", "", header)) for header in inferred}  # Total, total and Total_2
+    for header, column in inferred.items():
+        name = words.unused(_name_for(header), {*columns.settings, *WORKING_COLUMNS})
+        settings: dict[str, Any] = {"type": _with_room(name, column)}
+        if simplified(name) != simplified(header) or [*alike.values()].count(alike[header]) > 1:
+            settings["from"] = header
+        if column.optional:
+            settings["optional"] = True
+        own = [note for note in notes if note.startswith(f"Column {header} ")]
+        notes = [note for note in notes if note not in own]
+        is_label = words.is_code(name) or words.is_identifier(name)
+        comment = CHECK + own[0].replace(f"Column {header}", "it", 1) if own and not is_label else ""
+        columns.set(name, settings if len(settings) > 1 else settings["type"], comment)
+    return entry, notes
+
+
+def read(db: Session, group: Group, entry: Entry) -> tuple[Table, list[str]]:
+    """Its files are numbered in the order that a run gives them."""
+    paths = {str(path): path for path in without_copies(group.paths)}
+    dates = file_dates(paths, order_matters=False)
+    labels = sorted(paths, key=lambda label: (dates[label] or dt.date.min, label))
+    files = [InputFile(id, paths[label], label, dates[label]) for id, label in enumerate(labels)]
+    source = Source.parse({**entry.settings, "columns": entry.settings["columns"].settings})
+    batch = read_source(db, source, files)
+    if rejected := sum(tally.rejected for tally in batch.tallies.values()):
+        entry.comments["max_rejects"] = f"{CHECK}{counted(rejected, 'row')} cannot be read, and will be set aside."
+    else:
+        entry.settings.pop("max_rejects", None)
+    profiles = profile(db, batch.rows, source.columns)
+    return Table(group.name, entry, batch.rows, db.count(batch.rows), len(files), profiles), batch.notes
+
+
+def retype(table: Table, name: str, kind: str) -> None:
+    columns = table.entry.settings["columns"].settings
+    columns[name] = {**columns[name], "type": kind} if isinstance(columns[name], Mapping) else kind
+
+
+def retype_numeric_dates(db: Session, table: Table) -> bool:
+    """Declares as dates the columns that are named so and hold only the likes of 20240131. Says if there were any."""
+    query = "select bool_and(try_strptime({0}::varchar, '%Y%m%d') is not null) from {1} where {0} is not null"
+    dates = [
+        name
+        for name, each in table.profiles.items()
+        if name in words.DATE and each.column.type == "integer" and not each.is_identifier and each.filled
+        if each.least >= 19000101 and db.value(compose(query, Name(name), table.rows))
+    ]
+    for name in dates:
+        retype(table, name, "date")
+    return bool(dates)
+
+
+def settle_overlap(db: Session, table: Table) -> None:
+    """Says what to do if the files of a source with no key repeat each other, which would stop a run."""
+    if table.files < 2:
+        return
+    day = Name(table.time) if table.time else Sql("cast(null as date)")
+    shape = {"columns": list(table.profiles), "day": day}
+    ids = range(table.files)
+    span = dt.date.min, dt.date(9000, 1, 1)
+    overlaps = db.rows(
+        render("star/overlap", tables=[table.rows], span=span, undated=True, files=ids, new=ids, **shape)
+    )
+    if not overlaps:
+        return
+    repeated = f"files repeat {counted(sum(row[-1] for row in overlaps), 'row')} of each other"
+    if table.time and not db.value(render("scaffold/replaced", rows=table.rows, **shape)):
+        table.entry.set("replace_by", "day", f"These {repeated}, so a later one replaces the days it covers.")
+    else:
+        doubt = f"{CHECK}these {repeated}, and all are counted. To count them once, set a key or replace_by."
+        table.entry.set("overlap", "keep", doubt)
+
+
+def _name_for(header: str) -> str:
+    """The star needs names such as customer_key for its own columns."""
+    name = words.snake(header) or "column"
+    if name.endswith("_key"):
+        return f"{name.removesuffix('_key')}_id"
+    return name if name != "is_inferred" else "inferred"
+
+
+def _with_room(name: str, column: Column) -> str:
+    """A type that will hold later values too: cents among whole prices, a letter among postcodes."""
+    if column.type == "integer" and words.is_code(name):
+        return "text"
+    is_count = words.is_identifier(name) or name in words.QUANTITY or name in words.NOT_A_MEASURE
+    least = 2 if not is_count and any(name in each for each in MONEY) else 4 if column.scale else 0
+    if column.scale is not None and column.scale < least:
+        return f"decimal({38 if column.type.startswith('decimal(38') else 18},{least})"
+    return column.type

@@ -1,0 +1,119 @@
+"""What a name suggests. Names only propose: the data has to agree before anything is built on one."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+
+class Words:
+    """Matches a snake-case name that has one of these among its words, in the singular or the plural.
+
+    >>> "unit_prices" in Words("price|cost"), "priceless" in Words("price|cost")
+    (True, False)
+    """
+
+    def __init__(self, *patterns: str) -> None:
+        self._pattern = re.compile(rf"(?:^|_)(?:{'|'.join(patterns)})(?:e?s)?(?:_|$)")
+
+    def __contains__(self, name: str) -> bool:
+        return self._pattern.search(name) is not None
+
+
+_EVENTS = "order|invoice|basket|receipt|transaction|txn|trans|ticket|cart|bill|sale|purchase|visit|session|booking"
+_EVENTS += "|checkout|encounter|rental|loan|bestellung|auftrag|rechnung|beleg|bon|commande|facture|pedido|factura"
+_CUSTOMERS = "customer|cust|client|household|member|user|buyer|shopper|patient|guest|account|subscriber|kunden?|cliente"
+_ITEMS = "product|prod|item|sku|stock|article|upc|ean|isbn|dish|book|track|film|movie|service|artikel|produkt|produit"
+_OTHERS = "store|shop|branch|supplier|vendor|seller|employee|staff|cashier|rep|warehouse|category|brand|filiale"
+
+EVENT = Words(_EVENTS)
+CUSTOMER = Words(_CUSTOMERS)
+ITEM = Words(_ITEMS)
+ENTITY = Words(_CUSTOMERS, _ITEMS, _OTHERS)
+PART = Words("line|item|detail|header|position")
+LINE_NUMBER = Words("line|pos|position|seq|sequence")
+ROW_NUMBER = Words("row|rownum|index|unnamed|record|column_?[01]", "^(?:no|nr|line|sr_no|s_no)$")
+LABEL = Words("name|description|desc|title|label|bezeichnung|nom|nombre")
+POSTCODE = Words("zip|zipcode|postal|postcode|post_code|plz")
+PHONE = Words("phone|telephone|tel|mobile|fax")
+PLACES = ["continent", "country", "region", "state", "province", "county", "city|town"]
+PLACE = Words(*PLACES)
+GROUPS = ["division", "department|dept", "family|group", "(?<!sub_)category", "sub_?category", "class", "type"]
+GROUP = Words(*GROUPS, "brand|aisle|genre|warengruppe|kategorie")
+PERSONAL = Words("segment|tier|gender|age|email|birth|loyalty", "first_name|last_name|surname")
+STATUS = Words("status|state|type|kind")
+
+QUANTITY = Words("quantity|qty|menge|anzahl|quantite|cantidad", "^units(?:_sold)?$")
+PRICE = Words("price|unit_?price|unit_cost|einzelpreis|preis|prix|precio")
+AMOUNT = Words("amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe")
+DISCOUNT = Words("discount|disc|rabatt")
+CHARGE = Words("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
+COST = Words("cost|profit|tax|vat|fare|salary|budget|balance|refund")
+PERCENT = Words("percent|percentage|pct")
+RATE = Words("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
+LEVEL = Words("balance|on_hand|in_stock|inventory|stock_level|^stock$")
+DATE = Words("date|datum|fecha")
+NOT_A_MEASURE = Words(
+    "(?:year|quarter|month|week|day|weekday|hour|minute|date|timestamp)$", "lat|latitude|lon|lng|longitude|is|flag"
+)
+SIDE_DATE = Words(
+    "ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
+    "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
+)
+
+_KEY_ENDING = re.compile(
+    r"(?:^|_)(?:id|key|code|no|nr|num|number|ref|uuid|guid)$|(?<=.{3})(?:nr|nummer)$"
+    rf"|(?:(?<=^)|(?<=_))(?P<kept>{_EVENTS}|{_CUSTOMERS}|{_ITEMS}|{_OTHERS})(?:id|no|code|key)$|^id_"
+)
+
+
+def snake(text: str) -> str:
+    """A name that needs no quotes, keywords aside.
+
+    >>> [snake(text) for text in ("InvoiceNo", "CustomerID", "Sub-Category", "Größe (cm)", "Order #", "VAT %")]
+    ['invoice_no', 'customer_id', 'sub_category', 'größe_cm', 'order_no', 'vat_pct']
+    """
+    text = unicodedata.normalize("NFC", text).replace("#", " no ").replace("%", " pct ")
+    text = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
+    return "_".join("".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).lower().split())
+
+
+def is_identifier(name: str) -> bool:
+    return bool(_KEY_ENDING.search(name)) or last(name) in ("sku", "upc", "ean", "isbn")
+
+
+def is_code(name: str) -> bool:
+    """Whether its values may have letters or leading zeros, even if none has so far."""
+    is_document = is_identifier(name) and last(stem(name)) in EVENT and not name.endswith("id")
+    return is_document or name in POSTCODE or name in PHONE or last(name) in ("code", "sku", "upc", "ean", "isbn")
+
+
+def last(name: str) -> str:
+    """The word that says what a thing is: a `sales_rep` is a rep."""
+    return name.rpartition("_")[2]
+
+
+def stem(name: str) -> str:
+    """What an identifier identifies.
+
+    >>> [stem(name) for name in ("customer_id", "orderid", "kundennr", "id", "city")]
+    ['customer', 'order', 'kunden', '', 'city']
+    """
+    return _KEY_ENDING.sub(lambda match: match["kept"] or "", name, count=1)
+
+
+def singular(name: str) -> str:
+    """The name of one of a table's rows.
+
+    >>> [singular(name) for name in ("categories", "branches", "order_lines", "status", "addresses")]
+    ['category', 'branch', 'order_line', 'status', 'address']
+    """
+    return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=[^sui])s$", "", re.sub(r"(?<=[^v])ies$", "y", name))
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """The name, numbered if it is taken."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}_{number}"
+    return free
