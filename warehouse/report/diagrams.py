@@ -1,0 +1,103 @@
+"""The star and the lineage, as boxes in columns with edges between them."""
+
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+from statistics import fmean
+
+from warehouse.engine.render import Name
+from warehouse.engine.session import Session
+from warehouse.errors import counted
+from warehouse.pipeline.meta import Record
+from warehouse.report.blocks import Box, Diagram
+
+MOST_LINES = 12
+IN_LINEAGE = ("source", "transform", "dimension", "fact", "table", "aggregate", "model")
+BOOKKEEPING = ("_file", "is_inferred", "valid_from", "valid_to", "is_current")
+
+
+def table_of(record: Record) -> Name:
+    return Name(*record.name.split(".", 1))
+
+
+def star(db: Session, records: Mapping[str, Record]) -> Diagram | None:
+    """Facts in the middle, their dimensions on both sides, and what those refer to further out."""
+    tables = {key: record for key, record in records.items() if record.kind in ("fact", "dimension")}
+    facts = [key for key, record in tables.items() if record.kind == "fact"]
+    if not facts:
+        return None
+    edges = [(key, other) for key, record in tables.items() for other in _referred(record, tables)]
+    place = dict.fromkeys(facts, 0)
+    reached, side = list(facts), 1
+    for key in reached:  # which grows meanwhile
+        for other in (other for start, other in edges if start == key and other not in place):
+            side = -side if place[key] == 0 else side
+            place[other] = side if place[key] == 0 else place[key] + (1 if place[key] > 0 else -1)
+            reached.append(other)
+    place |= {key: -1 for key in tables if key not in place and key != "core.dim_date"}
+
+    def height(key: str) -> float:
+        return fmean([facts.index(start) for start, end in edges if end == key and start in facts] or [0])
+
+    columns = [
+        [_table_box(db, key, tables[key]) for key in sorted(place, key=height) if place[key] == column]
+        for column in sorted(set(place.values()))
+    ]
+    return Diagram("star", columns, edges)
+
+
+def lineage(db: Session, records: Mapping[str, Record], anchors: Mapping[str, str]) -> Diagram:
+    """Each table one column to the right of the last that it reads."""
+    steps = {key: record for key, record in records.items() if record.kind in IN_LINEAGE and key != "core.dim_date"}
+    reads = {key: [other for other in record.inputs if other in steps] for key, record in steps.items()}
+    depth: dict[str, int] = {}
+    for key in TopologicalSorter(reads).static_order():
+        depth[key] = max((depth[other] + 1 for other in reads[key]), default=0)
+    columns = [[key for key in steps if depth[key] == level] for level in range(max(depth.values(), default=-1) + 1)]
+    edges = [(other, key) for key in steps for other in reads[key]]
+    _untangle(columns, edges)
+
+    def box(key: str) -> Box:
+        record, table = steps[key], table_of(steps[key])
+        what = record.declaration["method"] if record.kind == "model" else record.kind
+        rows = f" · {counted(db.count(table), 'row')}" if db.exists(table) else ""
+        return Box(key, record.kind, record.name, what + rows, link=anchors.get(key))
+
+    return Diagram("lineage", [[box(key) for key in column] for column in columns], edges)
+
+
+def _untangle(columns: list[list[str]], edges: list[tuple[str, str]]) -> None:
+    """Moves each box towards the mean height of its neighbours, so that fewer edges cross."""
+    height = {key: row - len(column) / 2 for column in columns for row, key in enumerate(column)}
+    neighbours: dict[str, list[str]] = {key: [] for key in height}
+    for start, end in edges:
+        neighbours[start].append(end)
+        neighbours[end].append(start)
+    for column in [*columns, *reversed(columns), *columns]:
+        column.sort(key=lambda key: fmean([height[other] for other in neighbours[key]] or [height[key]]))
+        height |= {key: row - len(column) / 2 for row, key in enumerate(column)}
+
+
+def _referred(record: Record, tables: Mapping[str, Record]) -> list[str]:
+    """The dimensions that a fact or dimension refers to directly."""
+    if record.kind == "fact":
+        own, roles, *_ = record.declaration["layout"][0]
+    else:
+        own, roles = record.declaration, list(record.declaration.get("dimensions", {}))
+    declared = own.get("dimensions", {})
+    named = (each.get("dimension") if isinstance(each := declared.get(role), dict) else None for role in roles)
+    keys = (f"core.dim_{name or role}".lower() for name, role in zip(named, roles, strict=True))
+    return [key for key in dict.fromkeys(keys) if key in tables]
+
+
+def _table_box(db: Session, key: str, record: Record) -> Box:
+    table, measures = table_of(record), record.declaration.get("measures", {})
+    columns = db.columns(table)
+    lines = [
+        (name, "key" if name.endswith("_key") else "measure" if name in measures else "plain")
+        for name in columns
+        if name not in BOOKKEEPING
+    ]
+    if lines[MOST_LINES:]:
+        lines[MOST_LINES - 1 :] = [(f"and {len(lines) - MOST_LINES + 1:,} more", "more")]
+    detail = counted(db.count(table), "row") + (" · history" if "valid_from" in columns else "")
+    return Box(key, record.kind, table.last, detail, lines)

@@ -1,0 +1,56 @@
+"""Sections to one HTML file, with its style, scripts and data inside."""
+
+import datetime as dt
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib import resources
+
+import jinja2
+from markupsafe import Markup
+
+import warehouse
+from warehouse.report.blocks import Section
+from warehouse.report.frames import Frame
+
+SCRIPTS = ("format", "tables", "plot", "charts", "series", "networks", "diagrams", "page")
+
+
+def page(title: str, written_at: dt.datetime, sections: Sequence[Section]) -> str:
+    assets = resources.files("warehouse.report") / "assets"
+    scripts = [
+        (resources.files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+        "\n".join((assets / f"{name}.js").read_text("utf-8") for name in SCRIPTS),
+    ]
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(data=_data, figure=_figure, kind=lambda block: type(block).__name__)
+    return environment.from_string((assets / "page.html").read_text("utf-8")).render(
+        title=title,
+        written_at=written_at,
+        version=warehouse.__version__,
+        sections=sections,
+        style=Markup((assets / "page.css").read_text("utf-8")),
+        scripts=map(Markup, scripts),
+        # The page may run these two scripts and no other, and may fetch nothing.
+        hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
+    )
+
+
+def _data(block: object) -> Markup:
+    """JSON that cannot close the script element around it."""
+    text = json.dumps(block, default=_fields, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return Markup(text.replace("<", "\\u003c"))
+
+
+def _fields(block: object) -> dict[str, object]:
+    """A frame's columns become pairs, since JavaScript would reorder an object's keys that look like numbers."""
+    return {**vars(block), "columns": list(block.columns.items())} if isinstance(block, Frame) else vars(block)
+
+
+def _figure(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,48 @@
+"""How well a rare class is found."""
+
+from collections.abc import Iterator
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.mining.classify.classify import ADDED
+from warehouse.report import frames
+from warehouse.report.blocks import Block, Chart, Figures, percent
+from warehouse.report.model import Model
+
+CURVE_STEPS = 200
+
+
+def classify(model: Model) -> Iterator[Block]:
+    db, metrics = model.db, model.side("metrics", first=["model", "pr_auc", "roc_auc", "recall", "precision", "f1"])
+    own = metrics.frame.records()[0]
+    yield Figures(
+        {
+            "PR-AUC": own["pr_auc"],
+            "Recall": percent(own["recall"]),
+            "Precision": percent(own["precision"]),
+            "Prevalence": percent(own["prevalence"]),
+        }
+    )
+    query = render(
+        "report/precision_recall",
+        predictions=model.main,
+        is_positive=_is_positive(model),
+        steps=CURVE_STEPS,
+    )
+    drawn = {"curve": frames.whole(db, query), "metrics": metrics.frame}
+    note = "Out of fold. The marks are the models at their threshold."
+    yield Chart("precisionRecall", "Precision and recall", drawn, note=note, half=True)
+    importance = frames.first(db, model.sides["importance"], 15, "columns")
+    yield Chart("bars", "Importance", {"rows": importance}, {"label": "column_name", "value": "importance"}, half=True)
+    yield metrics
+    yield model.rows()
+
+
+def _is_positive(model: Model) -> Sql:
+    """The condition on a row's label. Unless `positive` names it, that label leads the confusion matrix."""
+    [target] = model.spelled("target")
+    columns = model.db.columns(model.main)
+    if target.casefold() in ADDED:  # the input's column has made way for the result's
+        target = max((name for name in columns if name.casefold().endswith(f"input_{target.casefold()}")), key=len)
+    if model.options["positive"] is not None:
+        return compose("{} = try_cast({} as {})", Name(target), model.options["positive"], Sql(columns[target]))
+    return compose("{} = (select actual from {} limit 1)", Name(target), model.sides["confusion"])

@@ -1,0 +1,53 @@
+"""Clusterings of every kind."""
+
+from collections.abc import Iterator
+
+from warehouse.engine.render import Name, compose, names
+from warehouse.report import frames
+from warehouse.report.blocks import Block, Chart, Figures
+from warehouse.report.model import Model
+
+MOST_AXES = 12
+MOST_PROFILES = 20
+
+
+def clusters(model: Model) -> Iterator[Block]:
+    db, columns = model.db, model.spelled("columns")
+    [quality] = frames.first(db, model.sides["quality"], 1).records()
+    yield Figures(
+        {
+            "Clusters": quality["clusters"],
+            "Rows": quality["rows"],
+            "Noise": quality.get("noise") or None,
+            "Silhouette": quality.get("silhouette"),
+            "Converged": None if quality.get("converged", True) else "no",
+        }
+    )
+
+    axes, cluster = columns[:MOST_AXES], Name(model.added("cluster"))
+    points = db.view(
+        "points", compose("select {0}, {1} from {2} where {0} is not null", cluster, names(axes), model.main)
+    )
+    largest = compose(
+        "select cluster from {} where cluster >= 0 group by 1 order by max(size) desc, 1 limit {}",
+        model.sides["profile"],
+        MOST_PROFILES,
+    )
+    pattern = "select * from {} where cluster in ({}) and column_name in ({})"
+    profile = frames.whole(db, compose(pattern, model.sides["profile"], largest, axes))
+    left_out = [f"The first {MOST_AXES} of {len(columns):,} columns."] if columns[MOST_AXES:] else []
+    yield Chart(
+        "clusterScatter",
+        "Members",
+        {"points": frames.sampled(db, points, model.room)},
+        {"cluster": cluster.last, "axes": axes},
+        note=" ".join(left_out),
+        half=True,
+    )
+    if quality["clusters"] > MOST_PROFILES:
+        left_out.append(f"The {MOST_PROFILES} largest of {quality['clusters']:,} clusters.")
+    if profile.rows:
+        note = " ".join(["Each cluster's means, coloured by their distance from the overall mean.", *left_out])
+        yield Chart("profiles", "Profiles", {"profile": profile}, note=note, half=True)
+        yield model.side("centers")
+    yield model.rows()

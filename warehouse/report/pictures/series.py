@@ -1,0 +1,141 @@
+"""Time series: their parts, cycles, forecasts and likenesses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.mining.method import Job
+from warehouse.mining.series.options import SeriesOptions
+from warehouse.report import frames
+from warehouse.report.blocks import Block, Chart, Figures, Table, percent
+from warehouse.report.frames import Frame
+from warehouse.report.model import Model
+
+MOST_SERIES = 12
+MOST_MATCHES = 30
+
+
+def decompose(model: Model) -> Iterator[Block]:
+    parts = _labelled(model, model.main, ["time", "value", "trend", "seasonal", "residual", "is_anomaly"])
+    shown, note = _largest(model, parts, "value")
+    query = compose(
+        "select count(*), median(trend_strength), median(seasonal_strength) from {}", model.sides["strength"]
+    )
+    [(count, trend, season)] = model.db.rows(query)
+    of = "Median " if count > 1 else ""
+    yield Figures(
+        {
+            "Series": count if count > 1 else None,
+            f"{of}trend strength".capitalize(): trend,
+            f"{of}seasonal strength".capitalize(): season,
+            "Anomalies": model.db.count(model.sides["anomalies"]),
+        }
+    )
+    frame = _thinned(model, parts, shown, "time", "value")
+    yield Chart("decomposition", "Trend, season and residual", {"parts": frame}, note=note)
+
+
+def periods(model: Model) -> Iterator[Block]:
+    peaks = _labelled(model, model.main, ["period", "power", "is_harmonic"])
+    shown, note = _largest(model, peaks, "power")
+    spectrum = _labelled(model, model.sides["spectrum"], ["period", "power"])
+    drawn = {
+        "spectrum": _thinned(model, spectrum, shown, "period", "power"),
+        "peaks": _thinned(model, peaks, shown, "period", "power"),
+    }
+    yield Chart("spectrum", "Spectrum", drawn, {"grain": model.options["grain"]}, note)
+    yield Table("Periods", frames.first(model.db, model.main, model.room))
+
+
+def forecast(model: Model) -> Iterator[Block]:
+    db, ahead = model.db, _labelled(model, model.main, ["time", "forecast", "lower", "upper"])
+    shown, note = _largest(model, ahead, "forecast")
+    drawn = {"ahead": _thinned(model, ahead, shown, "time", "forecast")}
+    horizon = db.value(compose("select max(ahead) from {}", model.main))
+    figures = {"Periods ahead": horizon}
+    if "holdout" in model.sides:
+        holdout = _labelled(model, model.sides["holdout"], ["time", "forecast", "value"])
+        drawn["past"] = drawn["holdout"] = _thinned(model, holdout, shown, "time", "value")
+        pattern = "select count(*), count(*) filter (beats_naive), median(relative_mae), avg(coverage) from {}"
+        [(tested, better, error, coverage)] = db.rows(compose(pattern, model.sides["backtest"]))
+        figures |= {
+            "Beats the naive forecast": f"{better:,} of {tested:,}" if tested > 1 else "yes" if better else "no",
+            "Error relative to naive": error,
+            "Held-out values in the interval": percent(coverage),
+        }
+    if history := _history(model):
+        recent = render("report/latest_periods", table=history, shown=shown, periods=max(6 * horizon, 60))
+        drawn["past"] = _thinned(model, db.view("recent", recent), shown, "time", "value")
+    yield Figures(figures)
+    yield Chart("forecast", "Forecast", drawn, {"level": model.options["level"]}, note)
+    yield Table("Forecasts", frames.first(db, model.main, model.room // 4), folded=True)
+
+
+def similar(model: Model) -> Iterator[Block]:
+    db, keys = model.db, len(model.options["series"])
+    columns = list(db.columns(model.main))
+    matches = frames.first(db, model.main, model.room)
+    if history := _history(model):
+        paired = "start_time" not in columns or "match_start_time" in columns
+        others = columns[columns.index("end_time" if "end_time" in columns else "rank") + 1 :][:keys]
+        query = render(
+            "report/matched_shapes",
+            matches=model.main,
+            history=history,
+            own=_label(columns[:keys]),
+            other=_label(others) if paired else None,
+            stretches="start_time" in columns,
+            most_matches=MOST_MATCHES,
+            most_points=max(model.room // MOST_MATCHES * 2, 30),
+        )
+        note = f"The first {MOST_MATCHES} of {matches.total:,} matches." if matches.total > MOST_MATCHES else ""
+        settings = {"scale": model.options["scale"], "query": model.options["query"]}
+        yield Chart("shapes", "Shapes", {"shapes": frames.whole(db, query)}, settings, note)
+    yield Table("Matches", matches)
+
+
+def _history(model: Model) -> Name | None:
+    """The series that the method made of its input."""
+
+    def read(job: Job, options: SeriesOptions) -> Sql:
+        from warehouse.mining.series.timeline import read_timeline
+
+        whole = model.method == "similar" and not (model.options["query"] or model.options["length"])
+        timeline = read_timeline(job, options, aligned=whole)
+        series, steps = timeline.everywhere()
+        return timeline.rows("history", {"series": series, "time": steps, "value": timeline.values})
+
+    history = model.from_input(read)
+    return history and _labelled(model, history, ["time", "value"])
+
+
+def _labelled(model: Model, table: Name, columns: list[str]) -> Name:
+    """Some columns of a result, with one `series` in place of the key columns that lead it."""
+    keys = list(model.db.columns(table))[: len(model.options["series"])]
+    return model.db.view("labelled", compose("select {} as series, {} from {}", _label(keys), names(columns), table))
+
+
+def _label(keys: Sequence[str]) -> Sql:
+    parts = [compose("coalesce(cast({} as varchar), 'NULL')", Name(key)) for key in keys]
+    return compose("concat_ws(', ', {})", parts or "")
+
+
+def _largest(model: Model, table: Name, measure: str) -> tuple[list[str], str]:
+    """The series to draw, and a note if those are not all."""
+    pattern = "select series, count(*) over () from {} group by 1 order by sum(abs({})) desc, 1 limit {}"
+    rows = model.db.rows(compose(pattern, table, Name(measure), MOST_SERIES))
+    total = rows[0][1]
+    return [row[0] for row in rows], f"The {len(rows)} largest of {total:,} series." if total > len(rows) else ""
+
+
+def _thinned(model: Model, table: Name, shown: list[str], along: str, measure: str) -> Frame:
+    buckets = max(model.room * 3 // len(shown), 200) // 2
+    query = render(
+        "report/thinned", table=table, shown=shown, along=Name(along), measure=Name(measure), buckets=buckets
+    )
+    frame = frames.whole(model.db, query)
+    total = model.db.value(compose("select count(*) from {} where series in ({})", table, shown))
+    if total == len(frame.rows):
+        return frame
+    note = f"A sample of {len(frame.rows):,} of {total:,} points: the lowest and highest of each short stretch."
+    return replace(frame, total=total, note=note)

@@ -1,0 +1,137 @@
+"""Gathers the sections of a report, or of one plot, and writes the page."""
+
+import datetime as dt
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from warehouse.engine import parse
+from warehouse.engine.render import Name
+from warehouse.engine.session import Session, explained
+from warehouse.errors import DataError, UsageError, WarehouseError
+from warehouse.mining import registry, udfs
+from warehouse.pipeline import adhoc, meta, runlog
+from warehouse.pipeline.meta import Record
+from warehouse.report import diagrams, operations
+from warehouse.report.blocks import Block, Figures, Message, Section
+from warehouse.report.diagrams import table_of
+from warehouse.report.frames import Frame
+from warehouse.report.model import Model
+from warehouse.report.page import page
+from warehouse.report.pictures import picture
+from warehouse.serve.files import replacing
+
+MOST_BYTES = 10_000_000
+ROOM = 4000  # rows for one table or chart, while the page has room for that many
+LEAST_ROOM = 20
+
+
+def write_report(db: Session, database: Path, path: Path) -> None:
+    """Draws a warehouse, from the published file and the run log alone."""
+    records, log = meta.records(db), runlog.latest(database, operations.LAST_RUNS)
+    if not records and not log:
+        raise UsageError(f"There is no warehouse in {database} yet. Build it with `warehouse run`.")
+    title = database.parent.name if database.stem == "warehouse" else database.stem
+    _write(db, path, title, lambda room: list(_sections(db, records, log, room)))
+
+
+def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
+    """Draws one result."""
+    options, source = mined.options.model_dump(mode="json"), getattr(mined, "source", None)
+    with db.scope():
+        main = db.step("plotted", mined.result.main)
+        sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items()}
+
+        def sections(room: int) -> list[Section]:
+            model = Model(db, mined.method, options, main, sides, source and (lambda: source), room)
+            notes = [Message("\n".join(mined.result.notes))] if mined.result.notes else []
+            return [_model_section("result", mined.method, mined.method, options, [*notes, *picture(model)])]
+
+        _write(db, path, mined.method, sections)
+
+
+def _write(db: Session, path: Path, title: str, sections: Callable[[int], list[Section]]) -> None:
+    """Brings fewer rows until the page fits."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{path} would be a web page. Give it a name that ends in .html.")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent} to write {path.name} in.")
+    room = ROOM
+    while room >= LEAST_ROOM:
+        with db.scope():
+            html = page(title, dt.datetime.now(dt.UTC), sections(room)).encode()
+        if len(html) < MOST_BYTES:
+            with replacing(path) as draft:
+                draft.write_bytes(html)
+            return
+        room //= 3
+    raise DataError("The page would be over 10 MB even with a few rows a table. Draw single models with `mine --plot`.")
+
+
+def _sections(db: Session, records: Mapping[str, Record], log: operations.Log, room: int) -> Iterator[Section]:
+    models = sorted(
+        (key for key, record in records.items() if record.kind == "model"), key=lambda key: key.split(".")[0]
+    )
+    anchors = {key: "-".join(key.split()) for key in models}
+    outcomes = operations.checks(db, records, log)
+    yield Section("overview", "Overview", list(_overview(db, records, log, outcomes)))
+    if star := diagrams.star(db, records):
+        yield Section("star", "Star schema", [star], "The facts of the core, and the dimensions that describe them.")
+    if (lineage := diagrams.lineage(db, records, anchors)).columns:
+        yield Section("lineage", "Lineage", [lineage], "What is built from what. Point at a table to follow it.")
+    yield Section("runs", "Runs", list(operations.runs(db, log, room)), "Times are in UTC.")
+    yield Section("checks", "Checks and rejects", list(operations.quality(db, outcomes, log, room)))
+    for key in models:
+        yield _stored_model(db, records[key], anchors[key], room)
+
+
+def _overview(db: Session, records: Mapping[str, Record], log: operations.Log, checks: Frame) -> Iterator[Block]:
+    if log and log[-1]["errors"]:
+        outcome = "published only in part" if log[-1]["run_id"] else "failed, and published nothing"
+        yield Message("\n".join([f"The last run {outcome}.", *log[-1]["errors"]]), "bad")
+    if stale := [record.name for record in records.values() if record.stale_because]:
+        yield Message(f"Stale, as their last build failed: {', '.join(stale)}.", "warn")
+    if records:
+        facts = [table_of(record) for record in records.values() if record.kind == "fact"]
+        loads = [load for load in meta.loads(db) if load.status == "loaded"]
+        passed = sum(check["status"] == "passed" for check in checks.records())
+        yield Figures(
+            {
+                "Fact rows": sum(map(db.count, facts)) if facts else None,
+                "Files loaded": len(loads),
+                "Rows rejected": sum(load.rows_rejected for load in loads),
+                "Checks passed": f"{passed} of {checks.total}" if checks.total else None,
+                "Models": sum(record.kind == "model" for record in records.values()),
+            }
+        )
+
+
+def _stored_model(db: Session, record: Record, anchor: str, room: int) -> Section:
+    table, method, options = table_of(record), record.declaration["method"], record.declaration["options"]
+    sides = {key: Name(*parts) for key, parts in record.memory["tables"].items() if parts[0] != "meta"}
+
+    def source() -> Name:
+        udfs.register_for(db, record.declaration["sql"])
+        query = record.declaration["sql"].removesuffix(f" -- where {options['where']}")
+        return db.view("input", parse.select(query))
+
+    blocks: list[Block] = []
+    if record.stale_because:
+        blocks.append(Message(f"This is an earlier result, as the last build failed.\n{record.stale_because}", "warn"))
+    try:
+        with explained(), db.within(table.parts[0]) if db.exists(table) else nullcontext():
+            # A stale model's input is no longer what it was mined from.
+            blocks += picture(Model(db, method, options, table, sides, None if record.stale_because else source, room))
+    except WarehouseError as error:  # such as a table that somebody dropped: the other models are still worth seeing
+        blocks.append(Message(f"It cannot be drawn. {error}", "bad"))
+    return _model_section(anchor, record.name, method, options, blocks)
+
+
+def _model_section(anchor: str, title: str, method: str, options: Mapping[str, Any], blocks: list[Block]) -> Section:
+    declared = registry.method(method)
+    defaults = declared.options.model_construct().model_dump(mode="json", warnings=False)
+    chosen = {key: operations.spelled(value) for key, value in options.items() if value != defaults.get(key)}
+    about = inspect.cleandoc(declared.function.__doc__ or "").split("\n\n")[0]
+    return Section(anchor, title, blocks, about, method, chosen)
