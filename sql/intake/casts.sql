@@ -41,16 +41,15 @@ try_strptime({{ text }}, {{ cast.quick_format }})
 {# That cast, where it is sure to be right. #}
 {% macro quick(cast) %}
 {% set column, text, tried = cast.column, cast.working("text"), cast.working("tried") %}
-{% if column.type == "integer" %}
-case when {{ tried }}::varchar = {{ text }} then {{ tried }} end
+{% set pointless = cast.mark == "," or "." in cast.doubted_marks %}
+{% if column.type == "double" %}
+case when isfinite({{ tried }}) and not contains({{ text }}, '_'){% if pointless %} and not contains({{ text }}, '.'){% endif %} then {{ tried }} end
 {%- elif cast.kind == "number" %}
-case when not contains({{ text }}, '_')
-{%- if cast.mark == "," or "." in cast.doubted_marks %} and not contains({{ text }}, '.'){% endif %}
-{% if column.type == "double" %} and isfinite({{ tried }})
-{%- elif not column.round %} and not contains({{ text }}, 'e') and not contains({{ text }}, 'E') and (
-            instr({{ text }}, {{ cast.mark }}) >= strlen({{ text }}) - {{ column.scale }} or not contains({{ text }}, {{ cast.mark }})
-        )
-{%- endif %} then {{ tried }} end
+case{% if pointless %} when contains({{ text }}, '.') then null{% endif %}
+
+            when prefix({{ tried }}::varchar, {% if cast.mark == "," %}replace({{ text }}, ',', '.'){% else %}{{ text }}{% endif %}) then {{ tried }}
+            when regexp_full_match({{ text }}, {{ "-?[0-9]+([%s][0-9]{0,%d}0*)?" % (cast.mark, 38 if column.round else column.scale) }}) then {{ tried }}
+        end
 {%- elif cast.kind == "moment" %}
 case when {{ tried }} between '1000-01-01' and '9999-12-31 23:59:59.999999' and {{ text }} <> 'epoch' then {{ from_quick_format(cast, tried) }} end
 {%- elif cast.kind == "time" %}
@@ -78,7 +77,7 @@ case when {{ respelled }} is null then null
 {%- if column.type == "double" %} when isfinite(try_cast({{ respelled }} as double)) then try_cast({{ respelled }} as double)
 {%- elif cast.kind == "number" %} when {% if column.round %}true{% else %}_is_exact({{ respelled }}, {{ column.scale }}){% endif %} then try_cast({{ respelled }} as {{ column.sql_type }})
 {%- elif cast.kind == "boolean" %} when lower({{ respelled }}) in ('on', '1.0') then true when lower({{ respelled }}) in ('off', '0.0') then false else try_cast({{ respelled }} as boolean)
-{%- elif cast.kind == "time" %} else _clock({{ respelled }}, {{ column.round }})
+{%- elif cast.kind == "time" %} when {{ respelled }} < 'A' then _clock({{ respelled }}, {{ column.round }})
 {%- else %} else _moment(case
             {% if cast.day_format %}
             when year(try_strptime({{ respelled }}.day, {{ cast.day_format }})) >= 1000 then try_strptime({{ respelled }}.day, {{ cast.day_format }})

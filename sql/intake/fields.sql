@@ -1,5 +1,5 @@
 -- One row per row of data in the files, with its fields as they are written.
-select {{ fields }}, cast([{{ ids }}][file_index::bigint + 1] as integer) as _file
+select {{ fields }}, {{ file_id }} as _file
 {% if shape.kind == "parquet" %}
 from read_parquet([{{ paths }}], hive_partitioning = false) as file({{ fields }})
 {% elif shape.kind == "jsonl" %}
@@ -21,6 +21,9 @@ from read_csv(
 )
 where case
     {% if shape.has_header and fields | length > 1 %}
+    {% if not shape.names[0][:1].isdigit() %}
+    when f0 >= '0' and f0 < ':' then true
+    {% endif %}
     when contains(coalesce(f0, ''), {{ shape.names[0] }}) and
         [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
         = [{{ shape.names }}] then false  -- the header again

@@ -1,6 +1,6 @@
 -- One row per item of a line: the line's number among those that are not blank, any step within it, and the item.
 with lines as (
-    select row_number() over () as number, line, cast([{{ ids }}][file_index::bigint + 1] as integer) as _file
+    select row_number() over () as number, line, {{ file_id }} as _file
     from read_csv(
         [{{ paths }}],
         auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if shape.gzipped else "none" }},

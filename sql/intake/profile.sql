@@ -2,13 +2,15 @@
 {% import "intake/casts.sql" as sql with context %}
 {% include "intake/typed.sql" %},
 
-plain as (
+plain as (  -- each number as SQL writes it; NULL for plain integers, which need no further look
     select
         {% for cast in casts if cast.kind == "number" %}
         {% set text, respelled, value = cast.working("text"), cast.working("respelled"), cast.working("value") %}
         case
             when {{ value }} is null then null
-            when strlen({{ text }}) > 10 and abs({{ value }}) < 1e9 and abs({{ value }} - round({{ value }}, {{ most_decimals }})) < 1e-11
+            when {{ value }} = floor({{ value }}) and try_cast({{ value }} as bigint)::varchar = {{ text }} then null
+            when (strlen({{ text }}) > 16 or abs({{ value }}) between 1e-320 and 1e-11)
+                and abs({{ value }}) < 1e9 and abs({{ value }} - round({{ value }}, {{ most_decimals }})) < 1e-11
                 and _is_exact(coalesce({{ respelled }}, replace({{ text }}, ',', '.')), {{ most_decimals }})
                 then round({{ value }}, {{ most_decimals }})::varchar  -- without its float noise
             when {{ respelled }} is not null then {{ respelled }}
@@ -20,6 +22,17 @@ plain as (
         *
     from "value"
     where _total is not true
+),
+
+measured as (
+    select
+        {% for cast in casts if cast.kind == "number" %}
+        {% set plain = cast.working("plain") %}
+        strlen({{ plain }}) - nullif(instr({{ plain }}, '.'), 0) as {{ cast.working("decimals") }},
+        contains({{ plain }}, 'e') or contains({{ plain }}, 'E') as {{ cast.working("exponent") }},
+        {% endfor %}
+        *
+    from plain
 )
 
 select
@@ -28,15 +41,15 @@ select
     {
         {% if cast.kind == "number" %}
         'whole_digits': length(printf('%.0f', floor(max(abs({{ value }}))))),
-        'decimals': max(case when contains({{ plain }}, '.') then strlen({{ plain }}) - instr({{ plain }}, '.') else 0 end),
-        'is_float': bool_or(contains({{ plain }}, 'e') or contains({{ plain }}, 'E'))
+        'decimals': max({{ cast.working("decimals") }}),
+        'is_float': bool_or({{ cast.working("exponent") }})
             or max(abs({{ value }})) between 1e-320 and 1e-9,  -- too small for any of it to be noise
-        'has_fraction': bool_or(contains({{ plain }}, '.') and not suffix({{ plain }}, '.0')),
+        'has_fraction': bool_or({{ cast.working("decimals") }} > 0 and not suffix({{ plain }}, '.0')),
         -- 02116, +4722334455 and 12E3 name things
         'is_code': bool_or(case
-            when {{ plain }} < '1' and not prefix({{ plain }}, '0.') or contains({{ plain }}, 'E') or contains({{ plain }}, 'e')
-                then regexp_full_match({{ plain }}, '-?0[0-9].*|\+[0-9]{7,}|[0-9]+[eE][0-9]+')
-            when prefix({{ text }}, '+') then not contains({{ plain }}, '.') and strlen({{ plain }}) >= 7
+            when prefix({{ text }}, '+') then {{ cast.working("decimals") }} is null and strlen({{ plain }}) >= 7
+            when {{ cast.working("exponent") }} or (prefix({{ plain }}, '0') and not prefix({{ plain }}, '0.'))
+                then regexp_full_match({{ plain }}, '0[0-9].*|[0-9]+[eE][0-9]+')
         end),
         {% elif cast.kind == "moment" %}
         'has_clock': bool_or(contains({{ text }}, ':') or {{ cast.working("respelled") }}.clock <> '' or {{ cast.working("tried") }}::time > '00:00'),
@@ -51,4 +64,4 @@ select
         {% endif %}
     },
     {% endfor %}
-from plain
+from measured

@@ -13,8 +13,8 @@ written as (
         {% if find_totals %}
         -- A row of totals has a label, or none, and then only numbers. This says whether it has the label.
         case when (f0 is null or f0 >= 'G') and regexp_full_match(
-            concat_ws(chr(31), {{ all_fields }}), {{ total_row }}
-        ) then regexp_matches(coalesce({{ all_fields }}), {{ "^ *" ~ total_label }}) end as _total,
+            concat_ws(chr(31), {{ all_fields }}), {{ spelling.TOTAL_ROW }}
+        ) then regexp_matches(coalesce({{ all_fields }}), {{ "^ *" ~ spelling.TOTAL_LABEL }}) end as _total,
         {% else %}
         null::boolean as _total,
         {% endif %}

@@ -92,7 +92,7 @@ def test_parquet(db, tmp_path, load):
 
 
 def test_awkward_names(read, rows):
-    columns = {name: "integer" for name in ("rowid", "select", 'a"b', "f0", "value", "position", "名", "text_1")}
+    columns = dict.fromkeys(("rowid", "select", 'a"b', "f0", "value", "position", "名", "text_1"), "integer")
     header = 'rowid,select,"a""b",f0,value,position,名,text_1\n'
     batch = read(columns, header + "9,2,3,4,5,6,7,8\n" * 2 + "x,2,3,4,5,6,7,8\n", key=["position"], max_rejects=1)
     assert rows(batch) == [(9, 2, 3, 4, 5, 6, 7, 8)]
@@ -112,8 +112,8 @@ def test_header_only_and_no_files(read):
         ("name,unit_prize\na,1\n", 'no column "unit_price". Did you mean "unit_prize"'),
         ("name,Unit Price,UNIT PRICE\na,1,2\n", "2 columns named like"),
         ("Al,2\nBo,3\n", "set header to false"),
+        ("Al,2\nname,unit_price\nzed,3\n", "line 2: this is the header, but rows of data stand above"),
         (gzip.compress(PLAIN.encode())[:-12], "cut short"),
-        (gzip.compress(b"name,unit_price\n" + b"".join(b"%d,1\n" % n for n in range(99999)))[:-999], "cut short"),
         (b"PK\x03\x04\0\0", "workbook"),
         ('{"name": "a", "unit_price": 1}\n{"name": \n', "not JSON Lines"),
         ("name,unit_price\n" + "a,1\n" * 20_000 + '"12 inch,2\n' + "a,1\n" * 30_000, "line 20002: a quote"),
@@ -123,6 +123,13 @@ def test_header_only_and_no_files(read):
 def test_broken_file(content, message, load):
     with pytest.raises(DataError, match=message):
         load(COLUMNS, content, max_rejects=10**6)
+
+
+def test_gzip_cut_anywhere_is_never_half_loaded(load):
+    packed = gzip.compress(b"n\n" + b"".join(b"%d\n" % n for n in range(50_000)))
+    for lost in (3, 8, 9, 5000):
+        with pytest.raises(DataError, match="cut short"):
+            load({"n": "integer"}, packed[:-lost])
 
 
 def test_missing_column_that_may_be(read, rows):

@@ -57,7 +57,8 @@ CASTS = [
     ("date", {}, cases(
         "2024-03-04|2024/3/4|20240304|04.03.2024|4.3.24|4 Mar 2024|March 4, 2024|04-MAR-24|04Mar2024|3/4/2024|3/4/24"
         "|2024-03-04 00:00:00.000|2024-03-04T00:00:00Z| 2024-03-04 ", "2024-03-04",
-        "05/26/2024", "2024-05-26", "2024-03|Mar 2024", "2024-03-01", "9999-12-31", "9999-12-31", "0001-01-01", "0001-01-01",
+        "05/26/2024", "2024-05-26", "2024-03|Mar 2024", "2024-03-01",
+        "9999-12-31", "9999-12-31", "0001-01-01", "0001-01-01",
         rejected="2024-02-30|2024-03-04 10:00|45355|2024011|infinity|epoch|0000-00-00")),
     ("date", {"date_format": "%d/%m/%Y"}, cases("03/04/2024|2024-04-03", "2024-04-03", rejected="05/26/2024|03/04/24")),
     ("timestamp", {"date_format": "%d/%m/%Y"}, cases("03/04/2024 1:05 PM", "2024-04-03 13:05:00")),
@@ -69,7 +70,8 @@ CASTS = [
     ("timestamp", {"timezone": "Europe/Oslo"}, cases(
         "2024-07-01 14:00:00|1 Jul 2024 14:00|2024-07-01T12:00:00Z", "2024-07-01 12:00:00",
         "2024-01-01 00:30:00", "2023-12-31 23:30:00")),
-    ("timestamptz", {"timezone": "Europe/Oslo"}, cases("2024-07-01T12:00:00Z|2024-07-01T14:00:00", "2024-07-01 12:00:00+00")),
+    ("timestamptz", {"timezone": "Europe/Oslo"}, cases(
+        "2024-07-01T12:00:00Z|2024-07-01T14:00:00", "2024-07-01 12:00:00+00")),
     ("timestamp", {"date_format": "%d/%m/%Y %H:%M %z"}, cases("01/07/2024 14:00 +0200", "2024-07-01 12:00:00")),
     ("time", {}, cases("18:00:00|18:00|18.00.00|6:00 PM", "18:00:00", rejected="18|25:00|epoch")),
     ("text", {}, cases(" a |a\u00a0", "a", "NA", "NA", "None", "None", "NULL|\\N| ", None)),
@@ -98,7 +100,7 @@ def test_a_cast_never_loses_a_digit(cast, numbers, european):
 
 def test_ambiguous_dates_name_the_setting(load):
     with pytest.raises(RejectsError, match='Set date_format to "%d/%m/%Y" or "%m/%d/%Y"'):
-        load({"x": "date"}, column_of(["03/04/2024"]))
+        load({"x": "date"}, column_of(["03/04/2024"]), max_rejects=9)
 
 
 def test_one_date_anywhere_settles_the_order(read, load):

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from warehouse.engine.render import Sql
 from warehouse.errors import DataError, suggest
 from warehouse.intake import spelling
-from warehouse.intake.shape import simplified, unique_names
+from warehouse.intake.shape import SAMPLE_ROWS, simplified, unique_names
 from warehouse.intake.spelling import Spelling
 from warehouse.intake.tables import Table
 from warehouse.project.sources import Column, FileFormat
+
+_is_label = re.compile(spelling.TOTAL_LABEL).fullmatch
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,8 @@ def sampled(group: Sequence[Table], position: int | None) -> list[str]:
     """Some first values of a field."""
     if position is None:
         return []
-    return [row[position] for table in group for row in table.sample if row[position]]
+    values = (row[position] for table in group for row in table.sample)
+    return list(islice((value for value in values if value and not _is_label(value)), SAMPLE_ROWS))
 
 
 def plan(

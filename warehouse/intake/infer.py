@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from warehouse.engine.render import render
 from warehouse.errors import DataError
 from warehouse.intake import casts, spelling
+from warehouse.intake.opener import Opener
 from warehouse.intake.scan import Scanner
 from warehouse.intake.shape import simplified, unique_names
-from warehouse.intake.tables import Opener, Table, by_shape, fields_query
+from warehouse.intake.tables import Table, by_shape, fields_query
 from warehouse.project.sources import Column
 
 MOST_DECIMALS = 4  # a column with more is a measurement, not money
@@ -173,7 +174,7 @@ def _type(family: str, profile: Profile) -> str:
 def _stays_text(name: str, trial: Column, value: str) -> str:
     if trial.is_number and spelling.is_number(value):
         why = "has a decimal mark that nothing else confirms. To read numbers, set decimal"
-    elif trial.is_dated and re.fullmatch(spelling.UNORDERED, value):
+    elif trial.is_dated and spelling.lacks_order(value):
         why = "leaves the order of day and month in doubt. To read dates, set date_format"
     else:
         why = "is unlike its other values. If that means no value, list it under nulls"

@@ -17,10 +17,11 @@ from warehouse.intake import casts
 from warehouse.intake.batch import Batch, InputFile
 from warehouse.intake.clean import fill_and_derive
 from warehouse.intake.infer import infer
+from warehouse.intake.opener import Opener
 from warehouse.intake.rejects import account, declared_at
 from warehouse.intake.scan import Scanner
 from warehouse.intake.sieve import Sieve
-from warehouse.intake.tables import Opener, Table, by_shape, fields_query, literally
+from warehouse.intake.tables import Table, by_shape, fields_query, literally
 from warehouse.intake.text import Copies, unchanging
 from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, with_flags
 
@@ -60,7 +61,7 @@ def read_file(db: Session, path: Path, file_format: FileFormat) -> tuple[Name, l
         if all(table.shape.kind == "parquet" for table in tables):
             paths = [literally(table.path) for table in tables]
             query = compose("from read_parquet([{}], union_by_name = true, hive_partitioning = false)", paths)
-            return db.view("file", query), []
+            return (db.step if copies.count else db.view)("file", query), []
         if file_format.layout != "table":
             return _read_lines(opener, tables), opener.notes
         columns, learned = infer(opener, tables)

@@ -8,9 +8,10 @@ from warehouse.engine.render import render
 from warehouse.errors import counted
 from warehouse.intake import spelling
 from warehouse.intake.batch import Reject, RejectsError, Tally
+from warehouse.intake.opener import EXTRA_REJECTS
 from warehouse.intake.scan import Scanner
 from warehouse.intake.sieve import Sieve
-from warehouse.intake.tables import EXTRA_REJECTS, Table
+from warehouse.intake.tables import Table
 from warehouse.project.declaration import Origin
 from warehouse.project.sources import Column
 
@@ -20,7 +21,8 @@ NOUNS = {"integer": "an integer", "double": "a number", "boolean": "true or fals
 
 class Verdict(NamedTuple):
     reason: str  # follows the value in a sentence
-    advice: str
+    advice: str  # a whole sentence, or one that "or set max_rejects" can end
+    is_fatal: bool = False  # if the row is not at fault, max_rejects does not excuse it
 
 
 def declared_at(origin: Origin, *keys: str) -> str:
@@ -52,21 +54,24 @@ def account(scanner: Scanner, sieve: Sieve) -> tuple[dict[int, Tally], list[Reje
     listing = render("intake/rejects", aside=sieve.aside, limit=limit + EXTRA_REJECTS)
     for id, position, cause, name, value in db.rows(listing):
         found[id][position - starts[id]] = (cause, name, value)
-    judged: list[tuple[Reject, str]] = []
+    judged: list[tuple[Reject, Verdict]] = []
     for id, table in tables.items():
         lines = table.lines_of(found[id])
-        of_file = [(reject, _ragged_advice(table)) for reject in table.ragged]
+        of_file = [(reject, Verdict(reject.reason, _ragged_advice(table))) for reject in table.ragged]
         for ordinal, (cause, name, value) in found[id].items():
-            reason, advice = _verdict(scanner, table, cause, name, value or "")
+            verdict = _verdict(scanner, table, cause, name, value or "")
             line = ordinal + 1 if table.shape.kind == "parquet" else lines.get(ordinal)
-            of_file.append((Reject(table.file.label, line, name, value, reason), advice))
+            of_file.append((Reject(table.file.label, line, name, value, verdict.reason), verdict))
         judged += sorted(of_file, key=lambda each: each[0].line or 0)
     rejects = [reject for reject, _ in judged]
+    for reject, verdict in judged:
+        if verdict.is_fatal:
+            raise RejectsError(f"{_sentence(reject)}\n{verdict.advice}", rejects)
     if count > limit:
         message = [_sentence(reject) for reject in rejects[:SHOWN]]
         if count > SHOWN or limit:
             message.append(f"In all, {counted(count, 'row')} rejected; max_rejects is {limit:,}.")
-        advice = judged[0][1]
+        advice = judged[0][1].advice
         message.append(advice if advice.endswith(".") else f"{advice}, or set max_rejects to load the rest.")
         raise RejectsError("\n".join(message), rejects)
     return tallies, rejects
@@ -123,6 +128,7 @@ def _number_verdict(column: Column, known: spelling.Spelling, value: str, where:
         return Verdict(
             "is ambiguous: its mark may stand for decimals or for thousands",
             'Set decimal to "." or "," to say which is the decimal mark.',
+            is_fatal=True,
         )
     if not re.fullmatch(spelling.NUMBER[known.mark or "."], value):
         return Verdict(
@@ -135,13 +141,14 @@ def _number_verdict(column: Column, known: spelling.Spelling, value: str, where:
 
 
 def _date_verdict(column: Column, declared: str | None, known: spelling.Spelling, value: str, where: str) -> Verdict:
-    if column.is_dated and not declared and not known.order and re.fullmatch(spelling.UNORDERED, value):
+    if column.is_dated and not declared and not known.order and spelling.lacks_order(value):
         year = "%Y" if re.search("[-/][0-9]{4}", value) else "%y"
         mark = "/" if "/" in value else "-"
         day_first, month_first = (mark.join([*order, year]) for order in (["%d", "%m"], ["%m", "%d"]))
         return Verdict(
             "is ambiguous: no date of this source shows whether day or month comes first",
             f'Set date_format to "{day_first}" or "{month_first}".',
+            is_fatal=True,
         )
     if column.type == "date" and re.search(f"[ T]{spelling.CLOCK}", value) and spelling.is_moment(value):
         return Verdict(
@@ -149,6 +156,10 @@ def _date_verdict(column: Column, declared: str | None, known: spelling.Spelling
         )
     if re.search(r":[0-9]{2}[.,][0-9]{6}0*[1-9]", value):
         return Verdict("is finer than a microsecond", f"Set `round: true`{where}")
+    if column.is_dated and re.fullmatch(r"[2-6][0-9]{4}([.,][0-9]+)?", value):
+        return Verdict(
+            "looks like a spreadsheet's serial number for a date", "Format the cells as dates and export again"
+        )
     noun = NOUNS.get(column.type, f"a {column.type}")
     reason = f"is not {noun} of the form {declared}" if declared else f"is not {noun}"
     return Verdict(reason, f"Correct it, set date_format{where}")

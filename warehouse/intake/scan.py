@@ -1,5 +1,6 @@
 """Scans tables into one scratch table of typed rows, in which the flawed rows are marked."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from warehouse.engine.render import Name, Sql, compose, render
@@ -7,13 +8,11 @@ from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.intake import casts, spelling
 from warehouse.intake.casts import Cast
+from warehouse.intake.opener import Opener
 from warehouse.intake.spelling import ORDER_TOPIC, Spelling, mark_topic
-from warehouse.intake.tables import Opener, Table, by_shape, fields_query
+from warehouse.intake.tables import Table, by_shape, fields_query
 from warehouse.project.sources import FILE_DATE, Column, with_flags
 
-TOTAL_LABEL = "(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt)[ :]*"
-_FIGURE = f"(?:[^A-Za-z0-9\x1f]|{spelling.CURRENCY})*[0-9](?:[^A-Za-z\x1f:/]|{spelling.CURRENCY})*"
-TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_FIGURE})(?:\x1f(?:{_FIGURE}| *))*"
 MACROS = {
     "text": ["trimmed"],
     "number": ["plain_number", "is_exact"],
@@ -36,7 +35,7 @@ class Scanner:
         self.learned = dict(learned)
         # Rows are told apart by DuckDB's rowid, unless a column of that name hides it.
         self.row = Name("_row" if "rowid" in map(str.lower, columns) else "rowid")
-        self.is_dated = any(FILE_DATE in (column.sql or "").lower() for column in columns.values())
+        self.is_dated = any(re.search(rf"(?i)\b{FILE_DATE}\b", column.sql or "") for column in columns.values())
         self._positions: dict[object, dict[str, int | None]] = {}
         self._macros: set[str] = set()
 
@@ -75,8 +74,6 @@ class Scanner:
             casts=planned,
             by_name={cast.name: cast for cast in planned},
             find_totals=self.format.find_totals and shape.kind == "csv" and len(shape.names) > 1,
-            total_label=TOTAL_LABEL,
-            total_row=TOTAL_ROW,
             spelling=spelling,
             file_zone=self.format.timezone or self.db.timezone,
             project_zone=self.db.timezone,

@@ -42,9 +42,11 @@ class Record(NamedTuple):
     fields: list[str]
 
 
-class QuoteError(Exception):
-    def __init__(self, line: int) -> None:
-        self.line = line
+class ShapeError(Exception):
+    """Text that is no table. Whoever knows the file adds its name."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
 
 
 def records(lines: Iterable[str], shape: Shape, *, strict: bool = False) -> Iterator[Record]:
@@ -67,7 +69,13 @@ def records(lines: Iterable[str], shape: Shape, *, strict: bool = False) -> Iter
                 yield Record(line, fields)
             line = first + reader.line_num
     except csv.Error:
-        raise QuoteError(line) from None
+        raise ShapeError(
+            line,
+            "a quote is not closed, or text follows the closing quote, or a field is longer than "
+            f"{LONGEST_ROW >> 20} MB. So the rows from here on cannot be told apart.\n"
+            "Correct the line. If quotes are ordinary text in this file, set quote to none; "
+            'if they are written \\", set it to backslash.',
+        ) from None
 
 
 def sample(head: str, shape: Shape) -> list[Record]:
@@ -102,6 +110,12 @@ def find_shape(head: str, file_format: FileFormat, wanted: Sequence[str]) -> Sha
     if named:
         shape, start = named
         rows = samples[shape]
+        if start and _is_data_above(rows[start - 1], rows[start]):
+            raise ShapeError(
+                rows[start].line,
+                "this is the header, but rows of data stand above it. "
+                f"Move it to the top, or set skip_lines to {rows[start].line - 1} to leave them out.",
+            )
     elif has_header:
         start = _below_titles(rows) if file_format.skip_lines is None else 0
         has_header = file_format.header or _is_header(rows[start:])
@@ -156,6 +170,11 @@ def _filled(row: Record) -> int:
 
 def _is_words(row: Record) -> bool:
     return not any(is_figure(field) and not re.fullmatch(r"(19|20)\d\d", field) for field in row.fields)
+
+
+def _is_data_above(row: Record, header: Record) -> bool:
+    """As when a file was sorted, header and all."""
+    return row.line + 1 == header.line and _filled(row) >= max(_filled(header), 2) and not _is_words(row)
 
 
 def _below_titles(rows: Sequence[Record]) -> int:

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 from warehouse.project.sources import Column
 
+ORDER_TOPIC = "date order"  # where the order of day and month stands among what was learned
+LONGEST_FIGURE = 100
+
 # Words for a missing value. Text keeps more of them: NA is Namibia, and None is an answer.
 TEXT_NULLS = ["NULL", "null", "\\N", "#N/A"]
 TYPED_NULLS = ["", "null", "\\n", "#n/a", "n/a", "na", "nan", "nat", "none", "nil", "<na>", "-", "–", "—", "?"]
@@ -31,12 +34,16 @@ NUMBER = {
 # A number in which this mark may stand for decimals or for thousands.
 TWO_WAY = {mark: f"[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*" for mark in ".,"}
 
+# The fields that a row of totals has, with \x1f between them: perhaps a label, then only numbers.
+TOTAL_LABEL = "(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt)[ :]*"
+_FIGURE = f"(?:[^A-Za-z0-9\x1f]|{CURRENCY})*[0-9](?:[^A-Za-z\x1f:/]|{CURRENCY})*"
+TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_FIGURE})(?:\x1f(?:{_FIGURE}| *))*"
+
 _YEAR = "(?:[0-9]{4}|[0-9]{2})"
 _ABOVE_12 = "(?:1[3-9]|2[0-9]|3[01])"
 _MONTH = "(?:0?[1-9]|1[0-2])"
 _REST = "(?:[ T,].*)?"
 SLASHED = f"[0-9]{{1,2}}[-/][0-9]{{1,2}}[-/]{_YEAR}"
-UNORDERED = f" *{SLASHED}{_REST}"
 # A date that proves an order. 26/05/24 proves nothing: its year may come first.
 ORDER_PROOF = {
     "day first": f" *{_ABOVE_12}[-/]{_MONTH}[-/][0-9]{{4}}{_REST}",
@@ -76,16 +83,13 @@ def mark_topic(delimiter: str) -> str:
     return f"decimal mark with {delimiter!r}"
 
 
-ORDER_TOPIC = "date order"
-
-
 def spelling_for(delimiter: str, declared_mark: str | None, learned: Mapping[str, str]) -> Spelling:
     return Spelling(declared_mark or learned.get(mark_topic(delimiter)), learned.get(ORDER_TOPIC), delimiter in ", ")
 
 
 def proven_mark(values: Iterable[str]) -> str | None:
     """The decimal mark that most of the telling values have."""
-    marked = [value for value in values if "." in value or "," in value]
+    marked = [value for value in values if len(value) < LONGEST_FIGURE and ("." in value or "," in value)]
     points, commas = (sum(1 for value in marked if re.fullmatch(NUMBER[mark], value)) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
@@ -129,12 +133,18 @@ def has_format(value: str, date_format: str) -> bool:
 
 
 def is_number(value: str) -> bool:
-    return any(re.fullmatch(pattern, value) for pattern in NUMBER.values())
+    return len(value) < LONGEST_FIGURE and any(re.fullmatch(pattern, value) for pattern in NUMBER.values())
 
 
 def is_moment(value: str) -> bool:
-    parts = re.match(MOMENT, value)
+    parts = re.match(MOMENT, value[:LONGEST_FIGURE])
     return parts is not None and any(re.fullmatch(pattern, parts[1]) for pattern, _ in day_formats("day first"))
+
+
+def lacks_order(value: str) -> bool:
+    """Whether it is a date that can be read only with the order of day and month."""
+    day = "(?:0?[1-9]|[12][0-9]|3[01])"
+    return bool(re.fullmatch(f" *(?:{day}[-/]{_MONTH}|{_MONTH}[-/]{day})[-/]{_YEAR}{_REST}", value))
 
 
 def is_figure(value: str) -> bool:

@@ -24,15 +24,15 @@ class Copies:
     def __init__(self, db: Session) -> None:
         self._db = db
         self._folder: Path | None = None
-        self._count = 0
+        self.count = 0
 
     def new(self) -> Path:
         if self._folder is None:
             self._db.spill.parent.mkdir(parents=True, exist_ok=True)
             self._folder = Path(mkdtemp(prefix=f"{self._db.spill.name}-", dir=self._db.spill.parent))
         self._db.uses_python = True
-        self._count += 1
-        return self._folder / f"{self._count}.csv"
+        self.count += 1
+        return self._folder / f"{self.count}.csv"
 
     def close(self) -> None:
         if self._folder:
