@@ -109,9 +109,9 @@ CASES = [
     against_peers("Complete Journey trips", "trips", 250),
     against_peers("Complete Journey trips", "trips", 125, large=True),
     Case(
-        "Complete Journey whole baskets, count 1700",
-        partial(ours, "baskets", 1700),
-        {f"our {name}": partial(ours, "baskets", 1700, algorithm=name) for name in ("spade", "gsp")},
+        "Complete Journey whole baskets, count 1850",
+        partial(ours, "baskets", 1850),
+        {f"our {name}": partial(ours, "baskets", 1850, algorithm=name) for name in ("spade", "gsp")},
         prepare=prepare,
     ),
 ]
