@@ -18,3 +18,6 @@ models:
     from: merchandising.customers
     columns: [recency, frequency, spend]
     scale: minmax
+aggregates:
+  monthly_sales: {from: sales, by: [month, store, product_category]}
+  monthly_stock: {from: stock, by: [month, store_id, product_id]}

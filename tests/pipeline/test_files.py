@@ -75,6 +75,9 @@ def test_an_overlapping_export_stops_the_run(shop, at_once):
     shop.declare(source="replace_by: day")
     shop.run()
     assert shop.rows("select count(*), sum(amount) from core.sales") == [(9, 56)]
+    shop.declare()
+    with pytest.raises(DataError, match="counted twice"):
+        shop.run()
 
 
 def test_rows_are_accounted_for(shop):

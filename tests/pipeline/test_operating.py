@@ -50,8 +50,9 @@ def test_readers_do_not_block_a_run(shop):
 
 def test_a_writer_is_named_and_what_it_wrote_survives_its_death(shop, cli):
     shop.run()
-    shop.sales("_2", "3,a,2024-01-07,30")
     with other_process(f"{connection_to(shop)}; db.execute('create table mine as select 42')") as writer:
+        assert cli("run").status == 3
+        shop.sales("_2", "3,a,2024-01-07,30")
         outcome = cli("run", "--wait", "0.3")
         assert outcome.status == 3
         assert f"PID {writer.pid}" in outcome.err

@@ -125,6 +125,7 @@ def _build_and_publish(run: Run, steps: list[Step], publisher: publish.Publisher
             meta.create(db)
         attempt = replace(run, db=db, run_id=meta.begin_run(db, run.started_at), changes={}, files=[], notes=[])
         _carry_out(attempt, steps, summary)
+        run.records = attempt.records
         if _written(attempt.records) == _written(run.before):
             return
         with run.progress.working_on("publishing"), ExitStack() as mart_files:

@@ -8,6 +8,7 @@ import glob
 import json
 import os
 import re
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +37,18 @@ def matching(directory: Path, pattern: str) -> dict[str, Stat]:
         labels = glob.glob(os.path.join(folder, any_case), root_dir=directory, recursive=True)  # noqa: PTH118, PTH207
     paths = {Path(label).as_posix(): directory / label for label in sorted(labels)}
     return {label: stat_of(path) for label, path in paths.items() if path.is_file() and not path.name.startswith("~$")}
+
+
+def _is_free_of_writers(database: Path) -> bool:
+    try:
+        with database.open("rb") as file:  # on Windows, a writer makes this fail
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
 
 
 class Disk:
@@ -83,7 +96,8 @@ class Disk:
             return None
         if last["published"] != self._published(list(last["published"])):
             return None
-        return self.directory / str(next(iter(last["published"])))
+        database = self.directory / str(next(iter(last["published"])))
+        return database if _is_free_of_writers(database) else None
 
     def save(self, published: list[str] | None) -> None:
         """`published` lists the warehouse and its other files, if the run left nothing to be done."""

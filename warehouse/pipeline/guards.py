@@ -52,7 +52,8 @@ def refuse_lossy_cast(run: Run, step: "SourceStep", rows: Name, column: str, old
 def refuse_overlap(run: Run, step: "SourceStep", plan: FilePlan, rows: Name, live: Sql | None) -> None:
     """Without a key, nothing else would notice a backfill, or a cumulative or rolling export."""
     loads = {load.file_id: load for load in (*plan.kept, *plan.new) if load.status == "loaded"}
-    if not plan.new or len(loads) < 2:
+    new = [load.file_id for load in plan.new] if live else list(loads)  # a key may just have been taken away
+    if not new or len(loads) < 2:
         return
     day = Name(step.day) if step.day else Sql("cast(null as date)")
     extent = compose("select cast(min({0}) as date), cast(max({0}) as date), bool_or({0} is null) from {1}", day, rows)
@@ -65,7 +66,7 @@ def refuse_overlap(run: Run, step: "SourceStep", plan: FilePlan, rows: Name, liv
         span=first and (first, last),
         undated=undated,
         files=list(loads),
-        new=[load.file_id for load in plan.new],
+        new=new,
     )
     if overlaps := run.db.rows(query):
         later, earlier = overlaps[0][:2]

@@ -11,7 +11,7 @@ from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError
 from warehouse.pipeline.disk import stat_of
-from warehouse.pipeline.step import SHARED, Change, Run, Step
+from warehouse.pipeline.step import Change, Run, Step
 from warehouse.project.project import Project, folded
 from warehouse.serve.mart_file import write_mart
 
@@ -42,16 +42,16 @@ class MartFileStep(Step):
     @contextmanager
     def publishing(self, run: Run) -> Iterator[None]:
         """Writes a draft, and renames it once the warehouse is out. After a crash between the two, `news` tells."""
-        mart, read = self.name.parts[0], {*map(folded, self.inputs)}
-        objects = [
-            (kind, Name(schema, name))
-            for key, record in run.records.items()
-            for kind, schema, name in record.outputs
-            if (record.unit == SHARED and kind != "table") or (key in read and schema == mart)
-        ]
+        mart, tables, macros = self.name.parts[0], [], {}
+        for record in (run.records[folded(name)] for name in self.inputs):
+            for kind, schema, name in record.outputs:
+                if kind != "table":
+                    macros[name] = record.memory["macros"][name]
+                elif schema == mart:
+                    tables.append(Name(schema, name))
         with closing(Session()) as reader, publish.publishing(self.path, reader, run.request.wait) as publisher:
             draft = publisher.workshop / self.path.name
-            write_mart(run.db, mart, objects, draft)
+            write_mart(run.db, mart, tables, macros, draft)
             run.memory(self.name)["size_and_time"] = stat_of(draft)[:2]
             yield
             publisher.publish(draft)

@@ -145,8 +145,12 @@ class Run:
 
     def store_macro(self, step: Step, name: Name, macro: Macro) -> None:
         self.claim(step, name, "macro table" if macro.returns_table else "macro")
-        body = compose("table\n{}" if macro.returns_table else "(\n{}\n)", macro.body)
-        self.db.run(compose("create or replace macro {}({}) as {}", name, names(macro.parameters), body))
+        definition = compose(
+            "({}) as table\n{}" if macro.returns_table else "({}) as (\n{}\n)", names(macro.parameters), macro.body
+        )
+        self.db.run(compose("create or replace macro {}{}", name, definition))
+        # The file gives a macro back with its lambdas in a syntax that DuckDB 2 no longer reads.
+        self.memory(step.name).setdefault("macros", {})[name.last] = definition.text
 
     def drop_unclaimed(self, earlier: Record) -> None:
         for kind, *parts in earlier.outputs:

@@ -1,18 +1,20 @@
 """A fact's measures: how each number adds up."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
-from warehouse.project.declaration import Declaration
+from warehouse.project.declaration import Described
 
 Function = Literal["sum", "count", "count_distinct", "avg", "min", "max", "first", "last", "ratio"]
 SEMI_ADDITIVE = ("first", "last")
 
 
-class Measure(Declaration):
+class Measure(Described):
     """One measure of a fact. An aggregate alone stands for `{aggregate: …}`."""
+
+    shorthand = "aggregate"
 
     aggregate: Function = Field(description="How it adds up. `first` and `last` add up across all but time.")
     column: str | None = Field(None, description="The column it measures. Default: the one of its own name.")
@@ -22,11 +24,6 @@ class Measure(Declaration):
         description="For `first` and `last`: each time lists everything, so what it lacks is gone. "
         "Default: each thing counts with its own first or last value in the period.",
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_aggregate_alone(cls, settings: Any) -> Any:
-        return {"aggregate": settings} if isinstance(settings, str) else settings
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
 from warehouse.project.declaration import Declaration, Described, Several
-from warehouse.project.measures import Measure
+from warehouse.project.measures import SEMI_ADDITIVE, Measure
 
 DATE = "date"  # the dimension that every warehouse has, and the role that a fact's `time` plays
 
@@ -80,6 +80,9 @@ class Fact(Referrer):
     def _settings_fit(self) -> Self:
         if self.aggregate and not self.grain:
             raise OptionError("aggregate", "this needs the `grain` to add up to.")
+        for name, measure in self.measures.items():
+            if measure.aggregate in SEMI_ADDITIVE and not self.time:
+                raise OptionError(("measures", name), f"`{measure.aggregate}` needs the fact's `time`.")
         if self.time and DATE in self.dimensions:
             raise OptionError(("dimensions", DATE), "`time` plays this role already. Give it another name.")
         return self

@@ -4,6 +4,7 @@ import csv
 import io
 import shlex
 from importlib import resources
+from importlib.util import find_spec
 from pathlib import Path
 
 from warehouse.engine.session import explained
@@ -12,10 +13,13 @@ from warehouse.scaffold.exports import exports
 
 SETTINGS = "# The Lodestar demo: an invented grocer with six stores.\ndatabase: warehouse.duckdb\n"
 
+NEEDS_ANALYTICS = "marts/outlook/mart.yml"
+
 NEXT_STEPS = [
-    'warehouse sql "select antecedent, consequent, confidence, lift from merchandising.baskets limit 10"',
-    'warehouse sql "from merchandising.segments_centers"',
-    "warehouse mine rules core.sales --basket basket_id --item product_category --min-support 0.03",
+    'warehouse sql "select antecedent_text, consequent_text, confidence, lift from merchandising.baskets limit 10"',
+    "warehouse cube sales --measure amount --by product_department --pivot date_year",
+    "warehouse mine rules core.sales --basket basket_id --item product_category --min-support 0.05",
+    "warehouse report",
 ]
 
 
@@ -26,6 +30,8 @@ def write_demo(directory: Path) -> None:
         root = Path(str(resources.files(f"warehouse.starter_{folder}")))
         for path in (*root.rglob("*.yml"), *root.rglob("*.sql")):
             files[f"{folder}/{path.relative_to(root).as_posix()}"] = path.read_text(encoding="utf-8")
+    if not _has_analytics():
+        del files[NEEDS_ANALYTICS]
     with explained():
         settings = directory / "warehouse.yml"
         is_demo = settings.exists() and settings.read_bytes().startswith(SETTINGS.splitlines()[0].encode())
@@ -43,4 +49,11 @@ def write_demo(directory: Path) -> None:
 
 
 def next_steps(directory: Path) -> str:
-    return "\n  ".join(["Try next:", f"cd {shlex.quote(str(directory))}", *NEXT_STEPS])
+    text = "\n  ".join(["Try next:", f"cd {shlex.quote(str(directory))}", *NEXT_STEPS])
+    if not _has_analytics():
+        text += '\n\nFor forecasts and classifiers too, run `pip install ".[analytics]"` and this command again.'
+    return text
+
+
+def _has_analytics() -> bool:
+    return all(find_spec(module) for module in ("imblearn", "sklearn", "sknetwork", "statsmodels"))

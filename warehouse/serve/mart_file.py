@@ -1,6 +1,6 @@
 """Copies one mart into a DuckDB file of its own, in that file's `main` schema."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from warehouse.engine.render import Name, Sql, compose, names
@@ -9,10 +9,9 @@ from warehouse.engine.session import CATALOG, STORAGE_VERSION, Session
 COPY = Name("_mart")
 
 
-def write_mart(db: Session, mart: str, objects: Collection[tuple[str, Name]], path: Path) -> None:
-    """`objects` are tables and macros, each with its kind. They keep their comments."""
+def write_mart(db: Session, mart: str, tables: Collection[Name], macros: Mapping[str, str], path: Path) -> None:
+    """Tables keep their comments. `macros` has each one's parameters and body, by its name."""
     db.run(compose("attach {} as {} (storage_version {})", path, COPY, STORAGE_VERSION))
-    tables = [name for kind, name in objects if kind == "table"]
     for table in tables:
         copy = Name(COPY.last, "main", table.last)
         columns = [column for column in db.columns(table) if column != "_file"]
@@ -25,15 +24,11 @@ def write_mart(db: Session, mart: str, objects: Collection[tuple[str, Name]], pa
                 statements.append(compose("comment on column {}.{} is {}", copy, Name(column), text))
         db.run(Sql(";\n".join(statement.text for statement in statements)))
 
-    query = "select schema_name, function_name, parameters, macro_definition from duckdb_functions() where not internal"
-    definitions = {Name(schema, name): rest for schema, name, *rest in db.rows(Sql(query))}
     db.run(compose("use {}", COPY))
-    for kind, name in objects:
-        if kind != "table":
-            parameters, body = definitions[name]
-            body = _in_main(body, mart, {table.last.lower() for table in tables})
-            lead = Sql("table" if kind == "macro table" else "")
-            db.run(compose("create macro {}({}) as {} {}", Name(name.last), names(parameters), lead, body))
+    for name, definition in macros.items():
+        db.run(
+            compose("create macro {}{}", Name(name), _in_main(definition, mart, {each.last.lower() for each in tables}))
+        )
     db.run(compose("use {}; detach {}", CATALOG, COPY))
 
 

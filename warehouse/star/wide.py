@@ -38,8 +38,8 @@ class Wide:
         taken = {column.lower() for column in source_columns}
         for join in self.joins:
             for attribute in _attributes(db, join.link):
-                if join.parent == FACT and attribute in join.link.key and not join.link.is_date:
-                    continue  # it is there as the fact's own column
+                if attribute in join.link.key and not join.link.is_date:
+                    continue  # it is there as a column of the table that refers to it
                 wide_name = _prefixed(join.alias, attribute)
                 if attribute == DATE and join.link.is_date and wide_name.lower() in taken:
                     continue
@@ -72,6 +72,9 @@ class Wide:
     def hierarchies(self) -> dict[str, list[str]]:
         """For each role whose dimension has a hierarchy, its columns from the top down."""
         named = {(column.alias, column.holds): column.name for column in self.columns}
+        for join in self.joins:  # a natural key is named as in the table that refers to it
+            for column, key in zip(join.link.columns, join.link.key, strict=True):
+                named.setdefault((join.alias, key), named.get((join.parent, column), column))
         return {
             join.alias: [named[join.alias, level] for level in dimension.hierarchy]
             for join in self.joins

@@ -1,0 +1,41 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import warehouse
+
+LAYERS = "cli api scaffold report pipeline serve mining star intake project engine errors".split()  # noqa: SIM905
+PACKAGE = Path(warehouse.__file__).parent
+
+
+def test_imports_point_down():
+    upward = []
+    for path in PACKAGE.rglob("*.py"):
+        layer = path.relative_to(PACKAGE).with_suffix("").parts[0]
+        for node in ast.walk(ast.parse(path.read_text())):
+            if layer in LAYERS and isinstance(node, ast.Import | ast.ImportFrom):
+                base = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for package, imported, *_ in (f"{base}{each.name}.".split(".") for each in node.names):
+                    if package == "warehouse" and imported in LAYERS[: LAYERS.index(layer)]:
+                        upward.append(f"{path}:{node.lineno}")
+    assert upward == []
+
+
+def imported_by(code):
+    script = f"import sys\ntry:\n    {code}\nexcept SystemExit:\n    pass\nprint(*sys.modules, file=sys.stderr)"
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr.split()
+    )
+
+
+def test_help_imports_nothing_heavy():
+    modules = imported_by("from warehouse.cli import main; main(['--help'])")
+    assert "typer" in modules
+    assert not modules & {"duckdb", "pydantic", "sqlglot", "jinja2", "rich"}
+
+
+def test_the_options_of_methods_import_nothing_heavy():
+    modules = imported_by("from warehouse.cli import main; main(['mine', '--help'])")
+    assert "warehouse.mining.patterns.rules" in modules
+    assert not modules & {"numpy", "pyarrow", "numba", "scipy", "sklearn", "sqlglot"}
