@@ -157,13 +157,20 @@ CASES = [
             rows,
             width,
             DBSCAN_ANSWER,
-            {"scikit-learn": partial(sklearn_dbscan, eps), "dbscan": partial(pypi_dbscan, eps)},
-            "10× scikit-learn, 1.5× dbscan" if rows == 1_000_000 else "1.5× dbscan",
+            # In 8 columns, the dbscan package misses core points that scikit-learn and we find.
+            {"scikit-learn": partial(sklearn_dbscan, eps)}
+            | ({"dbscan": partial(pypi_dbscan, eps)} if width == 2 else {}),
+            target,
             np.array_equal,
             eps=eps,
             min_points=10,
         )
-        for rows, width, eps in [(10_000, 2, 0.3), (10_000, 8, 2.0), (1_000_000, 2, 0.04), (2_000_000, 2, 0.03)]
+        for rows, width, eps, target in [
+            (10_000, 2, 0.3, "1.5× dbscan"),
+            (10_000, 8, 2.0, ""),
+            (1_000_000, 2, 0.04, "10× scikit-learn, 1.5× dbscan"),
+            (2_000_000, 2, 0.03, "1.5× dbscan"),
+        ]
     ),
     *(
         case(

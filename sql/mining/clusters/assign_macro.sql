@@ -1,25 +1,25 @@
 {# The cluster whose centre is nearest to the arguments. Only the order of the distances matters here. #}
 {% from "mining/clusters/expressions.sql" import is_usable %}
 {% set arguments = columns | names %}
-{% set gaps %}
-[{% for argument in arguments %}abs({{ argument }}::double - _center[{{ loop.index }}]) / {{ spreads[loop.index0] }}, {% endfor %}]
-{%- endset %}
+{% macro gaps(center) -%}
+[{% for argument in arguments %}pow(abs({{ argument }}::double - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, {{ 1 if metric == "chebyshev" else power }}), {% endfor %}]
+{%- endmacro %}
 case when {{ is_usable(arguments) }} then
-    [{{ centers | map("first") | list }}][list_grade_up(list_transform(
-        [{% for _, center in centers %}[{{ center }}], {% endfor %}],
-        lambda _center:
+    [{{ numbers }}][list_grade_up([
+        {% for center in centers %}
         {% if metric == "haversine" %}
-        pow(sin(radians({{ arguments[0] }}::double - _center[1]) / 2), 2)
-        + cos(radians({{ arguments[0] }}::double)) * cos(radians(_center[1]))
-        * pow(sin(radians({{ arguments[1] }}::double - _center[2]) / 2), 2)
+        pow(sin(radians({{ arguments[0] }}::double - {{ center[0] }}) / 2), 2)
+        + cos(radians({{ arguments[0] }}::double)) * cos(radians({{ center[0] }}))
+        * pow(sin(radians({{ arguments[1] }}::double - {{ center[1] }}) / 2), 2),
         {% elif metric == "jaccard" %}
-        list_sum({{ gaps }}) / greatest(1, list_sum(
-            [{% for argument in arguments %}greatest({{ argument }}::double, _center[{{ loop.index }}]), {% endfor %}]
-        ))
+        list_sum({{ gaps(center) }}) / greatest(1, list_sum(
+            [{% for argument in arguments %}greatest({{ argument }}::double, {{ center[loop.index0] }}), {% endfor %}]
+        )),
         {% elif metric == "chebyshev" %}
-        list_max({{ gaps }})
+        list_max({{ gaps(center) }}),
         {% else %}
-        list_sum(list_transform({{ gaps }}, lambda _gap: pow(_gap, {{ power }})))
+        list_sum({{ gaps(center) }}),
         {% endif %}
-    ))[1]]
+        {% endfor %}
+    ])[1]]
 end

@@ -12,7 +12,7 @@ struct_pack({% for column in columns %}x{{ loop.index }} := {{ column }}::double
 
 {% macro scaled(value, center, spread, start, width) -%}
 case when isfinite({{ value }}::double) and isfinite({{ center }}) then
-    ({{ value }}::double - {{ center }}) / if({{ spread }} = 0, 'infinity'::double, {{ spread }})
+    ({{ value }}::double - {{ center }}) / coalesce(nullif({{ spread }}, 0), 'infinity'::double)
     {%- if width != 1 %} * {{ width }}{% endif %} + {{ start }}
 end
 {%- endmacro %}

@@ -11,6 +11,7 @@ from warehouse.mining.scaling.vectors import Floats
 PLAIN_ROWS, PLAIN_WORK = 5000, 500_000  # up to these, NumPy is done before the compiler has loaded
 ROWS_PER_CENTER = 128  # in the sample that restarts run on
 GROWTH = 16  # from one sample to the next
+PATIENCE, MOST_RELOCATED = 4, 256  # fruitless relocations in a row; the largest k that tries any
 MOST_MOVES = 20  # of single points
 LOYALTY = 1.01  # last run's centres stay unless others are cheaper by this factor
 
@@ -46,11 +47,11 @@ class Lloyd:
 
     def fit(self, k: int, restarts: int, random: np.random.Generator, earlier: Floats | None = None) -> Means:
         steps = arithmetic(self.count, k, self.width)
-        size = max(2048, ROWS_PER_CENTER * k)
+        size = max(2048, min(ROWS_PER_CENTER * k, 16_384), 16 * k)
         points, weights = self._sample(size, random)
         starts = _seeds(steps, points, weights, k, restarts, random)
         fits = [self._settle(steps, points, weights, start, self.least_shift) for start in starts]
-        best = min(fits, key=lambda fit: fit.cost)
+        best = self._relocate(steps, points, weights, min(fits, key=lambda fit: fit.cost), random)
         if earlier is not None and earlier.shape[1] == k:
             again = self._settle(steps, points, weights, earlier, self.least_shift)
             best = again if again.cost <= best.cost * LOYALTY else best
@@ -59,6 +60,25 @@ class Lloyd:
         if self.count > PLAIN_ROWS:
             return self._settle(steps, self.points, self.ones, best.centers, self.least_shift)
         return self._polish(steps, best.centers)
+
+    def _relocate(
+        self, steps: ModuleType, points: Floats, weights: Floats, best: Means, random: np.random.Generator
+    ) -> Means:
+        """Leaves a local minimum, by moving a centre that is little missed to where one is most wanted."""
+        k, failures = best.centers.shape[1], 0
+        while failures < min(k, PATIENCE) and 1 < k <= MOST_RELOCATED and best.cost:
+            squares = steps.squares(points, best.centers)
+            labels, first = squares.argmin(axis=0), squares.min(axis=0)
+            squares[labels, np.arange(len(labels))] = np.inf
+            missed = np.bincount(labels, (squares.min(axis=0) - first) * weights, k)
+            running = (first * weights).cumsum()
+            drawn = points[:, running.searchsorted(random.random(32) * running[-1])]
+            costs = np.einsum("cp,p->c", np.minimum(steps.squares(points, drawn), first), weights)
+            centers = best.centers.copy()
+            centers[:, missed.argsort(kind="stable")[failures // 2]] = drawn[:, costs.argmin()]
+            moved = self._settle(steps, points, weights, centers, self.least_shift)
+            best, failures = (moved, 0) if moved.cost < best.cost * 0.999 else (best, failures + 1)
+        return best
 
     def _polish(self, steps: ModuleType, centers: Floats) -> Means:
         """Settles few points for good. Then, as Hartigan does, moves single points while that pays."""

@@ -105,7 +105,8 @@ class Partition:
             return Sql("null::integer")
         return self.features.render(
             "assign_macro",
-            centers=[[number, center] for number, center in zip(numbers.tolist(), values.T.tolist(), strict=True)],
+            numbers=numbers.tolist(),
+            centers=values.T.tolist(),
             spreads=np.where(self.space.spread == 0, np.inf, self.space.spread).tolist(),
             metric=self.space.metric,
             power=self.space.power,
