@@ -53,7 +53,7 @@ def test_online_retail_and_then_its_daily_files(wh, write, datasets):
     folder.mkdir()
     shutil.copy(datasets / "online_retail/online_retail.csv.gz", folder)
     write("etl/retail.yml", RETAIL.format(more="", on_conflict="stop"))
-    with pytest.raises(DataError, match="two values for Description.*650 keys"):
+    with pytest.raises(DataError, match=r"two values for Description.*650 keys"):
         wh.run()
     write("etl/retail.yml", RETAIL.format(more="", on_conflict="most_frequent"))
     wh.run()

@@ -151,6 +151,8 @@ def _attach(db: Session, database: Path) -> None:
 def _naming_the_holder(database: Path) -> Iterator[None]:
     try:
         yield
+    except duckdb.ResourceInUseException:
+        raise BusyError(f"{database} is open in this very process (PID {os.getpid()}). Close it first.") from None
     except duckdb.IOException as error:
         if "lock" not in str(error).replace(str(database), "").replace("block", ""):
             raise
