@@ -28,7 +28,7 @@ where case
         [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
         = [{{ shape.names }}] then false  -- the header again
     {% endif %}
-    when f0 >= '!' then true
+    when f0 >= '-.' then true  -- sorts after all that is blank
     else trim(concat({{ fields }}), {{ blank }}) <> ''
 end
 {% endif %}

@@ -38,6 +38,7 @@ ORDINARY = {
     "quoted title": '"Sales,\nby ""name"""\n' + PLAIN,
     "sep line": "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
     "blank rows": "name,unit_price\n\nZoë,1.50\n,\n  \nAl,2\n,\n\x1a",
+    "dashes": "name,unit_price\n----,-----\n,-\nZoë,1.50\nAl,2\n",
     "header case and order": " Unit Price ,extra,NAME\n1.50,x,Zoë\n2,y,Al",
     "header over two lines": 'name,"unit\nprice"\nZoë,1.50\nAl,2\n',
     "spaces": 'name, unit_price\n Zoe\u0308 , "1.50"\nAl\t, 2 \n',

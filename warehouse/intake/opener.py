@@ -22,6 +22,7 @@ from warehouse.intake.text import Copies, copy_as_utf8, open_bytes, open_text
 from warehouse.project.sources import FileFormat
 
 T = TypeVar("T")
+JSON_START = re.compile(r'(?:(?://|#|```).*\n)?\s*\{\s*(?:"[^"\n]*"\s*:|\})')
 HEAD_BYTES = 1 << 16
 EXTRA_REJECTS = 1000  # how many are listed beyond max_rejects; the rest are only counted
 
@@ -115,7 +116,7 @@ class Opener:
             raise DataError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
         if self.format.layout != "table":
             return Table(file, path, replace(self._layout(file, head), gzipped=gzipped))
-        if re.match(r'\s*\{\s*("[^\n]*"\s*:|\})', head) and not self.format.delimiter:
+        if JSON_START.match(head) and not self.format.delimiter:
             return self._json_lines(file, path, head, gzipped)
         if re.match(r'\s*\[\s*\{\s*"', head):
             raise DataError(f"{file.label}: this is one JSON array. Write it as JSON Lines, an object a line.")

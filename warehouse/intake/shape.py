@@ -18,7 +18,7 @@ DELIMITERS = "\t;|,"  # a tie goes to the earlier, since commas also stand in nu
 QUOTING = {"double": ('"', '"'), "single": ("'", "'"), "backslash": ('"', "\\"), "none": ("", "")}
 SAMPLE_ROWS = 200
 LONGEST_ROW = 1 << 21  # DuckDB's limit too
-BLANK = " \t\x1a"
+BLANK = " \t\x1a-"  # a row of nothing else is no data; dashes underline headers
 PADDING = ' "\ufeff'
 
 

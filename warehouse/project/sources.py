@@ -26,9 +26,7 @@ def _as_written(value: Any) -> Any:
 
 def _checked_date_format(text: str) -> str:
     if not re.search(r"%-?[YyGcxHI]", text):
-        raise ValueError(
-            f'"{text}" is not a date format. Write it with % codes, such as %d/%m/%Y or %m/%d/%y.'
-        )
+        raise ValueError(f'"{text}" is not a date format. Write it with % codes, such as %d/%m/%Y or %m/%d/%y.')
     return text
 
 
@@ -49,9 +47,7 @@ class Column(Declaration):
     from_: str | None = Field(None, alias="from", description="Its name in the header, if that differs.")
     sql: str | None = Field(None, description="Derives it from the other columns, by a SQL expression.")
     optional: bool = Field(False, description="A file may lack it; its rows then hold NULL.")
-    round: bool = Field(
-        False, description="Round digits that the type has no room for, instead of rejecting."
-    )
+    round: bool = Field(False, description="Round digits that the type has no room for, instead of rejecting.")
     date_format: DateFormat | None = Field(None, description="How its dates are written, if not as the rest.")
     trim: bool = Field(True, description="Take spaces off both ends of text, and compose its accents.")
     case: Literal["lower", "upper"] | None = Field(None, description="Put text in this case.")
@@ -74,9 +70,7 @@ class Column(Declaration):
         name = text.lower().replace(" ", "")
         if match := re.fullmatch(r"decimal\((\d+),(\d+)\)", name):
             if not (1 <= int(match[1]) <= 38 and int(match[2]) <= int(match[1])):
-                raise ValueError(
-                    f"{text} is out of range: it takes 1 to 38 digits, and no more decimals than that."
-                )
+                raise ValueError(f"{text} is out of range: it takes 1 to 38 digits, and no more decimals than that.")
         elif name not in TYPES or name == "decimal(p,s)":
             raise ValueError(f'"{text}" is not a type. {suggest(text, TYPES)}')
         return name
@@ -86,9 +80,7 @@ class Column(Declaration):
         if self.sql is not None:
             for setting in ("from_", "date_format", "case", "map"):
                 if getattr(self, setting):
-                    raise OptionError(
-                        setting.rstrip("_"), "this is for columns that are read, not with `sql`."
-                    )
+                    raise OptionError(setting.rstrip("_"), "this is for columns that are read, not with `sql`.")
         if self.statistic in ("mean", "median") and not self.is_number:
             raise OptionError("fill", f"a {self.type} column has no {self.fill}. Use mode, or a constant.")
         return self
@@ -168,9 +160,7 @@ class Source(FileFormat):
         None,
         description="Whether a loaded file that has lost rows is a correction or a new batch.",
     )
-    replace_by: Literal["day"] | None = Field(
-        None, description="A later file replaces the days it has rows for."
-    )
+    replace_by: Literal["day"] | None = Field(None, description="A later file replaces the days it has rows for.")
     day: str | None = Field(None, description="The column that dates a row. Default: its fact's `time`.")
     overlap: Literal["stop", "keep"] = Field(
         "stop", description="What to do with a file that largely repeats rows of another."
