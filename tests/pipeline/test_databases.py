@@ -70,10 +70,10 @@ def test_a_cursor_fetches_only_what_changed(wh, write, shop_db):
     assert wh.run().status == "unchanged"
     execute("""
         update orders set amount = 9, changed = '2024-01-03 10:00:00' where id = 2;
-        insert into orders values (3, 'as late as the last fetch', 3, '2024-01-02 10:00:00')
+        insert into orders values (3, 'NULL', 3, '2024-01-02 10:00:00')
     """)
     assert [file.read for file in wh.run().files] == [2]
-    assert [row[2] for row in orders(wh)] == ["1.10", "9.00", "3.00"]
+    assert orders(wh) == [(1, None, "1.10"), (2, "it's", "9.00"), (3, "NULL", "3.00")]
     assert wh.run().status == "unchanged"
 
 

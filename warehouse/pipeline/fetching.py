@@ -71,7 +71,7 @@ def _cursor(source: DatabaseSource, directory: Path) -> Iterator[Any]:
             file = directory / source.database.removeprefix("sqlite:").removeprefix("///")
             address, setup = f"{file.resolve().as_uri()}?mode=ro", "pragma busy_timeout = 10000"
         else:
-            from adbc_driver_postgresql import dbapi  # type: ignore[no-redef]
+            from adbc_driver_postgresql import dbapi
 
             settings = [f"password={percent_encoded(password, safe='')}"] * bool(password)
             settings += ["connect_timeout=20"] * ("connect_timeout" not in source.database)

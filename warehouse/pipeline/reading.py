@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from warehouse.engine.render import Name, compose
+from warehouse.engine.render import Name
 from warehouse.errors import DataError, counted
 from warehouse.intake.batch import InputFile
+from warehouse.intake.read import read_source
 from warehouse.pipeline import meta
 from warehouse.pipeline.disk import stat_of
 from warehouse.pipeline.files import FilePlan
@@ -18,15 +19,10 @@ if TYPE_CHECKING:
 
 def read_loads(run: Run, step: "SourceStep", plan: FilePlan, reread: list[Load]) -> Name:
     """The rows of the new loads and of `reread`, in a scratch table. Fills in the loads' counts."""
-    from warehouse.intake.read import read_source
-
     db, source, memory = run.db, step.source, run.memory(step.name)
     loads = sorted([*reread, *plan.new], key=lambda load: load.rank)
     if not loads:
-        nulls = [
-            compose("cast(null as {}) as {}", column.sql_type, Name(name)) for name, column in source.output.items()
-        ]
-        return db.step("batch", compose("select {}, 0 as _file limit 0", nulls))
+        return read_source(db, source, []).rows
 
     found = {load.file_id: place for load in loads if (place := plan.file_of(load))}
     may_lack = _may_lack(run, step, plan)

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from warehouse.project.declaration import Declaration, Several
+from warehouse.project.declaration import Described, Several
 
 
-class Aggregate(Declaration):
+class Aggregate(Described):
     """A fact at a coarser grain: `MART.NAME`. `cube` reads it whenever it gives the fact's answer."""
 
     from_: str = Field(alias="from", description="The fact, as `sales` or `core.sales`.")

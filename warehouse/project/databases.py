@@ -16,6 +16,7 @@ class DatabaseSource(Source):
     path: Several[str] = Field([], max_length=0)
     decimal: Literal["."] = "."
     find_totals: bool = False
+    nulls: Several[str] | None = []  # noqa: RUF012
     database: str = Field(description="`sqlite:FILE`, or `postgresql://USER@HOST:PORT/NAME`.", exclude=True)
     password_env: str | None = Field(
         None, description="The environment variable that holds the password.", exclude=True

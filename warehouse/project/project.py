@@ -5,6 +5,7 @@ from pathlib import Path
 
 from warehouse.engine.render import Name
 from warehouse.project.checks import Check
+from warehouse.project.declaration import Described
 from warehouse.project.marts import Mart, Query
 from warehouse.project.settings import Settings
 from warehouse.project.sources import Source
@@ -56,14 +57,14 @@ class Project:
         """All that becomes a comment in the file."""
         marts = self.marts.values()
         sources = [*self.sources.values(), *(source for mart in marts for source in mart.sources.values())]
-        described: list[object] = [*sources, *self.referrers.values(), *(mart.settings for mart in marts)]
+        described: list[Described] = [*sources, *self.referrers.values(), *(mart.settings for mart in marts)]
         described += [column for source in sources for column in source.columns.values()]
         described += [measure for fact in self.facts.values() for measure in fact.measures.values()]
         described += [model.settings for mart in marts for model in mart.models.values()]
         described += [aggregate for mart in marts for aggregate in mart.aggregates.values()]
         queries = [*self.transforms.values(), *(query for mart in marts for query in mart.tables.values())]
         openings = [query.text.partition(query.sql.text)[0] for query in queries]
-        return [*(getattr(each, "description", None) for each in described), *openings]
+        return [*(each.description for each in described), *openings]
 
     def references(self, dimension: str) -> list[tuple[Name, str]]:
         """Each table that refers to a dimension, with the role in which it does."""

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError, suggest
-from warehouse.project.declaration import Declaration, Several
+from warehouse.project.declaration import Declaration, Described, Several
 
 TYPES = ["text", "integer", "decimal(p,s)", "double", "boolean", "date", "time", "timestamp", "timestamptz"]
 FILE_DATE = "_file_date"
@@ -40,8 +40,10 @@ class Constant(Declaration):
     value: Written = Field(description="The value.")
 
 
-class Column(Declaration):
+class Column(Described):
     """One column of a source. A type alone stands for `{type: …}`."""
+
+    shorthand = "type"
 
     type: str = Field(description=f"One of: {', '.join(TYPES)}.")
     from_: str | None = Field(None, alias="from", description="Its name in the header, if that differs.")
@@ -58,11 +60,6 @@ class Column(Declaration):
         None,
         description="Replaces NULL: a constant, or the file's `mean`, `median` or `mode`. Adds `NAME_filled`.",
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_type_alone(cls, settings: Any) -> Any:
-        return {"type": settings} if isinstance(settings, str) else settings
 
     @field_validator("type")
     @classmethod
@@ -150,7 +147,7 @@ class FileFormat(Declaration):
         return name and codecs.lookup(name).name
 
 
-class Source(FileFormat):
+class Source(FileFormat, Described):
     """A set of files with the same meaning."""
 
     path: Several[str] = Field(description="Its files: one or more patterns, relative to the project.")

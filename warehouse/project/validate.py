@@ -15,7 +15,7 @@ from warehouse.project.project import (
     staging_table,
     wide_view,
 )
-from warehouse.project.sources import Source
+from warehouse.project.sources import RESERVED, Source
 from warehouse.project.star import DATE, Dimension, Fact, Referrer
 
 RESERVED_SCHEMAS = {
@@ -29,18 +29,7 @@ RESERVED_SCHEMAS = {
     "information_schema",
     "pg_catalog",
 }
-WORKING_COLUMNS = {
-    "rowid",
-    "_file",
-    "_row",
-    "_rank",
-    "_at",
-    "_extract",
-    "_order",
-    "_gone",
-    "_conflict",
-    "_day",
-}
+WORKING_COLUMNS = {*RESERVED, "rowid", "_rank", "_at", "_extract", "_order", "_gone", "_conflict", "_day", "_value"}
 VERSION_COLUMNS = ["valid_from", "valid_to", "is_current"]
 
 Setting = tuple[str | int, ...]
