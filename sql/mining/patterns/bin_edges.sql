@@ -2,6 +2,6 @@
 select
     count(distinct {{ column }}),
     bool_and({{ column }} in (0, 1)),
-    quantile_disc({{ column }}, [0e0{% for bin in range(1, bins) %}, {{ bin / bins }}{% endfor %}])
+    quantile_disc({{ column }}, [0e0{% for bin in range(1, bins) %}, {{ bin / bins + 1e-12 }}{% endfor %}])
 from {{ rows }}
 where not isnan({{ column }})

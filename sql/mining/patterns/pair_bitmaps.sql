@@ -1,34 +1,40 @@
 -- One row per pair and block of its first item's baskets, with a bit for each basket that holds both.
 {% set block = bits * words | length %}
+{% set span = baskets.item_count + 1 %}
 with pairs as (
-    select id, cast(parent as integer) as parent, item
+    select id, parent, item, parent * {{ span }} + item as pair
     from {{ level }}
     where id in (select parent from {{ candidates }} union all select sibling from {{ candidates }})
 ),
 
 numbered as (
-    select basket, item, cast(row_number() over (partition by item order by basket) - 1 as integer) as place
+    select basket, item, cast(row_number() over (partition by item order by item) - 1 as integer) as place
     from {{ baskets.contents }}
     where item in (select parent from pairs)
 ),
 
-partners as (
+firsts as (
+    select
+        basket,
+        item,
+        place // {{ block }} as block,
+        place % {{ block }} // {{ bits }} as word,
+        cast(1 as bigint) << (place % {{ bits }}) as bit
+    from numbered
+),
+
+seconds as (
     select basket, item
     from {{ baskets.contents }}
     where item in (select item from pairs)
 ),
 
 hits as (
-    select
-        pairs.id,
-        pairs.parent,
-        a.place // {{ block }} as block,
-        a.place % {{ block }} // {{ bits }} as word,
-        cast(1 as bigint) << (a.place % {{ bits }}) as bit
-    from numbered as a
-    join partners as b on b.basket = a.basket{% if ordered %} and a.item < b.item{% endif %}
+    select pairs.id, pairs.parent, a.block, a.word, a.bit
+    from firsts as a
+    join seconds as b on b.basket = a.basket{% if ordered %} and a.item < b.item{% endif %}
 
-    join pairs on pairs.parent = a.item and pairs.item = b.item
+    join pairs on pairs.pair = cast(a.item as bigint) * {{ span }} + b.item
 )
 
 select

@@ -1,5 +1,47 @@
--- One row per rule, with its measures.
-with cells as (
+-- One row per rule, with its measures. Most are worked out after the sort, which keeps its rows narrow.
+with scored as (
+    select
+        rules.*,
+        cast(count as double) / antecedent_count as confidence,
+        cast(count * total as double) / (antecedent_count * consequent_count) as lift,
+        cast(count * total - antecedent_count * consequent_count as double) / (total * total) as leverage,
+        lhs.items as left_items,
+        rhs.items as right_items,
+        lhs.text as left_text,
+        rhs.text as right_text,
+        lhs.place * {{ side_count }} + rhs.place as rule_id
+    from {{ rules }} as rules
+    join {{ sides }} as lhs on lhs.id = rules.antecedent
+    join {{ sides }} as rhs on rhs.id = rules.consequent
+),
+
+ranked as (
+    select
+        scored.*
+        {% if options.top %}
+        , row_number() over (partition by scored.grp order by {{ rank_by }} desc, count desc, rule_id) as place
+        {% endif %}
+        {% for column in options.by %}
+        , groups.by_{{ loop.index }}
+        {% endfor %}
+    from scored
+    {% if options.by %}
+    join {{ baskets.layout.groups }} as groups on groups.grp = scored.grp
+    {% endif %}
+),
+
+sorted as (
+    select *
+    from ranked
+    {% if options.top %}
+    where place <= {{ options.top }}
+    {% endif %}
+    order by {% if options.by %}grp, {% endif %}{{ rank_by }} desc, count desc, rule_id
+),
+
+{% with source = "sorted" | name %}{% include "mining/patterns/tested.sql" %}{% endwith %},
+
+cells as (
     select
         *,
         cast(total as double) as n,
@@ -9,19 +51,16 @@ with cells as (
         cast(antecedent_count - count as double) as only_a,
         cast(consequent_count - count as double) as only_c,
         cast(total - antecedent_count - consequent_count + count as double) as neither
-    from {{ rules }}
+    from tested
 ),
 
 measured as (
     select
         *,
         ac / n as support,
-        ac / a as confidence,
-        ac * n / (a * c) as lift,
         a / n as antecedent_support,
         c / n as consequent_support,
         a * c / n as expected_count,
-        (ac * n - a * c) / (n * n) as leverage,
         case
             when c = n then null
             when only_a = 0 then cast('Infinity' as double)
@@ -32,46 +71,22 @@ measured as (
         (ac / a + ac / c) / 2 as kulczynski,
         abs(a - c) / (n - neither) as imbalance_ratio,
         greatest(0e0, (
-            case when ac > 0 then ac * ln(ac * n / (a * c)) else 0e0 end
+            ac * ln(lift)
             + case when only_a > 0 then only_a * ln(only_a * n / (a * (n - c))) else 0e0 end
             + case when only_c > 0 then only_c * ln(only_c * n / ((n - a) * c)) else 0e0 end
             + case when neither > 0 then neither * ln(neither * n / ((n - a) * (n - c))) else 0e0 end
         ) / (n * ln(2e0))) as mutual_information
     from cells
-),
-
-ranked as (
-    select
-        measured.*,
-        {% if options.top %}
-        row_number() over (partition by grp order by {{ rank_by }} desc, count desc, lhs.place, rhs.place) as place,
-        {% endif %}
-        lhs.items as left_items,
-        rhs.items as right_items,
-        lhs.text as left_text,
-        rhs.text as right_text,
-        lhs.place as left_place,
-        rhs.place as right_place
-    from measured
-    join {{ sides }} as lhs on lhs.id = measured.antecedent
-    join {{ sides }} as rhs on rhs.id = measured.consequent
 )
 
 select
     {% for column in options.by %}
-    groups.by_{{ loop.index }} as {{ column | name }},
+    by_{{ loop.index }} as {{ column | name }},
     {% endfor %}
     left_items as antecedent,
     right_items as consequent,
     {{ measures | names }},
     left_text as antecedent_text,
     {%+ if options.is_negative %}'not ' || {% endif %}right_text as consequent_text,
-    left_place * {{ side_count }} + right_place as rule_id
-from ranked
-{% if options.by %}
-join {{ baskets.layout.groups }} as groups on groups.grp = ranked.grp
-{% endif %}
-{% if options.top %}
-where ranked.place <= {{ options.top }}
-{% endif %}
-order by {% if options.by %}ranked.grp, {% endif %}{{ rank_by }} desc, count desc, rule_id
+    rule_id
+from measured

@@ -3,7 +3,7 @@ with named as (
 {{ named }}
 )
 
-select named.*, row_number() over (order by named.text{% if baskets.layout.has_labels or baskets.layout.groups %}, keys.grp, keys.items{% endif %}) - 1 as place
+select named.*, row_number() over (order by named.text, named.items{% if baskets.layout.has_labels or baskets.layout.groups %}, keys.grp, keys.items{% endif %}) - 1 as place
 from named
 {% if baskets.layout.has_labels or baskets.layout.groups %}
 join (

@@ -1,10 +1,13 @@
 -- One row per rule whose positive association is significant among {{ tests }} tests.
-with ranked as (
+with
+{% with source = rules %}{% include "mining/patterns/tested.sql" %}{% endwith %},
+
+ranked as (
     select
         *,
         rank() over (order by p_value) as first_place,
         count(*) over (order by p_value) as last_place
-    from {{ rules }}
+    from tested
     where phi > 0
 ),
 
@@ -24,6 +27,7 @@ adjusted as (
     from ranked
 )
 
-select *
+select {{ columns }}, grp, total, p_adjusted{% if options.value %}, value{% endif %}
+
 from adjusted
 where p_adjusted <= {{ options.significance }}

@@ -1,9 +1,5 @@
--- One row per rule, with Pearson's test of independence. Its p-value is erfc(sqrt(chi_squared / 2)),
--- by a Chebyshev fit that is right to seven digits however small the value.
-with rules as (
-{{ rules }}
-),
-
+-- CTEs ending in `tested`: one row per rule, with Pearson's test of independence. Its p-value is
+-- erfc(sqrt(chi_squared / 2)), by a Chebyshev fit that is right to seven digits however small the value.
 correlated as (
     select
         *,
@@ -11,19 +7,21 @@ correlated as (
             cast(antecedent_count * (total - antecedent_count) as double)
             * cast(consequent_count * (total - consequent_count) as double)
         ), 0) as phi
-    from rules
+    from {{ source }}
 ),
 
 scaled as (
     select *, total * phi * phi as chi_squared, 1 / (1 + abs(phi) * sqrt(total / 8e0)) as t
     from correlated
-)
+),
 
-select
-    *,
-    case when chi_squared = 0 then 1e0 else t * exp(
-        -chi_squared / 2 - 1.26551223e0 + t * (1.00002368e0 + t * (0.37409196e0 + t * (0.09678418e0
-        + t * (-0.18628806e0 + t * (0.27886807e0 + t * (-1.13520398e0 + t * (1.48851587e0
-        + t * (-0.82215223e0 + t * 0.17087277e0))))))))
-    ) end as p_value
-from scaled
+tested as (
+    select
+        *,
+        case when chi_squared = 0 then 1e0 else t * exp(
+            -chi_squared / 2 - 1.26551223e0 + t * (1.00002368e0 + t * (0.37409196e0 + t * (0.09678418e0
+            + t * (-0.18628806e0 + t * (0.27886807e0 + t * (-1.13520398e0 + t * (1.48851587e0
+            + t * (-0.82215223e0 + t * 0.17087277e0))))))))
+        ) end as p_value
+    from scaled
+)

@@ -5,7 +5,14 @@ last item, another branch reaches the same closed itemset, and this one ends.
 """
 
 from warehouse.engine.render import compose
-from warehouse.mining.patterns.levels import count_bitmaps, first_id, next_bitmaps, single_items, union
+from warehouse.mining.patterns.levels import (
+    count_bitmaps,
+    first_id,
+    next_bitmaps,
+    pairs_in_an_array,
+    single_items,
+    union,
+)
 from warehouse.mining.patterns.limit import TooMany
 from warehouse.mining.patterns.query import Found, Query
 
@@ -16,7 +23,8 @@ def closed(query: Query) -> Found:
     counts, bitmaps = query.sql("count_pairs", ordered=False), None
     rounds, found, numbered = [], 0, 0
     while True:
-        extensions = query.step("extensions", counts=counts, level=level)
+        with pairs_in_an_array(query):
+            extensions = query.step("extensions", counts=counts, level=level)
         rounds.append(query.step("closures", level=level, extensions=extensions))
         found += db.count(rounds[-1])
         if found > query.limit:

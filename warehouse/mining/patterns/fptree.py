@@ -68,25 +68,27 @@ def conditional_base(
     nodes: Ints, starts: Ints, weights: Ints, needed: int, tally: Ints, barred: Ints
 ) -> tuple[Ints, NDArray[np.uint64]]:
     """The frequent items of one base in rising order, and their bitmaps over its baskets."""
-    paths = np.empty(len(starts) * 8 + len(tally), np.int32)  # items, with 0 after each path
-    seen = np.empty(len(tally), np.int32)
-    length = distinct = baskets = 0
+    # All paths climb a step at a time, through a queue, so that their reads from memory overlap.
+    queue = np.empty((len(starts) * 12, 2), np.int32)  # a path and its node; once visited, its item
+    firsts = np.zeros(len(starts) + 1, np.int64)  # each path's first bit
     for path in range(len(starts)):
-        if length + len(tally) > len(paths):
-            paths = np.concatenate((paths, paths))
-        node = starts[path]
-        while node:
-            item = nodes[node, ITEM]
-            if tally[item] == 0:
-                seen[distinct] = item
-                distinct += 1
+        queue[path, 0], queue[path, 1] = path, starts[path]
+        firsts[path + 1] = firsts[path] + weights[path]
+    seen = np.empty(len(tally), np.int32)
+    done, length, distinct = 0, len(starts), 0
+    while done < length:
+        if 2 * length - done >= len(queue):
+            queue = np.concatenate((queue, queue))
+        step = length
+        for entry in range(done, step):
+            path, node = queue[entry, 0], queue[entry, 1]
+            queue[entry, 1] = item = nodes[node, ITEM]
+            seen[distinct] = item
+            distinct += tally[item] == 0
             tally[item] += weights[path]
-            paths[length] = item
-            length += 1
-            node = nodes[node, PARENT]
-        paths[length] = 0
-        length += 1
-        baskets += weights[path]
+            queue[length, 0], queue[length, 1] = path, nodes[node, PARENT]
+            length += nodes[node, PARENT] != 0
+        done = step
     for item in barred:
         tally[item] = 0
 
@@ -103,31 +105,26 @@ def conditional_base(
     for slot in range(kept):
         tally[seen[slot]] = slot + 1
 
-    bitmaps = np.zeros((kept + 1, (baskets + 63) // 64), np.uint64)  # row 0 takes the infrequent items
-    at = bit = 0
-    for path in range(len(starts)):
-        first, end = at, bit + weights[path]
+    bitmaps = np.zeros((kept + 1, (firsts[-1] + 63) // 64), np.uint64)  # row 0 takes the infrequent items
+    for entry in range(length if kept else 0):
+        path, slot = queue[entry, 0], tally[queue[entry, 1]]
+        bit, end = firsts[path], firsts[path + 1]
         while bit < end:
-            span = min(end - bit, 64 - bit % 64)
-            mask = (~np.uint64(0) >> np.uint64(64 - span)) << np.uint64(bit % 64)
-            at = first
-            while paths[at]:
-                bitmaps[tally[paths[at]], bit // 64] |= mask
-                at += 1
+            span = min(end - bit, 64 - (bit & 63))
+            bitmaps[slot, bit >> 6] |= (~np.uint64(0) >> np.uint64(64 - span)) << np.uint64(bit & 63)
             bit += span
-        at += 1
     for slot in range(kept):
         tally[seen[slot]] = 0
     return seen[:kept], bitmaps[1:]
 
 
 @kernel(inline="always")
-def _ones(word: np.uint64) -> np.int64:
+def _ones(word: np.uint64) -> int:
     """LLVM turns this into one instruction."""
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
     word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
+    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
 
 
 @kernel()
@@ -221,7 +218,8 @@ def mine_roots(
     """The itemsets that start with any of `roots`, and what is left of `room`."""
     nodes, offsets, starts, weights = tree
     tally = np.zeros(len(offsets), np.int32)
-    found, rows = np.empty((1024, 5), np.int32), np.int64(0)
+    found = np.empty((1024, 5), np.int32)
+    rows = len(found[:0])  # a literal 0 would have mine_base compiled twice
     for root in roots:
         low, high = offsets[root], offsets[root - 1]
         barred = clashes[clash_offsets[root] : clash_offsets[root + 1]]

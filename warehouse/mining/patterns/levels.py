@@ -5,6 +5,9 @@ only the baskets of its first and rarest item, so the bitmaps are short and dens
 Apriori counts the candidates whose subsets are all frequent. Eclat intersects all siblings.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from math import comb
 
 from warehouse.engine.render import Name, Sql, compose
@@ -13,6 +16,7 @@ from warehouse.mining.patterns.query import Found, Query
 
 WORDS = range(4)  # words to a row: fewer rows to join
 BITS = 63  # to a word, so that it is a positive bigint in any engine
+ARRAY_BITS = 22  # pairs of up to 2,047 items
 TRIES = 50  # candidates that one level may have for each pattern that the limit allows
 SPARSE = 0.3  # auto picks Apriori where pruning leaves less than this share of the triples
 
@@ -21,34 +25,62 @@ def frequent(query: Query) -> Found:
     db = query.baskets.db
     levels = [single_items(query)]
     found = db.count(levels[0])
-    bitmaps, prunes = None, query.algorithm == "apriori"
-    while len(levels) != query.max_size and found <= query.limit:
-        size, level = len(levels) + 1, levels[-1]
-        query.progress.update(f"{found:,} itemsets, counting those of {size} items")
-        if size == 2:
-            counts = query.sql("count_pairs", ordered=True)
-        else:
-            siblings = _sibling_pairs(query, levels[-2], level, size)
-            if not siblings:
+    counter = _Counter(query, prunes=query.algorithm == "apriori")
+    with pairs_in_an_array(query):
+        while len(levels) != query.max_size and found <= query.limit:
+            size = len(levels) + 1
+            query.progress.update(f"{found:,} itemsets, counting those of {size} items")
+            counts = query.sql("count_pairs", ordered=True) if size == 2 else counter.next_counts(levels)
+            if not counts:
                 break
-            candidates = None
-            if prunes or size == 3:
-                candidates = query.step("candidates", level=level, pairs=levels[1], size=size)
-                tries = db.count(candidates)
-                if not tries:
-                    break
-                prunes = prunes or (query.algorithm == "auto" and tries < SPARSE * siblings)
-            bitmaps = next_bitmaps(query, level, bitmaps, candidates)
-            counts = count_bitmaps(query, bitmaps, candidates if prunes else None)
-        longer = query.step("level", counts=counts, level=level, size=size, first_id=first_id(query, found))
-        added = db.count(longer)
-        if not added:
-            break
-        levels.append(longer)
-        found += added
+            level = query.step("level", counts=counts, level=levels[-1], size=size, first_id=first_id(query, found))
+            if not (added := db.count(level)):
+                break
+            levels.append(level)
+            found += added
     if found > query.limit:
         raise TooMany
     return Found(union(query, levels, "id, parent, item, size, count, items"), found, len(levels))
+
+
+@dataclass
+class _Counter:
+    """Counts itemsets of three items and more. It holds what one level hands to the next."""
+
+    query: Query
+    prunes: bool
+    bitmaps: Name | None = None
+    others: Name | None = None  # the last level's subsets
+
+    def next_counts(self, levels: list[Name]) -> Sql | None:
+        """The query that counts the next level, if that has candidates."""
+        query, size = self.query, len(levels) + 1
+        shorter, level = levels[-2:]
+        if not (siblings := _sibling_pairs(query, shorter, level, size)):
+            return None
+        candidates = None
+        if self.prunes or size == 3:  # Eclat too makes bitmaps only for the pairs that a triple needs
+            if query.roots is None:  # or else most subsets were never counted
+                self.others = query.step("other_subsets", level=level, shorter=shorter, others=self.others)
+            candidates = query.step("candidates", level=level, others=self.others, size=size)
+            if not (tries := query.baskets.db.count(candidates)):
+                return None
+            self.prunes |= query.algorithm == "auto" and tries < SPARSE * siblings
+        self.bitmaps = next_bitmaps(query, level, self.bitmaps, candidates)
+        return count_bitmaps(query, self.bitmaps, candidates if self.prunes else None)
+
+
+@contextmanager
+def pairs_in_an_array(query: Query) -> Iterator[None]:
+    """Lets DuckDB count pairs without hashing. Apriori does without, since it runs on other engines too."""
+    if query.algorithm == "apriori":
+        yield
+        return
+    query.baskets.db.run(compose("set perfect_ht_threshold = {}", ARRAY_BITS))
+    try:
+        yield
+    finally:
+        query.baskets.db.run(Sql("reset perfect_ht_threshold"))
 
 
 def single_items(query: Query) -> Name:

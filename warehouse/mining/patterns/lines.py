@@ -40,12 +40,11 @@ class Layout:
         return any(source.label for source in self.sources)
 
     def lines(self, job: Job, rows: Name) -> Name:
+        basket = self.basket or ["_" * max(map(len, job.columns)) + "row"]  # longer than any column's name
         if not self.basket:
-            rows = job.db.step("rows", compose("select *, row_number() over () as _row from {}", rows))
-        return job.db.view(
-            "lines",
-            render("mining/patterns/lines", rows=rows, layout=self, basket=self.basket or ["_row"]),
-        )
+            numbered = compose("select *, row_number() over () as {} from {}", Name(*basket), rows)
+            rows = job.db.step("rows", numbered)
+        return job.db.view("lines", render("mining/patterns/lines", rows=rows, layout=self, basket=basket))
 
 
 def read_layout(job: Job, options: BasketOptions, family: str | None = None) -> Layout:

@@ -43,10 +43,11 @@ class Rules(BasketOptions):
     @model_validator(mode="after")
     def _suited(self) -> Self:
         self.check_ranking(self.rank_by)
-        if self.is_negative and (self.value or self.finds_threshold or self.kind != "frequent"):
+        unsuited = self.value or self.hierarchy or self.containing or self.finds_threshold
+        if self.is_negative and (unsuited or self.min_size > 1 or self.kind != "frequent"):
             raise OptionError(
                 "negative" if self.negative else "substitutes",
-                "it cannot be combined with value, kind, or top without a threshold.",
+                "it cannot be combined with value, hierarchy, containing, min_size, kind, or top without a threshold.",
             )
         return self
 

@@ -16,7 +16,7 @@ COLUMNS = "itemset, antecedent, consequent, count, antecedent_count, consequent_
 
 @dataclass(frozen=True)
 class Splits:
-    rules: Name  # COLUMNS, with grp, total, chi_squared, p_value and perhaps value
+    rules: Name  # COLUMNS, with grp, total, and perhaps value and p_adjusted
     itemsets: Name
 
 
@@ -43,12 +43,12 @@ def split(mined: Mined, options: Rules) -> Splits:
         options=options,
         lifted=options.min_lift and at_least("count * total", "antecedent_count * consequent_count", options.min_lift),
     )
-    tested = db.view("tested", query.sql("tested", rules=selected))
+    kept = db.view("selected", selected)
     if options.significance:
-        tested = query.step("significant", rules=tested, tests=tests, options=options)
+        kept = query.step("significant", rules=kept, tests=tests, options=options, columns=Sql(COLUMNS))
     if not options.both_directions:
-        tested = query.step("one_direction", rules=tested, sets=sets)
-    return Splits(tested, chosen)
+        kept = query.step("one_direction", rules=kept)
+    return Splits(kept, chosen)
 
 
 def _confident_rules(mined: Mined, options: Rules, subsets: Name, confident: Sql) -> Name:
