@@ -1,5 +1,7 @@
 """k-means, PAM, CLARA and CLARANS."""
 
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -148,3 +150,14 @@ def test_nearest_center_in_sql(wh):
     assert rows == [({"cluster": 0, "distance": 5},), ({"cluster": 1, "distance": 1},), *[(None,)] * 3]
     constant = wh.sql("select nearest_center([range], [[0], [5]]).cluster from range(5)").fetchall()
     assert constant == [(0,), (0,), (0,), (1,), (1,)]
+
+
+def test_a_small_kmeans_needs_no_compiler(tmp_path):
+    script = """
+import sys, warehouse
+query = "select range % 7 as x, range % 11 as y from range(3000)"
+warehouse.Warehouse().mine("kmeans", query, columns=["x", "y"], k=5, result="quality")
+print("numba" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "False"

@@ -28,6 +28,7 @@ def test_the_worked_example(wh, apply):
 @either_scale
 def test_a_constant_scales_to_zero_but_tiny_values_still_scale(wh, scale, apply):
     assert scaled(wh, "select 0.1::double as x from range(7)", scale=scale, apply=apply) == [0] * 7
+    assert scaled(wh, "select 1e100 as x from range(2)", scale=scale, apply=apply) == [0, 0]
     tiny = scaled(wh, "select unnest([1e-12, 2e-12, 3e-12]) as x", scale=scale, apply=apply)
     assert tiny == pytest.approx([0, 0.5, 1] if scale == "minmax" else [-(1.5**0.5), 0, 1.5**0.5], abs=1e-9)
 

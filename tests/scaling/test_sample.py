@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -74,3 +76,10 @@ def test_a_declared_sample_takes_in_later_files(write, tmp_path):
     assert len(samples[1]) == 100
     assert 30 < len(old) < 70
     assert old < samples[0]
+
+
+def test_from_standard_input(tmp_path):
+    command = [sys.executable, "-m", "warehouse", "mine", "sample", "-", "--size", "4", "--format", "csv"]
+    lines = ["name", *(f"row {number}" for number in range(50))]
+    done = subprocess.run(command, input="\n".join(lines), cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert len(set(done.stdout.splitlines()) & set(lines[1:])) == 4

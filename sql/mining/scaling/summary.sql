@@ -21,7 +21,7 @@ ranges as (
         {% for i in places %}
         count(x{{ i }}) as count{{ i }}, min(x{{ i }}) as low{{ i }}, max(x{{ i }}) as high{{ i }},
         {% if moments %}
-        pow(2, -ceil(log2(greatest(high{{ i }} - low{{ i }}, 1e-280)))) as shrink{{ i }},
+        pow(2, -ceil(log2(greatest(high{{ i }} - low{{ i }}, abs(low{{ i }}) * 1e-17, 1e-280)))) as shrink{{ i }},
         {% endif %}
         {% endfor %}
     from numbers

@@ -1,6 +1,7 @@
 """k-means: restarts on a small weighted sample, and then the best of them refined on all the points."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from types import ModuleType
 
 import numpy as np
@@ -101,12 +102,17 @@ class Lloyd:
             means = replace(moved, iterations=means.iterations + moved.iterations)
         return means
 
+    @cached_property
+    def _chances(self) -> tuple[Floats, Floats]:
+        """How likely each point is to be drawn, and the running total of that."""
+        chance = self.reach + (self.reach.mean() or 1)
+        return chance, chance.cumsum()
+
     def _sample(self, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
         """Points and their weights. Far points are drawn more often, so a small, far cluster is not missed."""
         if self.count <= max(2 * size, PLAIN_ROWS):
             return self.points, self.ones
-        chance = self.reach + (self.reach.mean() or 1)
-        running = chance.cumsum()
+        chance, running = self._chances
         step = running[-1] / size
         drawn = running.searchsorted((np.arange(size) + random.random()) * step).clip(max=self.count - 1)
         return self.points.take(drawn, axis=1), step / chance[drawn]

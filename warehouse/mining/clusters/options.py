@@ -11,7 +11,7 @@ Scale = Annotated[
     Literal["zscore", "minmax", "none"],
     Field(description="How columns are scaled before distances are taken."),
 ]
-Power = Annotated[float | None, Field(ge=1, le=50, description="The power of the Minkowski distance, which needs it.")]
+Power = Annotated[float | None, Field(ge=1, le=10, description="The power of the Minkowski distance, which needs it.")]
 MOST_CLUSTERS = 2000
 MOST_GRID_COLUMNS = 6
 
