@@ -11,13 +11,13 @@ from duckdb import DuckDBPyRelation
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import compose
 from warehouse.engine.session import Session, explained
-from warehouse.errors import UsageError
+from warehouse.errors import OptionError, UsageError
 from warehouse.mining import udfs
 from warehouse.pipeline import adhoc
 from warehouse.pipeline.run import run
 from warehouse.pipeline.status import status
 from warehouse.pipeline.summary import Request, Summary
-from warehouse.project.settings import Settings
+from warehouse.project.settings import EngineOptions, Settings, SparkSettings
 
 
 class Warehouse:
@@ -112,8 +112,11 @@ class Warehouse:
             write_report(self.session(), self.database, Path(path))
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
-        """The statements that `mine` runs, as a script for the DuckDB shell."""
+        """The statements that `mine` runs, as a script for the DuckDB shell, or in Spark's SQL."""
         with self.mining(method, source, options) as (db, mined, _):
+            if mined.spark_script is not None:
+                mined.query(result)
+                return "\n\n".join(f"{statement};" for statement in mined.spark_script)
             script = [compose("set timezone = {}", db.timezone), *db.script, mined.query(result)]
             if db.uses_python:
                 script[0] = compose("-- Some steps need Python, so the stock shell cannot run this.\n{}", script[0])
@@ -123,12 +126,16 @@ class Warehouse:
     def mining(
         self, method: str, source: object, options: dict[str, Any]
     ) -> Iterator[tuple[Session, adhoc.Mined, list[Any]]]:
+        cluster = self._cluster(
+            EngineOptions.parse({key: options[key] for key in options.keys() & EngineOptions.model_fields})
+        )
+        options = {key: value for key, value in options.items() if key not in EngineOptions.model_fields}
         with explained():
             db = self.session()
             db.script.clear()
             db.uses_python = False
             with db.scope() as keep:
-                yield db, adhoc.mine(db, method, source, options, self.progress), keep
+                yield db, adhoc.mine(db, method, source, options, self.progress, cluster), keep
 
     def session(self) -> Session:
         """A read-only session on the file that is published now, or on no file if there is none."""
@@ -140,6 +147,16 @@ class Warehouse:
                 db.attach(self.database)
             self._open = version, db
         return self._open[1]
+
+    def _cluster(self, given: EngineOptions) -> SparkSettings | None:
+        """The Spark cluster for one-off mining, if it asks for one."""
+        if given.engine != "spark":
+            if given.spark_url or given.spark_folder:
+                raise OptionError("spark_url" if given.spark_url else "spark_folder", "it needs the spark engine.")
+            return None
+        usual = self.settings.spark
+        folder = given.spark_folder or (usual.folder and str(self.directory / usual.folder))
+        return usual.model_copy(update={"url": given.spark_url or usual.url, "folder": folder})
 
     def _run(self, request: Request) -> Summary:
         summary = run(self.directory, request, self.progress)

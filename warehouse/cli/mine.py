@@ -35,11 +35,13 @@ app = typer.Typer(cls=Methods, no_args_is_help=True, help="Mine a table, a SELEC
 
 def _command(name: str) -> Any:
     from warehouse.mining.registry import method
+    from warehouse.project.settings import EngineOptions
     from warehouse.project.sources import FileFormat
 
     chosen = method(name)
     own = chosen.options.model_fields
     fields = {**own, **{key: field for key, field in FileFormat.model_fields.items() if key not in own}}
+    fields |= EngineOptions.model_fields
 
     def mine(
         from_: Annotated[str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")],

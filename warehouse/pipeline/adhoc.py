@@ -1,5 +1,6 @@
 """One-off mining: of a table, a query, a file or a Python object."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -7,12 +8,14 @@ from pathlib import Path
 
 from warehouse.engine import parse
 from warehouse.engine.progress import Progress
-from warehouse.engine.render import Name, Sql
+from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
-from warehouse.mining import registry, udfs
+from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Job, Options, Result
-from warehouse.pipeline import meta
+from warehouse.pipeline import meta, spark
+from warehouse.project.marts import is_parquet
+from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
 
 DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
@@ -23,6 +26,7 @@ class Mined:
     method: str
     options: Options
     result: Result
+    spark_script: list[Sql] | None = None  # if it ran on Spark
 
     def query(self, side: str | None) -> Sql:
         """The main result, or the side result of that name."""
@@ -42,20 +46,50 @@ def is_file(source: object) -> bool:
     return Path(source).suffix.lower() in DATA_SUFFIXES
 
 
-def mine(db: Session, name: str, source: object, settings: Mapping[str, object], progress: Progress) -> Mined:
-    """Mines `source`. Settings that the method does not know may say how a file is written."""
+def mine(
+    db: Session,
+    name: str,
+    source: object,
+    settings: Mapping[str, object],
+    progress: Progress,
+    on: SparkSettings | None = None,
+) -> Mined:
+    """Mines `source`. Settings that the method does not know may say how a file is written.
+
+    `on` is the Spark cluster that does the work, if DuckDB is not to.
+    """
     method = registry.method(name)
     of_file = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
     options = method.options.parse({key: value for key, value in settings.items() if key not in of_file})
     file_format = FileFormat.parse({key: value for key, value in settings.items() if key in of_file})
+    if on:
+        on_spark.check(name, options)
     with progress.working_on(name):
-        table = _as_table(db, source, file_format, progress)
+        cluster = on and spark.connect(db, on, Path())
+        query = cluster and _for_spark(db, source)
+        table = (
+            spark.source(cluster, query, Path()) if cluster and query else _as_table(db, source, file_format, progress)
+        )
         columns = db.columns(table)
         hierarchies = meta.hierarchies(meta.records(db).values(), columns)
-        result = method(Job(db, table, columns, progress, hierarchies=hierarchies), options)
+        job = Job(db, table, columns, progress, hierarchies=hierarchies)
+        result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:
         progress.say(note)
-    return Mined(name, options, result)
+    return Mined(name, options, result, cluster.script if cluster else None)
+
+
+def _for_spark(db: Session, source: object) -> Sql | None:
+    """FROM as a query, unless it is a Python object or a text file, which DuckDB reads."""
+    if not isinstance(source, str | PathLike):
+        return None
+    text = str(fspath(source))
+    table, is_folder = parse.table_name(text), os.path.isdir(text)  # noqa: PTH112 (Path fails on a long SELECT)
+    if is_file(source) and not is_folder and not text.lower().endswith(".parquet"):
+        return None
+    if is_parquet(text) or (is_folder and not (table and db.exists(table))):
+        return compose("select * from {}", text if is_parquet(text) else f"./{text}")
+    return compose("select * from {}", table) if table else _select(db, text)
 
 
 def _as_table(db: Session, source: object, file_format: FileFormat, progress: Progress) -> Name:
@@ -74,8 +108,12 @@ def _as_table(db: Session, source: object, file_format: FileFormat, progress: Pr
             tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
             raise UsageError(f'There is no table or file "{text}". {suggest(text, (row[0] for row in tables))}')
         return table
+    return db.view("input", _select(db, text))
+
+
+def _select(db: Session, text: str) -> Sql:
     udfs.register_for(db, text)
     try:
-        return db.view("input", parse.select(text))
+        return parse.select(text)
     except parse.SqlError as error:
         raise UsageError(f"FROM is not a table, a file or a SELECT: {error}") from None

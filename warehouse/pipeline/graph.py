@@ -5,6 +5,8 @@ from typing import Any
 
 from warehouse.engine.render import Name
 from warehouse.errors import OptionError, suggest
+from warehouse.mining import on_spark
+from warehouse.pipeline import spark
 from warehouse.pipeline.aggregates import AggregateStep
 from warehouse.pipeline.databases import DatabaseStep
 from warehouse.pipeline.dimensions import DimensionStep
@@ -21,6 +23,7 @@ from warehouse.project.checks import Check
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
 from warehouse.project.load import select, table_or_select
+from warehouse.project.marts import Query
 from warehouse.project.project import (
     Project,
     dimension_table,
@@ -190,11 +193,22 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[Step]:
         yield _source(Name(name, table), unit, source, row_key=source.key, day=source.day or only_time_column(source))
     for table, aggregate in mart.aggregates.items():
         yield AggregateStep(Name(name, table), unit, aggregate.origin, [fact_table(aggregate.fact)], aggregate)
+
+    def read_by(queries: list[Query], engine: str) -> tuple[list[Name], bool]:
+        """The steps that queries read, and whether they also read what only a cluster has."""
+        inner = [spark.within_project(project, query) for query in queries] if engine == "spark" else queries
+        return list(dict.fromkeys(each for query in inner for each in tables.read_by(query, reach))), inner != queries
+
     for table, query in mart.tables.items():
-        yield TableStep(Name(name, table), unit, query.origin, tables.read_by(query, reach), query)
+        engine = mart.settings.tables[table].engine if table in mart.settings.tables else "duckdb"
+        inputs, outside = read_by([query], engine)
+        yield TableStep(Name(name, table), unit, query.origin, inputs, query, engine, outside)
     for table, model in mart.models.items():
-        inputs = [each for query in model.queries for each in tables.read_by(query, reach)]
-        yield ModelStep(Name(name, table), unit, model.settings.origin, list(dict.fromkeys(inputs)), model)
+        if model.settings.engine == "spark":
+            with model.settings.origin.blamed():
+                on_spark.check(model.settings.method, model.options)
+        inputs, outside = read_by(model.queries, model.settings.engine)
+        yield ModelStep(Name(name, table), unit, model.settings.origin, inputs, model, outside)
     yield from _checks(name, unit, mart.checks, tables, reach)
     if file := mart.settings.file:
         inputs = [MACROS, *(Name(name, table) for table, _ in mart.origins)]

@@ -9,9 +9,9 @@ from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import explained
 from warehouse.errors import WarehouseError
-from warehouse.mining import registry, udfs
+from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Job, Options, Result
-from warehouse.pipeline import meta
+from warehouse.pipeline import meta, spark
 from warehouse.pipeline.queries import declared_sql
 from warehouse.pipeline.step import Change, Run, Step
 from warehouse.project.marts import Model
@@ -25,6 +25,7 @@ class ModelStep(Step):
     kind = "model"
 
     model: Model
+    reads_outside: bool = False  # what only a cluster has, which may change at any time
 
     @property
     def options(self) -> Options:
@@ -34,12 +35,16 @@ class ModelStep(Step):
     def declaration(self, project: Project) -> dict[str, Any]:
         return {
             "method": self.model.settings.method,
+            "engine": self.model.settings.engine,
             "options": self.options.model_dump(mode="json"),
             **declared_sql(project, self._users_sql),
         }
 
     def is_volatile(self) -> bool:
-        return follows_the_clock(self._users_sql)
+        return self.reads_outside or follows_the_clock(self._users_sql)
+
+    def news(self, run: Run) -> str | None:
+        return spark.NEWS if self.reads_outside else None
 
     def build(self, run: Run) -> Change | None:
         earlier, drafts = run.earlier(self), dict[Name, Name]()
@@ -50,7 +55,7 @@ class ModelStep(Step):
                 explained(f"{self.name} ({self.origin})"),
                 run.db.within(self.name.parts[0]),
             ):
-                result = registry.method(self.model.settings.method)(self._job(run), self.options)
+                result = self._mine(run)
                 tables = self._tables(result)
                 for table, query in {self.name: result.main, **dict(tables.values())}.items():
                     # The queries may read the previous tables, and those must outlive a failure.
@@ -89,10 +94,17 @@ class ModelStep(Step):
         sides = {key: (self.name.suffixed(key), query) for key, query in result.sides.items()}
         return sides | {key: (Name("meta", f"{key} of {self.name}"), query) for key, query in result.state.items()}
 
-    def _job(self, run: Run) -> Job:
+    def _mine(self, run: Run) -> Result:
+        method, query, project = registry.method(self.model.settings.method), self.model.input.sql, run.project
+        udfs.register_for(run.db, self._users_sql)
+        if self.model.settings.engine == "duckdb":
+            return method(self._job(run, run.db.view("input", query)), self.options)
+        cluster = spark.connect(run.db, project.settings.spark, project.directory)
+        source = spark.source(cluster, query, project.directory)
+        return on_spark.mine(cluster, method, self._job(run, source), self.options)
+
+    def _job(self, run: Run, source: Name) -> Job:
         db, earlier = run.db, run.earlier(self)
-        udfs.register_for(db, self._users_sql)
-        source = db.view("input", self.model.input.sql)
         columns = db.columns(source)
         previous = {}
         if earlier and earlier.declaration["method"] == self.model.settings.method and not run.request.full_refresh:

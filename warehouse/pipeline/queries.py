@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from warehouse.engine.render import compose, names
 from warehouse.errors import DataError
 from warehouse.mining import udfs
+from warehouse.pipeline import spark
 from warehouse.pipeline.step import Change, Run, Step
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.marts import Query
@@ -29,18 +30,24 @@ class TableStep(Step):
     kind = "table"
 
     query: Query
+    engine: str = "duckdb"
+    reads_outside: bool = False  # what only a cluster has, which may change at any time
 
     def declaration(self, project: Project) -> dict[str, Any]:
-        return declared_sql(project, self.query.sql.text)
+        return {**declared_sql(project, self.query.sql.text), "engine": self.engine}
+
+    def news(self, run: Run) -> str | None:
+        return spark.NEWS if self.reads_outside else None
 
     def is_volatile(self) -> bool:
-        return follows_the_clock(self.query.sql.text)
+        return self.reads_outside or follows_the_clock(self.query.sql.text)
 
     def build(self, run: Run) -> Change:
         udfs.register_for(run.db, self.query.text)
         run.claim(self, self.name)
         with run.db.within(self.name.parts[0]):
-            query, columns = self.query.sql, list(run.db.columns(self.query.sql))
+            query = spark.mart_table(run.db, run.project, self.query.sql) if self.engine == "spark" else self.query.sql
+            columns = list(run.db.columns(query))
             # `select *` brings along the file that each row came from, which means nothing after a join.
             if len(kept := [each for each in columns if not re.fullmatch(r"_file(_\d+)?", each)]) < len(columns):
                 query = compose("select {} from (\n{}\n)", names(kept or columns), query)

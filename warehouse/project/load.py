@@ -8,12 +8,12 @@ from pydantic import Field
 
 from warehouse.engine import parse
 from warehouse.engine.render import compose
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, suggest
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Declaration, Origin, read_text, read_yaml
-from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query
+from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query, is_parquet
 from warehouse.project.project import Project
 from warehouse.project.settings import Settings
 from warehouse.project.sources import FILE_DATE, Column, Source
@@ -77,6 +77,8 @@ def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
         raise UsageError(f"{_label(stray[0], directory)}: a mart's settings go in one file, mart.yml.")
     top = read_yaml(found[0], _label(found[0], directory)) if found else Origin(_label(folder, directory), 1, {})
     mart = Mart(MartSettings.parse(top.node, top), tables=_queries(folder, directory))
+    for name in mart.settings.tables.keys() - mart.tables.keys():
+        raise (top / "tables" / name).error(f"there is no {name}.sql in this mart. {suggest(name, mart.tables)}")
     _add_section(mart.sources, Source, top, "sources")
     _add_section(mart.aggregates, Aggregate, top, "aggregates")
     _add_section(mart.checks, Check, top, "checks")
@@ -95,7 +97,10 @@ def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
         options_class = options_for(settings.method)
     options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
     where = select(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
-    return Model(settings, options, table_or_select(settings.from_, origin / "from"), where)
+    source = settings.from_
+    if settings.engine == "spark" and is_parquet(source):
+        source = compose("select * from {}", source).text
+    return Model(settings, options, table_or_select(source, origin / "from"), where)
 
 
 def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: str) -> None:

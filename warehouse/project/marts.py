@@ -1,5 +1,6 @@
 """Marts: their tables, models, sources and checks."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -10,6 +11,7 @@ from warehouse.errors import OptionError
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.declaration import Declaration, Described, Origin
+from warehouse.project.settings import Engine
 from warehouse.project.sources import Source
 
 Kind = Literal["dependent", "independent", "hybrid"]
@@ -24,6 +26,18 @@ class Query:
     origin: Origin
 
 
+def is_parquet(text: str) -> bool:
+    """Whether what Spark is to read is a path or a URL, and not a table or a SELECT."""
+    is_select = re.match(r"\s*(\(|--|/\* |(select|with|from)\s)", text, re.IGNORECASE)
+    return not is_select and ("/" in text or text.lower().endswith(".parquet"))
+
+
+class TableSettings(Declaration):
+    """What mart.yml says of a table that a .sql file declares."""
+
+    engine: Engine = "duckdb"
+
+
 class ModelSettings(Described):
     """What a model says beside its method's options."""
 
@@ -32,6 +46,7 @@ class ModelSettings(Described):
     on_error: Literal["stop", "keep"] = Field(
         "stop", description="`keep` publishes the previous result, marked stale, when the model fails."
     )
+    engine: Engine = "duckdb"
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class MartSettings(Described):
     )
     sources: dict[str, Any] = Field({}, description="Its own sources. Each becomes `MART.NAME`.")
     models: dict[str, Any] = Field({}, description="Its mining models. Each becomes `MART.NAME`.")
+    tables: dict[str, TableSettings] = Field({}, description="Settings for the tables of its .sql files, by name.")
     aggregates: dict[str, Any] = Field({}, description="Facts at a coarser grain. Each becomes `MART.NAME`.")
     checks: dict[str, Any] = Field({}, description="Checks that must pass before it is published.")
     reconcile: dict[str, Any] = Field({}, description="Measures to compare with the core.")

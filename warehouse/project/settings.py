@@ -1,13 +1,37 @@
 """warehouse.yml: where the file goes, and how a run behaves."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator
 
 from warehouse.engine.session import Session
 from warehouse.project.declaration import Declaration, read_yaml
+
+Engine = Annotated[Literal["duckdb", "spark"], Field(description="What does the work. The result lands in DuckDB.")]
+SparkUrl = Annotated[
+    str | None, Field(min_length=1, description="Spark's master URL, or a Spark Connect URL. Default: local mode.")
+]
+SparkFolder = Annotated[
+    str | None, Field(min_length=1, description="A folder that this machine and the cluster see at the same path.")
+]
+
+
+class SparkSettings(Declaration):
+    """The cluster for `engine: spark`."""
+
+    url: SparkUrl = None
+    folder: SparkFolder = None
+    config: dict[str, str | bool] = Field({}, description="Spark's own settings, such as `spark.executor.memory`.")
+
+
+class EngineOptions(Declaration):
+    """Where one-off mining runs. These override `spark` in warehouse.yml."""
+
+    engine: Engine = "duckdb"
+    spark_url: SparkUrl = None
+    spark_folder: SparkFolder = None
 
 
 class Settings(Declaration):
@@ -21,6 +45,7 @@ class Settings(Declaration):
     timezone: str = Field("UTC", description="The time zone in which days begin and end.")
     after_publish: str | None = Field(None, description="A shell command to run after a new file is published.")
     on_failure: str | None = Field(None, description="A shell command to run after a run fails.")
+    spark: SparkSettings = Field(default_factory=SparkSettings, description="The cluster for `engine: spark`.")
 
     @field_validator("timezone")
     @classmethod

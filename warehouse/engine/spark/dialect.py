@@ -1,0 +1,274 @@
+"""Every difference between DuckDB's SQL and Spark's.
+
+sqlglot passes on a function that it does not know, and many that it knows mean something else in Spark.
+So a function is translated only if it is listed here, as the same or with a rewrite.
+
+>>> print(translate("select a // 2 as half from t", lambda table: ("v1", {"a": "BIGINT"})))
+SELECT `t`.`a` DIV 2 AS `half` FROM `v1` AS `t`
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB
+from sqlglot.optimizer.annotate_types import annotate_types
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+from sqlglot.optimizer.qualify import qualify
+from sqlglot.optimizer.scope import traverse_scope
+
+from warehouse.engine.render import Name, Sql, compose
+from warehouse.errors import UsageError
+
+# Gives a table's name on the cluster, and its columns with their DuckDB types.
+Locate = Callable[[Name], tuple[str, Mapping[str, str]]]
+
+SETTINGS = {
+    "spark.sql.ansi.enabled": "true",  # an overflow or a bad cast is an error, as in DuckDB
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.variable.substitute": "false",  # ${x} in a string is just text
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+}
+
+# By sqlglot's class, or by name where it has none.
+SAME = frozenset(
+    """And Or Case If Exists Coalesce Nullif Greatest Least Abs Sign Ceil Floor Round Sqrt Ln Exp Pow IsNan bit_count
+    Lower Upper Trim Substring Left Right Replace Concat ConcatWs Contains StartsWith EndsWith SplitPart Split Chr Pad
+    MD5 StrPosition Reverse RegexpLike Year Quarter Month Week Day DayOfWeek DayOfWeekIso DayOfYear Hour Minute
+    TimestampTrunc DateTrunc TimeToStr LastDay DateFromParts CurrentDate CurrentTimestamp now Count CountIf Min Max
+    Stddev StddevSamp StddevPop Variance VariancePop LogicalAnd LogicalOr BitwiseOrAgg ArgMax ArgMin AnyValue
+    GroupConcat Grouping RowNumber Rank DenseRank PercentRank CumeDist Ntile Lag Lead FirstValue LastValue Array Struct
+    ArraySort ArrayAppend ArrayContains ArrayFilter Transform ArrayMin ArrayMax GenerateSeries Explode""".split()  # noqa: SIM905
+)
+
+# What a function becomes, in Spark's SQL. {0}, {1}, … are its arguments.
+_INFINITY = "cast('Infinity' as double)"
+SPELLED = {
+    "isfinite": f"(abs({{0}}) < {_INFINITY})",
+    "IsInf": f"(abs({{0}}) = {_INFINITY})",
+    "list_has_all": "(size(array_except({1}, {0})) = 0)",
+    "list_resize": "transform(sequence(1, {1}), _at -> try_element_at({0}, _at))",
+    "ArrayToString": "array_join(cast({0} as array<string>), {1})",
+    "Avg": "avg(cast({0} as double))",  # Spark would round the mean of decimals
+    "Median": "median({0})",
+    "PercentileCont": "percentile({0}, {1})",
+    "PercentileDisc": "percentile_approx({0}, {1}, 2147483647)",  # exact at this accuracy, and of the column's type
+    "Mod": "try_mod({0}, {1})",
+}
+
+_ROUNDED = (
+    "case when typeof({0}) in ('double', 'float') then cast(bround(cast({0} as double)) as {1}) "
+    "when typeof({0}) like 'decimal%' then cast(round(cast({0} as decimal(38, 18))) as {1}) else cast({0} as {1}) end"
+)
+_DATE_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute"}
+_PLAIN_TYPE = re.compile(r"[A-Z ]+(\(\d+,\d+\))?(\[\])*")
+
+
+class _AsWritten(DuckDB):
+    """sqlglot shifts a list's index only where it can tell that it is an integer. This never does."""
+
+    INDEX_OFFSET = 0
+
+
+def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
+    """A DuckDB query in Spark's SQL. With `any_numbers`, row_number() need only give distinct numbers."""
+    try:
+        tree = normalize_identifiers(parsed(query), dialect=_AsWritten)
+        schema: dict[str, Any] = {}
+        for table in tables_in(tree):
+            name, columns = locate(name_of(table))
+            schema[name] = {key: kind if _PLAIN_TYPE.fullmatch(kind) else "unknown" for key, kind in columns.items()}
+            rename(table, name)
+        for each in list(tree.find_all(exp.Comprehension)):
+            _comprehension(each)
+        # Spelling out `*` keeps QUALIFY from adding a column, and does away with EXCLUDE and REPLACE.
+        tree = qualify(tree, dialect=_AsWritten, schema=schema, validate_qualify_columns=False)
+        tree = annotate_types(tree, schema=schema, dialect=_AsWritten)
+        for node in reversed(list(tree.dfs())):  # the inner ones first
+            _refuse_unknown(node)
+            if (rewritten := _rewritten(node, any_numbers)) is not None:
+                node.replace(exp.Var(this=rewritten))
+        return _spark(tree)
+    except sqlglot.errors.SqlglotError as error:
+        raise _untranslatable(str(error).splitlines()[0]) from None
+
+
+def parsed(query: str) -> exp.Expr:
+    return sqlglot.parse_one(query, read=_AsWritten)
+
+
+def printed(tree: exp.Expr) -> Sql:
+    return Sql(tree.sql(_AsWritten))
+
+
+def tables_in(tree: exp.Expr) -> list[exp.Table]:
+    """The mentions of tables and files, and not of CTEs."""
+    return [
+        table
+        for scope in traverse_scope(tree)
+        for table in scope.tables
+        if table.name and (table.db or table.name.lower() not in map(str.lower, scope.cte_sources))
+    ]
+
+
+def name_of(table: exp.Table) -> Name:
+    return Name(*(part.name for part in table.parts))
+
+
+def rename(table: exp.Table, name: str) -> None:
+    """Points a mention at another table. Columns that were qualified by its old name still are."""
+    if not table.alias:
+        table.set("alias", exp.TableAlias(this=table.this))
+    for part, value in {"this": exp.to_identifier(name, quoted=True), "db": None, "catalog": None}.items():
+        table.set(part, value)
+
+
+def spark_name(table: Name) -> str:
+    return ".".join(exp.to_identifier(part, quoted=True).sql("spark") for part in table.parts)
+
+
+def duckdb_type(spark_type: str) -> Sql:
+    return Sql(exp.DataType.build(spark_type, dialect="spark").sql("duckdb"))
+
+
+def for_parquet(column: Name, kind: str) -> Sql:
+    """A column as a type that Spark reads without loss. Results are cast back."""
+    if kind in ("HUGEINT", "UHUGEINT"):
+        return compose("cast({} as decimal(38, 0))", column)
+    if kind in ("TIME", "UUID", "JSON"):
+        return compose("cast({} as varchar)", column)
+    return compose("{}", column)
+
+
+def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
+    """A node in Spark's SQL, where sqlglot's own translation would differ from DuckDB."""
+    if pattern := SPELLED.get(_kind(node)):
+        if isinstance(node.this, exp.Distinct):
+            raise _untranslatable(f"DISTINCT in {_title(node)}")
+        return _fill(pattern, *_arguments(node))
+    match node:
+        case exp.Div():  # always of doubles, and infinite where Spark would fail
+            if node.expression.is_number and float(node.expression.to_py()):
+                return _fill("(cast({} as double) / {})", node.this, node.expression)
+            return _fill(f"if({{1}} = 0, {{0}} * {_INFINITY}, cast({{0}} as double) / {{1}})", *_arguments(node))
+        case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):  # Spark truncates
+            if not node.this.is_type(*exp.DataType.INTEGER_TYPES) and not isinstance(node, exp.TryCast):
+                return _fill(_ROUNDED, node.this, node.to)
+        case exp.Sum() if "cast(bround(" in node.this.name:  # DuckDB adds up such large integers in 128 bits
+            return _fill("sum(cast({} as decimal(38, 0)))", node.this)
+        case exp.Log():
+            base, value = _arguments(node) if node.expression else (exp.Literal.number(10), node.this)
+            return _fill(f"log{base}({{1}})" if str(base) in ("2", "10") else "log({}, {})", base, value)
+        case exp.Length():
+            return _fill("length({})" if node.this.is_type(*exp.DataType.TEXT_TYPES) else "size({})", node.this)
+        case exp.Bracket():
+            return _element(node.this, node.expressions[0])
+        case exp.ArrayAgg():  # collect_list drops NULLs, and has no order
+            if isinstance(node.this, exp.Order | exp.Distinct):
+                raise _untranslatable("ORDER BY or DISTINCT in list()")
+            return _fill("collect_list(named_struct('it', {})).it", node.this)
+        case exp.ArrayConcat():
+            return f"concat({', '.join(_fill('coalesce({}, array())', each) for each in _arguments(node))})"
+        case exp.Anonymous() if _kind(node) == "row":
+            fields = (_fill(f"'f{place}', {{}}", each) for place, each in enumerate(node.expressions))
+            return f"named_struct({', '.join(fields)})"
+        case exp.Anonymous() if _kind(node) == "date_part":
+            return _date_part(*node.expressions)
+        case exp.Extract():
+            return _date_part(node.this, node.expression)
+        case exp.Sub() if node.this.is_type("date") and node.expression.is_type("date"):
+            return _fill("datediff({}, {})", node.this, node.expression)
+        case exp.DateDiff():  # DuckDB counts the boundaries that are crossed, Spark the whole units
+            if (unit := node.text("unit").lower()) not in _DATE_PARTS - {"week"}:
+                raise _untranslatable(f"date_diff by {unit}")
+            ends = [f"cast(date_trunc('{unit}', {{{place}}}) as timestamp_ntz)" for place in (1, 0)]
+            return _fill(f"timestampdiff({unit}, {', '.join(ends)})", node.this, node.expression)
+        case exp.Window() if isinstance(node.this, exp.RowNumber):
+            if any_numbers:  # numbering in order would send every row to one task
+                return "monotonically_increasing_id()"
+            if not node.args.get("order"):
+                node.set("order", exp.Order(expressions=[exp.null()]))
+            return _fill("cast({} as bigint)", node)
+        case exp.CTE():
+            node.set("materialized", None)
+        case exp.Select():
+            _unnest_side_by_side(node)
+    return None
+
+
+def _element(values: exp.Expr, index: exp.Expr) -> str:
+    if not isinstance(index, exp.Slice):
+        return _fill("try_element_at({}, nullif(cast({} as int), 0))", values, index)
+    first, last = index.this or exp.Literal.number(1), index.expression or exp.ArraySize(this=values)
+    if index.args.get("step") or index.find(exp.Neg):
+        raise _untranslatable("a slice with a step or a negative end")
+    return _fill("slice({0}, greatest({1}, 1), greatest(({2}) - greatest({1}, 1) + 1, 0))", values, first, last)
+
+
+def _date_part(part: exp.Expr, value: exp.Expr) -> str:
+    if part.name.lower() not in _DATE_PARTS:
+        raise _untranslatable(f"the date part {part.name}")
+    return _fill(f"extract({part.name} from {{}})", value)
+
+
+def _comprehension(node: exp.Comprehension) -> None:
+    if node.args.get("condition") or not isinstance(node.parent, exp.Array):
+        raise _untranslatable("a list comprehension with a condition")
+    variable = node.expression.this
+    body = node.this.transform(lambda each: variable.copy() if each == node.expression else each)
+    function = exp.Lambda(this=body, expressions=[variable.copy()])
+    node.parent.replace(exp.Transform(this=node.args["iterator"], expression=function))
+
+
+def _unnest_side_by_side(select: exp.Select) -> None:
+    """Spark takes no unnest inside an expression, and would pair all with all where there are several."""
+    unnests = [each for column in select.expressions for each in column.find_all(exp.Explode)]
+    if not unnests:
+        return
+    lists, columns = ", ".join(_spark(each.this) for each in unnests), [f"_{at}" for at in range(len(unnests))]
+    for unnest, column in zip(unnests, columns, strict=True):
+        unnest.replace(exp.column(column, "_unnested"))
+    if not select.args.get("from_"):
+        select.from_("(select 1)", copy=False)
+    view = f" lateral view inline(arrays_zip({lists})) _unnested as {', '.join(columns)}"
+    select.append("laterals", exp.Var(this=view))
+
+
+def _refuse_unknown(node: exp.Expr) -> None:
+    rewritten = "Cast TryCast Sum Log Length ArrayAgg ArrayConcat row date_part Extract DateDiff"
+    if isinstance(node, exp.Func) and _kind(node) not in {*SAME, *SPELLED, *rewritten.split()}:
+        raise _untranslatable(_title(node))
+    if isinstance(node, exp.Join) and node.method in ("ASOF", "POSITIONAL"):
+        raise _untranslatable(f"{node.method} JOIN")
+    if isinstance(node, exp.Pivot | exp.TableSample | exp.Columns) or node.args.get("by_name"):
+        raise _untranslatable("PIVOT, SAMPLE, COLUMNS or BY NAME")
+
+
+def _kind(node: exp.Expr) -> str:
+    return node.name.lower() if isinstance(node, exp.Anonymous) else type(node).__name__
+
+
+def _title(function: exp.Expr) -> str:
+    return f"the function {function.sql('duckdb').split('(')[0].lower()}"
+
+
+def _arguments(node: exp.Expr) -> list[exp.Expr]:
+    return [each for each in (node.this, node.args.get("expression"), *node.expressions) if isinstance(each, exp.Expr)]
+
+
+def _fill(pattern: str, *arguments: exp.Expr) -> str:
+    return pattern.format(
+        *(f"({_spark(each)})" if isinstance(each, exp.Binary) else _spark(each) for each in arguments)
+    )
+
+
+def _spark(node: exp.Expr) -> str:
+    return node.sql("spark", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
+
+
+def _untranslatable(what: str) -> UsageError:
+    return UsageError(f"This cannot be translated for Spark: {what}. Write it another way, or run it on DuckDB.")

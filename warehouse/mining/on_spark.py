@@ -1,0 +1,61 @@
+"""Runs a mining method on Spark: the method's own function, given a session that translates its SQL."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from warehouse.errors import OptionError
+from warehouse.mining.method import Job, Options, Result
+from warehouse.mining.registry import FAMILIES, Method
+
+if TYPE_CHECKING:
+    from warehouse.engine.spark.session import SparkSession
+
+# The methods that run there, and the options that they then have. None of these changes the rows.
+_PATTERNS = {"headroom": 0, "sample": None}
+METHODS: dict[str, dict[str, object]] = {
+    "itemsets": _PATTERNS,
+    "rules": _PATTERNS,
+    "normalize": {"apply": "sql"},
+    "kmeans": {},
+}
+
+
+def check(method: str, options: object) -> None:
+    """Refuses what cannot run on Spark, before anything is started."""
+    if method not in METHODS:
+        raise OptionError("engine", f"{method} does not run on Spark, but on DuckDB. On Spark: {', '.join(METHODS)}.")
+    if getattr(options, "algorithm", None) == "fpgrowth":
+        raise OptionError("algorithm", "fpgrowth runs on one machine only. On Spark, auto gives the same rows.")
+
+
+def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
+    """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
+    from warehouse.mining.clusters.report import OnDemand
+
+    cluster.hand_over(job.source, _mentioned(job, options) if FAMILIES[method.name] == "patterns" else None)
+    cluster.loosely_numbered = {"rows", "basket_numbers"}
+    job, options = replace(job, db=cluster, added=None), options.model_copy(update=METHODS[method.name])
+    if method.name == "kmeans":
+        from warehouse.mining.mllib import kmeans
+
+        return replace(method, function=kmeans)(job, options)
+    result = method(job, options)
+    return replace(
+        result,
+        main=cluster.bring_home(result.main),
+        sides=OnDemand({key: partial(cluster.bring_home, query) for key, query in result.sides.items()}),
+        state={key: cluster.bring_home(query) for key, query in result.state.items()},
+    )
+
+
+def _mentioned(job: Job, options: Options) -> list[str]:
+    """The columns that the options may mean. A fact's wide view has many more, which need not travel."""
+    given = [each for _, value in options for each in (value if isinstance(value, list) else [value])]
+    levels = [level for role in given if isinstance(role, str) for level in job.hierarchies.get(role, [])]
+    text = " ".join(map(str, ["basket", "item", *given, *levels]))
+
+    def letters(words: str) -> str:
+        return "".join(filter(str.isalnum, words.casefold()))
+
+    return [column for column in job.columns if letters(column) in letters(text)]
