@@ -12,6 +12,8 @@ class Limits:
     """Where the mining macros refuse, rather than fill the memory of a BI server."""
 
     max_pairs: int = 2_000_000_000  # of frequent items within baskets
+    max_varied_pairs: int = 100_000_000  # the same, where more than `many_items` are frequent
+    many_items: int = 10_000
     max_itemsets: int = 1_000_000
     max_bytes: int = 2_000_000_000  # of the itemsets' bitmaps
     max_rules: int = 2_000_000
@@ -28,7 +30,9 @@ def mining_macros(limits: Limits) -> dict[str, Macro]:
     values = {
         **asdict(limits),
         "too_many_pairs": f"The baskets hold over {limits.max_pairs:,} pairs of frequent items, {of_support}",
-        "too_many_itemsets": ("More than ", f" itemsets are frequent, {of_support}"),
+        "too_many_varied_pairs": f"The baskets hold over {limits.max_varied_pairs:,} pairs "
+        f"of over {limits.many_items:,} frequent items, {of_support}",
+        "too_many_itemsets": f"More than {{:,}} itemsets are frequent, {of_support}",
         "too_many_rules": f"More than {limits.max_rules:,} rules hold, {advice.format('min_confidence')}",
     }
     shared = ["source", "basket", "item", "min_support"]

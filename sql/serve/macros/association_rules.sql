@@ -25,13 +25,13 @@ _moved as (
     from (
         select
             _itemsets._ranks,
-            list_append(_then, _rank),
+            list_append(_then, _if[_at]),
             _move._count,
             _itemsets._count,
             (select any_value(_found) + count(*) from _moved)
-        from (select _if, _then, _count, unnest(_if) as _rank from _moved where len(_if) > 1) as _move
-        join _itemsets on _itemsets._ranks = list_filter(_if, lambda _each: _each != _rank)
-        where _rank > coalesce(_then[-1], 0)
+        from (select _if, _then, _count, unnest(range(1, len(_if) + 1)) as _at from _moved where len(_if) > 1) as _move
+        join _itemsets on _itemsets._ranks = list_concat(_if[1:_at - 1], _if[_at + 1:])
+        where _if[_at] > coalesce(_then[-1], 0)
             and _move._count >= (select _share from _confidence) * _itemsets._count
         limit (select greatest(0, {{ max_rules }} + 1 - any_value(_found) - count(*)) from _moved)
     )

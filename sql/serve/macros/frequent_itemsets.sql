@@ -10,4 +10,4 @@ select
     _count / (select _baskets from _threshold) as support,
     array_to_string(_items, ', ') as items_text
 from _itemsets
-order by _count desc, size, _items
+order by _count desc, size, items_text

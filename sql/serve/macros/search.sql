@@ -1,9 +1,8 @@
 -- The CTEs of both mining macros. They end in _itemsets: one row per frequent itemset.
-{# Every name starts with an underscore, since a macro's parameters replace any column named like them. #}
+{# Every name starts with an underscore, since a macro's parameters replace any column named like them.
+   There is no if(), which DuckDB 1.x cannot read back, and no lambda, which makes the 2.0 shell print a warning. #}
 _lines as materialized (
-    select
-        columns(lambda _name: lower(_name) = lower(basket)) as _basket,
-        columns(lambda _name: lower(_name) = lower(item)) as _item
+    select columns([basket]) as _basket, columns([item]) as _item
     from query_table(source)
 ),
 
@@ -45,12 +44,23 @@ _contents as materialized (
     having count(*) > 1
 ),
 
+-- What is plainly too much is refused before any pair is counted.
 _affordable as materialized (
     select _ranks
     from _contents
     where (
-        select case when sum(len(_ranks) * (len(_ranks) - 1) // 2) > {{ max_pairs }} then error({{ too_many_pairs }}) else true end
-        from _contents
+        select case
+            when _pair_count > {{ max_pairs }} then error({{ too_many_pairs }})
+            when _pair_count > {{ max_varied_pairs }} and (select count(*) from _singles) > {{ many_items }}
+                then error({{ too_many_varied_pairs }})
+            when (select _least from _threshold) = 1 and _longest > log2({{ max_itemsets + 1 }})
+                then error(format({{ too_many_itemsets }}, {{ max_itemsets }}))
+            else true
+        end
+        from (
+            select sum(len(_ranks) * (len(_ranks) - 1) // 2) as _pair_count, max(len(_ranks)) as _longest
+            from _contents
+        )
     )
 ),
 
@@ -58,8 +68,8 @@ _affordable as materialized (
 _tails as materialized (
     select _first, _later, row_number() over (partition by _first) - 1 as _place
     from (
-        select unnest(_ranks[:-2]) as _first, unnest(list_transform(range(2, len(_ranks) + 1), lambda _at: _ranks[_at:])) as _later
-        from _affordable
+        select _ranks[_at] as _first, _ranks[_at + 1:] as _later
+        from (select _ranks, unnest(range(1, len(_ranks))) as _at from _affordable)
     )
 ),
 
@@ -75,7 +85,7 @@ _room as materialized (
     select
         cast(least({{ max_itemsets }}, {{ max_bytes * 8 }} / avg(_singles._count)) as bigint) as _most,
         count(*) + (select count(*) from _singles) as _found,
-        concat({{ too_many_itemsets[0] }}, format('{:,}', _most), {{ too_many_itemsets[1] }}) as _refusal
+        format({{ too_many_itemsets }}, _most) as _refusal
     from _pairs
     join _singles on _rank = _first
 ),
@@ -103,7 +113,7 @@ _bitmaps as (
     select
         _first,
         _second,
-        cast(string_agg(lpad(bin(coalesce(_bits, 0)), 64, '0'), '' order by _word) as bit) as _bits
+        cast(string_agg(cast(cast(coalesce(_bits, 0) as bit) as varchar), '' order by _word) as bit) as _bits
     from _slots
     left join _words using (_first, _second, _word)
     group by _first, _second
