@@ -15,7 +15,7 @@ from warehouse.pipeline.dimensions import DimensionStep
 from warehouse.pipeline.facts import CalendarStep, FactStep
 from warehouse.pipeline.meta import Record
 from warehouse.pipeline.models import MacrosStep, ModelStep
-from warehouse.pipeline.queries import TableStep
+from warehouse.pipeline.queries import ReconcileStep, TableStep
 from warehouse.pipeline.sources import SourceStep
 from warehouse.pipeline.step import Run, Step
 from warehouse.project.project import folded
@@ -94,7 +94,7 @@ def _digest(value: object) -> str:
 def _filed(
     run: Run, known: Known, step: Step, outputs: dict[Name, str], tables: dict[str, Name]
 ) -> Iterator[store.Filed]:
-    shown = {name: kind for name, kind in outputs.items() if name.parts[0] != "meta"}
+    shown = {name: kind for name, kind in outputs.items() if name.parts[0] != "meta" or name == step.name}
     entries = {entry.name: entry for entry in _entries(run, known, step, shown, tables)} if shown else {}
     for name in outputs.keys() - entries.keys():
         entries[name] = Entry(name, "internal", f"Kept for building {step.name} again. Not meant to be queried.")
@@ -121,6 +121,8 @@ def _entries(run: Run, known: Known, step: Step, outputs: dict[Name, str], table
             return [marts.aggregate_entry(known, run.project, step.name, step.aggregate)]
         case ModelStep():
             return marts.model_entries(known, step.name, step.model, outputs, tables)
+        case ReconcileStep():
+            return [marts.reconciliation_entry(known, step.name, step.mart)]
         case MacrosStep():
             return [*builtin_entries(), *_mart_entries(run)]
     return []

@@ -70,8 +70,3 @@ class Known:
 
 def upstream_of(columns: list[Column]) -> list[Upstream]:
     return list(dict.fromkeys(each for column in columns for each in column.upstream))
-
-
-def written(declaration: object) -> str | None:
-    """The user's own description of something, if there is one."""
-    return getattr(declaration, "description", None)

@@ -20,6 +20,13 @@ VERSIONS = {
     "is_current": "Whether this version is in force now.",
 }
 
+RECONCILIATION = {
+    "mart_value": "The measure in the mart.",
+    "core_value": "The measure in the core.",
+    "difference": "How far the two are apart.",
+    "agrees": "Whether that is within the tolerance.",
+}
+
 MACROS = {
     "frequent_itemsets": "The sets of items that at least min_support of the baskets hold. "
     "source, basket and item are names, given as text.",
@@ -46,9 +53,37 @@ SIDES = {
     "itemsets": "One row per frequent itemset behind {model}.",
     "items": "One row per rule of {model} and item on either side of it.",
     "centers": "One row per cluster of {model}: its centre.",
+    "profile": "One row per cluster of {model} and column: how it stands out.",
+    "quality": "How well the clusters of {model} fit.",
     "parameters": "One row per column that {model} scales: the numbers that it is scaled by.",
 }
 SIDES_OF_INPUT_ROWS = {"scored"}
+
+# Columns of side results. In a main result, these names would be the input's own.
+SIDE_COLUMNS = {
+    "centers": {
+        "size": "How many rows the cluster has.",
+        "share": "Its share of all rows.",
+        "description": "What sets it apart, in words.",
+    },
+    "profile": {
+        "size": "How many rows the cluster has.",
+        "column_name": "The column.",
+        "mean": "Its mean in the cluster.",
+        "deviation": "Its standard deviation in the cluster.",
+        "low": "Its least value in the cluster.",
+        "high": "Its greatest value in the cluster.",
+        "overall_mean": "Its mean in all rows.",
+    },
+    "parameters": {
+        "column_name": "The column.",
+        "count": "How many values the scaling was fitted to.",
+        "low": "The least of them.",
+        "high": "The greatest of them.",
+        "mean": "Their mean.",
+        "deviation": "Their standard deviation.",
+    },
+}
 
 # The result columns of each family of mining methods.
 RESULTS = {

@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqlglot.lineage import Node, lineage
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import build_scope
+from sqlglot.schema import MappingSchema
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name
@@ -15,6 +16,7 @@ from warehouse.project.marts import Query
 from warehouse.serve.catalog.entries import Column, Known, Upstream
 
 LONGEST_EXPRESSION = 200  # that a comment quotes
+UNKNOWN = exp.DataType.build("unknown")
 
 
 def trace(known: Known, query: Query, home: str, columns: list[str], tables: dict[str, Name]) -> dict[str, Column]:
@@ -24,25 +26,26 @@ def trace(known: Known, query: Query, home: str, columns: list[str], tables: dic
     read = {name: tables[name] for name in mentioned if name in tables}
     try:
         nodes = _nodes(known, tree.copy(), home, columns, read)
-        traced = {column: _column(known, node, read) for column, node in nodes.items()}
+        traced = {column: _column(known, node, read, query.origin.file) for column, node in nodes.items()}
     except Exception:  # DuckDB has run this SQL. That sqlglot cannot follow it must not stop the run.
         traced = {}
-    whole_tables = [Upstream(table.parts[0], table.last, None) for table in read.values()]
-    untraced = Column(f"Computed in {query.origin.file}.", "untraced", whole_tables)
+    untraced = Column(f"Computed in {query.origin.file}.", "untraced", _whole(read))
     remarks = _remarks(tree)
     described = {column: traced.get(column) or untraced for column in columns}
     return {name: replace(each, description=remarks.get(name, each.description)) for name, each in described.items()}
 
 
 def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: dict[str, Name]) -> dict[str, Node]:
-    schema: dict[str, dict[str, object]] = {}
+    folded: dict[str, dict[str, object]] = {}
     for table in read.values():
-        schema.setdefault(table.parts[0], {})[table.last] = dict.fromkeys(known.types(table), "unknown")
+        schema_name, name = map(str.lower, table.parts)
+        folded.setdefault(schema_name, {})[name] = dict.fromkeys(map(str.lower, known.types(table)), UNKNOWN)
+    schema = MappingSchema(dict(folded), dialect="duckdb", normalize=False)
     tree = qualify(
         tree,
         dialect="duckdb",
         db=exp.to_identifier(home).sql(dialect="duckdb"),
-        schema=dict(schema),
+        schema=schema,
         validate_qualify_columns=False,
         identify=False,
     )
@@ -59,7 +62,7 @@ def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: di
     return {column: nodes[name] for column, name in found.items() if name in single}
 
 
-def _column(known: Known, node: Node, read: dict[str, Name]) -> Column | None:
+def _column(known: Known, node: Node, read: dict[str, Name], file: str) -> Column | None:
     """None if some of its way cannot be followed."""
     upstream: dict[Upstream, None] = {}
     computed: list[exp.Expr] = []
@@ -73,16 +76,28 @@ def _column(known: Known, node: Node, read: dict[str, Name]) -> Column | None:
             upstream[Upstream(table.parts[0], table.last, column)] = None
         elif isinstance(value, exp.Placeholder) or value.find(exp.Columns) or value.is_star:
             return None
-        elif not isinstance(value, exp.Column | exp.SetOperation):
+        elif not isinstance(value, exp.Column | exp.SetOperation) and not _is_join_key(value):
             computed.append(value)
     sources = sorted(upstream, key=str)
+    if not sources and any(value.find(exp.Count) for value in computed):
+        sources = _whole(read)
     if computed:
         text = _unqualified(computed[0])
         shown = f"as {text}" if len(text) <= LONGEST_EXPRESSION else "by a long expression: see meta.lineage"
-        return Column(f"Computed {shown}.", "computed", sources, text)
+        return Column(f"Computed in {file} {shown}.", "computed", sources, text)
     for schema, name, column in sources[:1]:
         return replace(known.copy_of(Name(str(schema), str(name)), str(column)), upstream=sources)
     return None
+
+
+def _whole(read: dict[str, Name]) -> list[Upstream]:
+    return [Upstream(table.parts[0], table.last, None) for table in read.values()]
+
+
+def _is_join_key(value: exp.Expr) -> bool:
+    """sqlglot spells out a column of USING as the first of its namesakes that is not NULL."""
+    parts = list(value.iter_expressions()) if isinstance(value, exp.Coalesce) else []
+    return all(isinstance(part, exp.Column) for part in parts) and len({part.name for part in parts}) == 1
 
 
 def _unqualified(expression: exp.Expr) -> str:
@@ -93,6 +108,11 @@ def _unqualified(expression: exp.Expr) -> str:
     for column in columns:
         if tables[column.name] == 1:
             column.set("table", None)
+    for alias in list(expression.find_all(exp.Alias, exp.TableAlias)):
+        if isinstance(alias, exp.Alias) and alias.alias.startswith("_col_"):
+            alias.replace(alias.this)
+        elif isinstance(alias.parent, exp.Table) and alias.name == alias.parent.name:
+            alias.pop()
     return expression.sql(dialect="duckdb", comments=False, normalize_functions="lower")
 
 

@@ -1,7 +1,6 @@
 """Describes transforms, and the tables, aggregates and models of marts."""
 
 import re
-from dataclasses import replace
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name, compose
@@ -12,7 +11,7 @@ from warehouse.project.aggregates import Aggregate
 from warehouse.project.marts import Model, Query
 from warehouse.project.project import Project, folded, wide_view
 from warehouse.serve.catalog import glossary
-from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, upstream_of, written
+from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, upstream_of
 
 
 def opening_comment(query: Query) -> str:
@@ -37,13 +36,19 @@ def aggregate_entry(known: Known, project: Project, table: Name, aggregate: Aggr
     for column in known.types(table):
         if measure := measures.get(column):
             read = [offered[each] for each in (measure.column or column, measure.per) if each in offered]
-            text = written(measure) or f"The measure {column} of {fact}, at this grain."
+            text = measure.description or f"The measure {column} of {fact}, at this grain."
             columns[column] = Column(text, "computed", upstream_of(read))
         else:
             whole = [each._replace(column=None) for each in upstream_of([*offered.values()])[:1]]
             columns[column] = offered.get(column) or Column(f"Computed from {fact}, at this grain.", "untraced", whole)
-    description = written(aggregate) or f"{fact}, added up by {', '.join(aggregate.by)}."
+    description = aggregate.description or f"{fact}, added up by {', '.join(aggregate.by)}."
     return Entry(table, "aggregate", description, columns)
+
+
+def reconciliation_entry(known: Known, table: Name, mart: str) -> Entry:
+    grouped = "One of the columns by which the two are compared."
+    columns = {name: Column(glossary.RECONCILIATION.get(name, grouped), "untraced") for name in known.types(table)}
+    return Entry(table, "reconciliation", f"One row per group in which {mart} is compared with the core.", columns)
 
 
 def model_entries(
@@ -52,7 +57,6 @@ def model_entries(
     """`outputs` are its results and macros, each with its type."""
     method, inputs = model.settings.method, _input_columns(known, name, model, tables)
     mined = upstream_of([each for column, each in inputs.items() if _plain(column) in _named_columns(model)])
-    terms = glossary.RESULTS.get(registry.FAMILIES[method], {})
     entries = []
     for output, kind in outputs.items():
         key = output.last.removeprefix(name.last).removeprefix("_")
@@ -60,14 +64,14 @@ def model_entries(
             text = glossary.MODEL_MACROS.get(key, "Applies {model}.").format(model=name)
             entries.append(Entry(output, "model macro", text, parameters=_parameters(known, output)))
             continue
-        columns = {}
+        columns, terms = {}, glossary.RESULTS.get(registry.FAMILIES[method], {}) | glossary.SIDE_COLUMNS.get(key, {})
         for column in known.types(output):
             if column not in terms and column in inputs and (not key or key in glossary.SIDES_OF_INPUT_ROWS):
                 columns[column] = inputs[column]
             elif (unscaled := column.removesuffix("_scaled")) in inputs and unscaled != column:
                 columns[column] = Column(f"{unscaled}, scaled.", "mined", inputs[unscaled].upstream)
             elif column not in terms and column in inputs:
-                columns[column] = replace(inputs[column], how="mined", expression=None)
+                columns[column] = Column(f"From {column} of the input.", "mined", inputs[column].upstream)
             else:
                 columns[column] = Column(terms.get(column) or f"Found by the {method} method.", "mined", mined)
         if key:

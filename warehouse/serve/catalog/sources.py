@@ -3,14 +3,14 @@
 from warehouse.engine import parse
 from warehouse.engine.render import Name
 from warehouse.project.sources import Source
-from warehouse.serve.catalog.entries import Column, Entry, Upstream, upstream_of, written
+from warehouse.serve.catalog.entries import Column, Entry, Upstream, upstream_of
 
 FILE = Column("The load that brought this row: file_id in meta.files.", "loaded")
 
 
 def source_entry(table: Name, source: Source) -> Entry:
     keyed = f", one per {' and '.join(source.key)}" if source.key else ""
-    description = written(source) or f"The rows of {_place(source)}{keyed}."
+    description = source.description or f"The rows of {_place(source)}{keyed}."
     return Entry(table, "source", description, source_columns(source))
 
 
@@ -20,12 +20,12 @@ def source_columns(source: Source) -> dict[str, Column]:
     for name, column in sorted(source.columns.items(), key=lambda pair: pair[1].sql is not None):
         if column.sql is None:
             header = column.from_ or name
-            text = written(column) or f'Loaded from "{header}" in {place}.'
+            text = column.description or f'Loaded from "{header}" in {place}.'
             columns[name] = Column(text, "loaded", [Upstream(None, place, header)])
         else:
             read = _mentioned(column.sql)
             upstream = upstream_of([each for other, each in columns.items() if other.lower() in read])
-            columns[name] = Column(written(column) or f"Computed as {column.sql}.", "computed", upstream, column.sql)
+            columns[name] = Column(column.description or f"Computed as {column.sql}.", "computed", upstream, column.sql)
         if column.fill is not None:
             text = f"Whether {name} was missing, and has been filled in."
             columns[f"{name}_filled"] = Column(text, "computed", columns[name].upstream)

@@ -7,7 +7,7 @@ from warehouse.project.measures import Measure
 from warehouse.project.project import Project, dimension_table, fact_table, staging_table, wide_view
 from warehouse.project.star import DATE, Referrer
 from warehouse.serve.catalog import glossary
-from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, Upstream, upstream_of, written
+from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, Upstream, upstream_of
 from warehouse.serve.catalog.sources import FILE, source_columns
 from warehouse.star.links import links_of
 from warehouse.star.wide import Wide
@@ -25,7 +25,7 @@ def dimension_entry(known: Known, project: Project, name: str) -> Entry:
     columns = {column: Column(f"The {column} of the {name}.") for column in dimension.key}
     for column, loaded in inputs.items():
         declared = [project.sources[each].columns.get(column) for each in dimension.from_ if each in project.sources]
-        if declared and not any(map(written, declared)):
+        if declared and not any(each and each.description for each in declared):
             loaded = replace(loaded, description=f"The {column} of the {name}.")
         columns[column] = loaded
     natural = upstream_of([columns[column] for column in dimension.key])
@@ -55,11 +55,11 @@ def fact_entries(known: Known, project: Project, name: str, loaded_columns: list
         if fact.aggregate:
             text = f"The {_formula(column, measure)} of the rows at this grain."
             columns[column] = Column(text, upstream=measured.upstream if measured else [])
-        if column in columns and (about := written(measure)):
-            columns[column] = replace(columns[column], description=about)
+        if column in columns and measure.description:
+            columns[column] = replace(columns[column], description=measure.description)
     keys, relationships = _references(project, fact, inputs)
 
-    row = " and ".join(fact.grain) or f"row of {' and '.join(fact.from_)}"
+    row = ", ".join(fact.grain) or f"row of {' and '.join(fact.from_)}"
     description = fact.description or f"One row per {row}."
     if fact.measures:
         description += f" Measures: {'; '.join(_measure(*each) for each in fact.measures.items())}."
@@ -120,5 +120,5 @@ def _formula(name: str, measure: Measure) -> str:
 
 
 def _measure(name: str, measure: Measure) -> str:
-    about = written(measure)
+    about = measure.description
     return f"{name} = {_formula(name, measure)}" + (f" ({about.strip().rstrip('.')})" if about else "")

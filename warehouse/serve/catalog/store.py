@@ -48,13 +48,13 @@ def save(known: Known, filed: list[Filed], unchanged_steps: Collection[str]) -> 
 
 
 def comment(db: Session, objects: Mapping[Name, str]) -> None:
-    """Gives some objects and their columns the catalog's descriptions, in one transaction."""
-    statements = [Sql("begin")]
+    """Gives some objects and their columns the catalog's descriptions."""
+    statements = []
     for schema, table, column, text in db.rows(render("serve/catalog/comments", objects=[*map(str, objects)])):
         name = Name(schema, table)
         target = (Sql("column"), Name(schema, table, column)) if column is not None else (Sql(objects[name]), name)
         statements.append(compose("comment on {} {} is {}", *target, text.replace("\0", " ")))
-    db.run(Sql(";\n".join(map(quote, [*statements, Sql("commit")]))))
+    db.run(Sql(";\n".join(map(quote, statements))))
 
 
 def _rows(known: Known, filed: Filed) -> Iterator[tuple[Name, tuple[object, ...]]]:
