@@ -28,8 +28,9 @@ def test_row_order_and_threads_make_no_difference(mine, write, method, options):
         shuffled = random.permutation(points)
         rows = sorted(zip(*mine(method, shuffled, warehouse, **options).values(), strict=True))
         quality = mine(method, shuffled, warehouse, result="quality", **options)
-        results.append((rows, {name: values.tolist() for name, values in quality.items()}))
-    assert results[0] == results[1]
+        results.append((rows, quality))
+    assert results[0][0] == results[1][0]
+    np.testing.assert_equal(results[0][1], results[1][1])
 
 
 @every_method
