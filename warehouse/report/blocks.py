@@ -1,6 +1,6 @@
 """What a page is made of. Python chooses the rows, and the scripts in assets/ draw them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -66,7 +66,7 @@ Block = Message | Figures | Chart | Table | Diagram
 class Section:
     anchor: str
     title: str
-    blocks: Iterable[Block]
+    blocks: Sequence[Block]
     about: str = ""
     method: str = ""  # of a model
     options: Mapping[str, str] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from statistics import fmean
 
 from warehouse.engine.render import Name
@@ -53,10 +54,19 @@ def lineage(db: Session, records: Mapping[str, Record], anchors: Mapping[str, st
     for key in TopologicalSorter(reads).static_order():
         depth[key] = max((depth[other] + 1 for other in reads[key]), default=0)
     columns = [[key for key in steps if depth[key] == level] for level in range(max(depth.values(), default=-1) + 1)]
-    edges = [(other, key) for key in steps for other in reads[key]]
+    edges: list[tuple[str, str]] = []
+    for key in steps:
+        for other in reads[key]:  # an edge that skips columns gets a lane through each, to pass behind no box
+            lanes = {f"{level} {other}": level for level in range(depth[other] + 1, depth[key])}
+            for lane, level in lanes.items():
+                if lane not in columns[level]:
+                    columns[level].append(lane)
+            edges += [edge for edge in pairwise([other, *lanes, key]) if edge not in edges]
     _untangle(columns, edges)
 
     def box(key: str) -> Box:
+        if key not in steps:
+            return Box(key, "lane", "")
         record, table = steps[key], table_of(steps[key])
         what = record.declaration["method"] if record.kind == "model" else record.kind
         rows = f" · {counted(db.count(table), 'row')}" if db.exists(table) else ""

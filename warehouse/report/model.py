@@ -1,5 +1,6 @@
 """A mining result to be drawn, whether it is stored in the file or was mined just now."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +30,8 @@ class Model:
 
     def added(self, stem: str) -> str:
         """A column that the method added to its input. It got a number if the input had that name."""
-        return next(name for name in reversed(self.db.columns(self.main)) if stem in (name, name.rpartition("_")[0]))
+        spelling = re.compile(rf"{re.escape(stem)}(_\d+)?")
+        return next(filter(spelling.fullmatch, reversed(self.db.columns(self.main))))
 
     def without_texts(self, table: Name) -> Name:
         """Leaves out each column that only spells out the list beside it."""

@@ -26,6 +26,7 @@ from warehouse.serve.files import replacing
 MOST_BYTES = 10_000_000
 ROOM = 4000  # rows for one table or chart, while the page has room for that many
 LEAST_ROOM = 20
+UNSHOWN = {"items"}  # the side result that lists rules item by item, for BI tools: large, and nothing new
 
 
 def write_report(db: Session, database: Path, path: Path) -> None:
@@ -42,7 +43,7 @@ def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
     options, source = mined.options.model_dump(mode="json"), getattr(mined, "source", None)
     with db.scope():
         main = db.step("plotted", mined.result.main)
-        sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items()}
+        sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in UNSHOWN}
 
         def sections(room: int) -> list[Section]:
             model = Model(db, mined.method, options, main, sides, source and (lambda: source), room)
@@ -110,7 +111,9 @@ def _overview(db: Session, records: Mapping[str, Record], log: operations.Log, c
 
 def _stored_model(db: Session, record: Record, anchor: str, room: int) -> Section:
     table, method, options = table_of(record), record.declaration["method"], record.declaration["options"]
-    sides = {key: Name(*parts) for key, parts in record.memory["tables"].items() if parts[0] != "meta"}
+    sides = {
+        key: Name(*parts) for key, parts in record.memory["tables"].items() if parts[0] != "meta" and key not in UNSHOWN
+    }
 
     def source() -> Name:
         udfs.register_for(db, record.declaration["sql"])

@@ -24,7 +24,7 @@ drawings.ruleScatter = ({ rows, kinds }) => {
     traces: [{ x: supports, y: pluck(rules, "confidence"), mode: "markers", marker, ...hovering(rules.map((rule) => describeRule(rule, kinds))) }],
     layout: {
       height: 420,
-      xaxis: { title: "support", tickformat: ".3~p", ...(isWide ? { type: "log", dtick: "D2" } : { nticks: 7 }) },
+      xaxis: { title: "support", tickformat: ".3~p", ...(isWide ? { type: "log", tickvals: roundNumbers(supports) } : { nticks: 7 }) },
       yaxis: { title: "confidence", tickformat: ".3~p" },
     },
     note: "A dot is a rule. Drag to zoom; double-click to return.",
@@ -109,7 +109,11 @@ drawings.histograms = ({ bins, width }) => {
   return { traces, layout };
 };
 
-drawings.clusterScatter = ({ points, cluster, axes, pick }) => {
+drawings.clusterScatter = ({ points, cluster, axes, subspace, pick }) => {
+  if (subspace) {
+    const chosen = pick("subspace", distinct(pluck(points, subspace)).filter(Boolean).sort((a, b) => b.length - a.length));
+    points = points.filter((point) => point[cluster] < 0 || point[subspace] === chosen);
+  }
   const x = pick("x", axes), y = axes.length > 1 ? pick("y", axes, 1) : cluster;
   const clusters = [...groupBy(points, (point) => point[cluster])].sort(([a], [b]) => a - b);
   const groups = clusters.length > 40 ? [[null, points]] : clusters; // a trace each would be slow
@@ -147,6 +151,28 @@ drawings.profiles = ({ profile, width }) => {
   const names = clusters.map(([cell]) => `cluster ${cell.cluster} (${grouped.format(cell.size)})`);
   const xaxis = namedAxis(columns.map((name) => shortened(name, 22)), { side: "top" });
   return { traces: [trace], layout: { height: 400, xaxis, yaxis: namedAxis(names, { autorange: "reversed" }) } };
+};
+
+drawings.confusion = ({ metrics: [model] }) => {
+  const counts = [[model.true_positives, model.false_negatives], [model.false_positives, model.true_negatives]];
+  const names = [["found", "missed"], ["false alarms", "rightly passed over"]];
+  const trace = {
+    type: "heatmap",
+    z: counts.map((row) => row.map((count) => count / (row[0] + row[1]))),
+    text: counts.map((row, i) => row.map((count, j) => `${grouped.format(count)}\n${names[i][j]}`)),
+    texttemplate: "%{text}",
+    textfont: { size: 13, color: theme("ink") },
+    zmin: 0,
+    zmax: 1,
+    colorscale: [[0, theme("faint")], [1, "#6f93e8"]],
+    showscale: false,
+    xgap: 3,
+    ygap: 3,
+    hoverinfo: "skip",
+  };
+  const classes = ["positive", "negative"];
+  const layout = { xaxis: namedAxis(classes, { title: "predicted", side: "top" }), yaxis: namedAxis(classes, { title: "actual", autorange: "reversed" }) };
+  return { traces: [trace], layout, note: "Shaded by the share of each actual class." };
 };
 
 drawings.precisionRecall = ({ curve, metrics }) => {

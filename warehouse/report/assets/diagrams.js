@@ -3,7 +3,7 @@
 class Diagram {
   constructor(host, edges) {
     this.board = host.querySelector(".board");
-    this.boxes = new Map([...host.querySelectorAll(".box")].map((box) => [box.dataset.key, box]));
+    this.boxes = new Map([...host.querySelectorAll(".box, .lane")].map((box) => [box.dataset.key, box]));
     this.edges = edges.map(([from, to]) => ({ from, to, path: document.createElementNS("http://www.w3.org/2000/svg", "path") }));
     host.querySelector("svg").append(...pluck(this.edges, "path"));
     for (const [key, box] of this.boxes) {
@@ -20,7 +20,8 @@ class Diagram {
       const port = (box, right) => [box.offsetLeft + (right ? box.offsetWidth : 0), box.offsetTop + box.offsetHeight / 2];
       const [[x1, y1], [x2, y2]] = [port(a, leaving), port(b, entering)];
       const bend = Math.max(Math.abs(x2 - x1) / 2, x1 === x2 ? 24 : 0);
-      path.setAttribute("d", `M${x1},${y1} C${x1 + (leaving ? bend : -bend)},${y1} ${x2 + (entering ? bend : -bend)},${y2} ${x2},${y2}`);
+      const onward = b.matches(".lane") ? ` h${b.offsetWidth}` : "";
+      path.setAttribute("d", `M${x1},${y1} C${x1 + (leaving ? bend : -bend)},${y1} ${x2 + (entering ? bend : -bend)},${y2} ${x2},${y2}${onward}`);
     }
   }
 

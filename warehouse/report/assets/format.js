@@ -54,8 +54,8 @@ function columnFormat(values, kind) {
   const [factor, unit] = kind === "share" ? [100, "%"] : [1, ""];
   const sizes = values.map((value) => Math.abs(value * factor)).filter((size) => size && Number.isFinite(size));
   const typical = sizes.sort((a, b) => a - b)[sizes.length >> 1] ?? 1;
-  const wanted = Math.min(Math.max(2 - Math.floor(Math.log10(typical)), unit ? 1 : 2), 6);
-  const digits = sizes.every(Number.isInteger) ? 0 : wanted;
+  const wanted = Math.min(Math.max((unit ? 1 : 2) - Math.floor(Math.log10(typical)), unit && typical >= 10 ? 1 : 2), 6);
+  const digits = !unit && sizes.every(Number.isInteger) ? 0 : wanted;
   const format = fixed(digits);
   return (value) => {
     const size = Math.abs(value * factor);

@@ -69,6 +69,7 @@ function nameTrace(nodes, width, height) {
   const named = nodes.filter((node) => node.name).flatMap(({ x, y, size, name }) => {
     const text = shortened(name, 22), [w, h, gap] = [text.length * 6, 12, size / 2 + 2];
     const corners = [[x - w / 2, y - gap - h], [x - w / 2, y + gap], [x + gap, y - h / 2], [x - gap - w, y - h / 2]];
+    corners.push(...[y - gap - h, y + gap].flatMap((top) => [[x - gap, top], [x + gap - w, top]]));
     const box = corners.map(([left, top]) => [left, top, left + w, top + h]).find(([left, top, right, bottom]) =>
       left >= 0 && top >= 0 && right <= width && bottom <= height &&
       taken.every((other) => right <= other[0] || left >= other[2] || bottom <= other[1] || top >= other[3]));
@@ -107,7 +108,7 @@ function nodeMaker(size) {
 drawings.ruleNetwork = ({ rows, kinds, width }) => {
   const [items, item] = nodeMaker(8), rules = [], links = [], height = 420;
   for (const rule of rows) {
-    if (rules.length >= (width < 450 ? 12 : 24) || items.size > 60) break;
+    if (rules.length >= (width < 450 ? 12 : 24) || links.length > 70) break;
     const node = { about: describeRule(rule, kinds), rule };
     links.push(...rule.antecedent.flat().map((name) => ({ from: item(name), to: node })));
     links.push(...rule.consequent.map((name) => ({ from: node, to: item(name) })));

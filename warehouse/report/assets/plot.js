@@ -79,9 +79,9 @@ function inert(value) {
 
 function styled(layout) {
   const font = { family: getComputedStyle(document.body).fontFamily, size: 11.5, color: theme("soft") };
-  const axis = { gridcolor: theme("faint"), linecolor: theme("line"), zeroline: false, automargin: true, ticklabelstandoff: 4 };
+  const axis = { gridcolor: theme("faint"), linecolor: theme("line"), zeroline: false, ticks: "", automargin: true, ticklabelstandoff: 4 };
   const axes = distinct(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))]);
-  const titled = ({ title, ...rest } = {}) => ({ ...axis, ...rest, title: { text: title, standoff: 10 } });
+  const titled = ({ title, ...rest } = {}) => ({ ...axis, ...rest, title: { text: title, standoff: 10, font } });
   return {
     font,
     paper_bgcolor: theme("card"),
@@ -101,6 +101,13 @@ function styled(layout) {
 
 const hovering = (texts) => ({ hovertext: texts, hoverinfo: "text" });
 const firstOf = (shown, rows, noun) => (rows.length > shown.length ? `The first ${shown.length} ${noun} in the table.` : "");
+
+/** Ticks for a logarithmic axis: 1, 2, 5, 10, … or, over a wide range, the powers of ten. */
+function roundNumbers(values) {
+  const [low, high] = [Math.floor(Math.log10(Math.min(...values))), Math.ceil(Math.log10(Math.max(...values)))];
+  const powers = Array.from({ length: high - low + 1 }, (_, step) => 10 ** (low + step));
+  return powers.flatMap((power) => (powers.length > 4 ? [1] : [1, 2, 5]).map((digit) => digit * power));
+}
 
 /** An axis of names. They are placed by number, or Plotly would merge equal ones and read some as dates. */
 function namedAxis(names, more = {}) {

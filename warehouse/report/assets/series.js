@@ -47,7 +47,7 @@ drawings.spectrum = ({ spectrum, peaks, grain, pick }) => {
   }));
   return {
     traces: [{ ...at(rows), mode: "lines", showlegend: false, fill: "tozeroy", fillcolor: `${PALETTE[0]}22`, line: { color: PALETTE[0], width: 1.3 } }, ...marks],
-    layout: { showlegend: true, xaxis: { title: `period${grain ? `, in ${grain}s` : ""}`, type: "log", minorloglabels: "complete" }, yaxis: { title: "power" } },
+    layout: { showlegend: true, xaxis: { title: `period${grain ? `, in ${grain}s` : ""}`, type: "log", tickvals: roundNumbers(pluck(rows, "period")) }, yaxis: { title: "power" } },
   };
 };
 
@@ -75,11 +75,11 @@ function normalized(values, scale) {
   return values.map((value) => (spread ? (value - origin) / spread : 0));
 }
 
-drawings.shapes = ({ shapes, scale, query, pick }) => {
+drawings.shapes = ({ shapes, scale, sought, pick }) => {
   const chosen = pick("like", distinct(pluck(shapes, "series")));
   const all = [...groupBy(ofSeries(shapes, chosen), (point) => point.curve)];
-  if (query.length) all.unshift(["query", query.map((value, place) => ({ time: place + 1, value }))]);
-  const curves = all.slice(0, 5), isLed = Boolean(chosen || query.length);
+  if (sought.length) all.unshift(["sought", sought.map((value, place) => ({ time: place + 1, value }))]);
+  const curves = all.slice(0, 5), isLed = Boolean(chosen || sought.length);
   const traces = curves.map(([name, points], place) => ({
     ...curve(points, "value", shortened(name, 40), isLed && !place ? theme("ink") : colourOf(place - isLed), { width: isLed && !place ? 2.6 : 1.5 }),
     y: normalized(pluck(points, "value"), scale),
@@ -87,7 +87,7 @@ drawings.shapes = ({ shapes, scale, query, pick }) => {
   const last = curves.at(-1)?.[1] ?? [];
   return {
     traces,
-    layout: { showlegend: true, hovermode: "x unified", yaxis: { title: scale === "none" ? "value" : scale } },
+    layout: { showlegend: true, hovermode: "x unified", xaxis: { title: typeof last[0]?.time === "number" ? "period" : "" }, yaxis: { title: scale === "none" ? "value" : scale } },
     note: [
       all.length > curves.length && `The ${curves.length - isLed} closest.`,
       last[0]?.steps > last.length && `${grouped.format(last[0].steps)} periods are averaged into ${last.length} points.`,

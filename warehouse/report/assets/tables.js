@@ -29,9 +29,9 @@ class Table {
   filters() {
     const labels = this.columns.filter((column) => this.block.filters.includes(column.name)).map((column) => {
       const { name, kind } = column;
-      if (!NUMERIC.has(kind)) return element("label", {}, `${name} contains`, this.search([column], ""));
+      if (!NUMERIC.has(kind)) return element("label", {}, `${name} contains`, this.search([column], "anything"));
       const scale = kind === "share" ? 100 : 1;
-      const input = element("input", { type: "number", step: "any", min: 0 });
+      const input = element("input", { type: "number", step: "any", min: 0, placeholder: "any" });
       // Rounded as the rows were, so that a row right on the threshold passes.
       const least = () => Number((input.value / scale).toPrecision(12));
       this.watch(input, () => ((bound) => (row) => row[name] !== null && Number(row[name]) >= bound)(least()));
@@ -39,17 +39,17 @@ class Table {
     });
     const { note } = this.block.frame;
     const warning = element("p", { className: "note" }, note && `${note} The filters search only these.`);
-    return element("div", { className: "card filters" }, labels, warning);
+    return element("div", { className: "card filters" }, element("h3", {}, `Filter the ${this.block.title.toLowerCase()}`), labels, warning);
   }
 
   search(columns, placeholder) {
     const input = element("input", { type: "search", placeholder });
-    if (placeholder) input.ariaLabel = `Search ${this.block.title}`;
+    if (columns.length > 1) input.ariaLabel = `Search ${this.block.title}`;
     this.watch(input, () => {
-      const words = input.value.toLowerCase().split(/[\s,]+/);
+      const phrases = input.value.toLowerCase().split(",").map((phrase) => phrase.trim());
       return (row) => {
         const text = columns.map(({ name }) => asText(row[name])).join("\n").toLowerCase();
-        return words.every((word) => text.includes(word));
+        return phrases.every((phrase) => text.includes(phrase));
       };
     });
     return input;

@@ -29,7 +29,7 @@ PICTURES: dict[str, Callable[[Model], Iterator[Block]]] = {
 
 def picture(model: Model) -> list[Block]:
     """A model's picture, and then every side result that it does not show as a table, folded."""
-    if not model.db.count(model.main):
+    if not model.db.count(model.sides.get("spectrum", model.main)):  # that is worth seeing with no peak in it
         return [Message("The result has no rows.")]
     with model.db.scope():
         blocks = list(PICTURES.get(model.method, _plain)(model))

@@ -31,8 +31,9 @@ def classify(model: Model) -> Iterator[Block]:
     drawn = {"curve": frames.whole(db, query), "metrics": metrics.frame}
     note = "Out of fold. The marks are the models at their threshold."
     yield Chart("precisionRecall", "Precision and recall", drawn, note=note, half=True)
+    yield Chart("confusion", "Confusion", {"metrics": metrics.frame}, half=True)
     importance = frames.first(db, model.sides["importance"], 15, "columns")
-    yield Chart("bars", "Importance", {"rows": importance}, {"label": "column_name", "value": "importance"}, half=True)
+    yield Chart("bars", "Importance", {"rows": importance}, {"label": "column_name", "value": "importance"})
     yield metrics
     yield model.rows()
 

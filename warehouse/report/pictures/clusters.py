@@ -25,9 +25,9 @@ def clusters(model: Model) -> Iterator[Block]:
     )
 
     axes, cluster = columns[:MOST_AXES], Name(model.added("cluster"))
-    points = db.view(
-        "points", compose("select {0}, {1} from {2} where {0} is not null", cluster, names(axes), model.main)
-    )
+    subspace = model.added("subspace") if "subspaces" in model.sides else None  # there, a row is in many clusters
+    kept = names([*axes, subspace] if subspace else axes)
+    points = db.view("points", compose("select {0}, {1} from {2} where {0} is not null", cluster, kept, model.main))
     largest = compose(
         "select cluster from {} where cluster >= 0 group by 1 order by max(size) desc, 1 limit {}",
         model.sides["profile"],
@@ -40,7 +40,7 @@ def clusters(model: Model) -> Iterator[Block]:
         "clusterScatter",
         "Members",
         {"points": frames.sampled(db, points, model.room)},
-        {"cluster": cluster.last, "axes": axes},
+        {"cluster": cluster.last, "axes": axes, "subspace": subspace},
         note=" ".join(left_out),
         half=True,
     )
@@ -49,5 +49,9 @@ def clusters(model: Model) -> Iterator[Block]:
     if profile.rows:
         note = " ".join(["Each cluster's means, coloured by their distance from the overall mean.", *left_out])
         yield Chart("profiles", "Profiles", {"profile": profile}, note=note, half=True)
-        yield model.side("centers")
+        yield (
+            model.side("subspaces", first=["cluster", "columns", "size", "description"])
+            if subspace
+            else model.side("centers")
+        )
     yield model.rows()

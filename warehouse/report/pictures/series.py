@@ -7,7 +7,7 @@ from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.mining.method import Job
 from warehouse.mining.series.options import SeriesOptions
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures, Table, percent
+from warehouse.report.blocks import Block, Chart, Figures, Message, Table, percent
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 
@@ -31,20 +31,22 @@ def decompose(model: Model) -> Iterator[Block]:
             "Anomalies": model.db.count(model.sides["anomalies"]),
         }
     )
-    frame = _thinned(model, parts, shown, "time", "value")
+    frame = _thinned(model, parts, shown, "time", "value", "is_anomaly")
     yield Chart("decomposition", "Trend, season and residual", {"parts": frame}, note=note)
 
 
 def periods(model: Model) -> Iterator[Block]:
     peaks = _labelled(model, model.main, ["period", "power", "is_harmonic"])
-    shown, note = _largest(model, peaks, "power")
     spectrum = _labelled(model, model.sides["spectrum"], ["period", "power"])
+    has_peaks = model.db.count(peaks) > 0
+    shown, note = _largest(model, peaks if has_peaks else spectrum, "power")
     drawn = {
         "spectrum": _thinned(model, spectrum, shown, "period", "power"),
         "peaks": _thinned(model, peaks, shown, "period", "power"),
     }
     yield Chart("spectrum", "Spectrum", drawn, {"grain": model.options["grain"]}, note)
-    yield Table("Periods", frames.first(model.db, model.main, model.room))
+    found = Table("Periods", frames.first(model.db, model.main, model.room))
+    yield found if has_peaks else Message("No cycle stands out from the noise.")
 
 
 def forecast(model: Model) -> Iterator[Block]:
@@ -72,41 +74,57 @@ def forecast(model: Model) -> Iterator[Block]:
 
 
 def similar(model: Model) -> Iterator[Block]:
-    db, keys = model.db, len(model.options["series"])
-    columns = list(db.columns(model.main))
-    matches = frames.first(db, model.main, model.room)
+    matches = frames.first(model.db, model.main, model.room)
     if history := _history(model):
-        paired = "start_time" not in columns or "match_start_time" in columns
-        others = columns[columns.index("end_time" if "end_time" in columns else "rank") + 1 :][:keys]
-        query = render(
-            "report/matched_shapes",
-            matches=model.main,
-            history=history,
-            own=_label(columns[:keys]),
-            other=_label(others) if paired else None,
-            stretches="start_time" in columns,
-            most_matches=MOST_MATCHES,
-            most_points=max(model.room // MOST_MATCHES * 2, 30),
-        )
-        note = f"The first {MOST_MATCHES} of {matches.total:,} matches." if matches.total > MOST_MATCHES else ""
-        settings = {"scale": model.options["scale"], "query": model.options["query"]}
-        yield Chart("shapes", "Shapes", {"shapes": frames.whole(db, query)}, settings, note)
+        yield _shapes(model, history, matches.total)
     yield Table("Matches", matches)
 
 
+def _shapes(model: Model, history: Name, matches: int) -> Chart:
+    db, options, columns = model.db, model.options, list(model.db.columns(model.main))
+
+    def keys_after(column: str | None) -> Sql:
+        return _label(columns[columns.index(column) + 1 if column else 0 :][: len(options["series"])])
+
+    stretches = "start_time" in columns
+    paired = not stretches or "match_start_time" in columns
+    query = render(
+        "report/matched_shapes",
+        matches=model.main,
+        history=history,
+        own=keys_after("rank" if stretches else None),
+        other=keys_after("end_time" if stretches else "rank") if paired else None,
+        stretches=stretches,
+        most_matches=MOST_MATCHES,
+        most_points=max(model.room // MOST_MATCHES * 4, 30),
+    )
+    sought = options["query"]
+    if options["start"] and options["length"] <= model.room:
+        pattern = "select list(value order by time) from {} where is_sought and series = {}"
+        sought = db.value(compose(pattern, history, ", ".join(options["like"]))) or []
+    settings = {"scale": options["scale"], "sought": sought if len(sought) <= model.room else []}
+    note = f"The first {MOST_MATCHES} of {matches:,} matches." if matches > MOST_MATCHES else ""
+    return Chart("shapes", "Shapes", {"shapes": frames.whole(db, query)}, settings, note)
+
+
 def _history(model: Model) -> Name | None:
-    """The series that the method made of its input."""
+    """The series that the method made of its input. `is_sought` marks the periods that `similar` was to look for."""
+    start, length = model.options.get("start"), model.options.get("length")
 
     def read(job: Job, options: SeriesOptions) -> Sql:
         from warehouse.mining.series.timeline import read_timeline
 
-        whole = model.method == "similar" and not (model.options["query"] or model.options["length"])
+        whole = model.method == "similar" and not (model.options["query"] or length)
         timeline = read_timeline(job, options, aligned=whole)
-        series, steps = timeline.everywhere()
-        return timeline.rows("history", {"series": series, "time": steps, "value": timeline.values})
+        (series, steps), clock = timeline.everywhere(), timeline.clock
+        first = job.db.value(compose("select {}", clock.step(clock.parse(start)))) if start else 0
+        is_sought = (steps >= first) & (steps < first + (length or 0))
+        return timeline.rows(
+            "history", {"series": series, "time": steps, "value": timeline.values, "is_sought": is_sought}
+        )
 
     history = model.from_input(read)
-    return history and _labelled(model, history, ["time", "value"])
+    return history and _labelled(model, history, ["time", "value", "is_sought"])
 
 
 def _labelled(model: Model, table: Name, columns: list[str]) -> Name:
@@ -128,10 +146,10 @@ def _largest(model: Model, table: Name, measure: str) -> tuple[list[str], str]:
     return [row[0] for row in rows], f"The {len(rows)} largest of {total:,} series." if total > len(rows) else ""
 
 
-def _thinned(model: Model, table: Name, shown: list[str], along: str, measure: str) -> Frame:
+def _thinned(model: Model, table: Name, shown: list[str], along: str, measure: str, flag: str | None = None) -> Frame:
     buckets = max(model.room * 3 // len(shown), 200) // 2
     query = render(
-        "report/thinned", table=table, shown=shown, along=Name(along), measure=Name(measure), buckets=buckets
+        "report/thinned", table=table, shown=shown, along=Name(along), measure=Name(measure), flag=flag, buckets=buckets
     )
     frame = frames.whole(model.db, query)
     total = model.db.value(compose("select count(*) from {} where series in ({})", table, shown))
