@@ -139,6 +139,14 @@ def test_untidy_lookups_repeat_no_fact(init, write):
     ]
 
 
+@pytest.mark.parametrize("dated_by", ["changed_on", "valid_from"])
+def test_a_lookup_with_dated_changes_keeps_its_history(init, write, dated_by):
+    rows = [*((n, "old", "2024-01-01") for n in range(1, 9)), (1, "new", "2024-03-01")]
+    write("in/products.csv", table(f"product_id,category,{dated_by}", rows))
+    write("in/sales.csv", "day,product_id,amount\n2024-02-01,1,5\n2024-04-01,1,6\n")
+    assert init("in").rows("select product_category, amount from core.sales order by 2") == [("old", 5), ("new", 6)]
+
+
 def test_lookups_that_refer_to_each_other(init, write):
     write("in/employees.csv", "employee_id,store_id,name\n1,1,Ada\n2,1,Bo\n3,2,Cy\n")
     write("in/stores.csv", "store_id,manager_employee_id,city\n1,1,Oslo\n2,3,Bergen\n")
@@ -166,6 +174,21 @@ def test_files_that_partly_repeat_each_other_lose_no_row(init, write):
     star = init("in")
     assert star.one("select count(distinct name) from core.sales") == 5
     assert "repeat 3 rows of each other, and all are counted" in star.out
+
+
+def test_snapshots_are_dated_by_their_names(init, write):
+    for month in (1, 2):
+        write(f"in/stock_2024-0{month}.csv", f"sku,on_hand\na,5\nb,6\nc,{month}\n")
+    star = init("in")
+    assert star.facts["stock"]["measures"] == {"on_hand": "last"}
+    assert star.rows("select date_month, sum(on_hand) from core.stock group by 1 order by 1") == [(1, 12), (2, 13)]
+
+
+def test_a_customers_day_is_a_basket_where_none_is_named(init, write):
+    days = [(member, f"2024-01-1{day}") for member in (1, 2) for day in range(3)]
+    rows = [(*each, item) for each in days for item in ("tea", "milk")] + [(0, "2024-01-10", "tea")]
+    write("log.csv", table("Member_number,Date,itemDescription", rows))
+    assert init("log.csv").rows("select count, confidence from starter.rules") == [(6, 1), (6, 1)]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def init(
         list[Path], typer.Option("--from", metavar="CSV…", help="The files, or folders of them, to draft it from.")
     ],
     # An option takes one value, so the rest of what a shell glob gives arrives here.
-    more: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more: Annotated[list[Path] | None, typer.Argument(metavar="CSV", hidden=True)] = None,
     date_format: Annotated[str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark.")] = None,
     delimiter: Annotated[str | None, typer.Option(help="The character between fields.")] = None,

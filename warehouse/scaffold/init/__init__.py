@@ -10,7 +10,7 @@ from warehouse.engine.session import Session, explained
 from warehouse.errors import DataError, UsageError, counted
 from warehouse.pipeline.disk import DECLARATIONS, matching
 from warehouse.project.settings import Settings
-from warehouse.project.sources import FileFormat
+from warehouse.project.sources import FILE_DATE, FileFormat
 from warehouse.scaffold.init import files, keys, sources
 from warehouse.scaffold.init.draft import CHECK, Draft, Entry
 from warehouse.scaffold.init.mart import MART, draft_mart
@@ -34,7 +34,7 @@ def init_project(directory: Path, paths: Sequence[Path], progress: Progress, set
             with progress.working_on("Drafting the star"):
                 facts = draft_star(db, tables, draft)
                 for fact in facts:
-                    if fact.name == fact.table.name and not fact.grain:
+                    if not fact.grain and fact.time != FILE_DATE:
                         sources.settle_overlap(db, fact.table)
                 draft_mart(db, facts, draft)
         _write(directory, draft)

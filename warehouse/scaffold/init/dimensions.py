@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.project.star import DATE
+from warehouse.project.validate import VERSION_COLUMNS
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.dependencies import Embedded
 from warehouse.scaffold.init.draft import CHECK, Entry
@@ -29,7 +31,8 @@ class Role:
 
 
 class Dimensions:
-    def __init__(self, section: Entry) -> None:
+    def __init__(self, db: Session, section: Entry) -> None:
+        self._db = db
         self._section = section
         self._of_lookup: dict[Table, Members] = {}
         self._embedded: dict[tuple[str, str], Members] = {}  # by name and the key's type
@@ -44,7 +47,10 @@ class Dimensions:
         entry = Entry({"from": table.name, "key": [table.key]})
         members = self._add(name, table, table.key, list(table.profiles), entry, comment)
         self._of_lookup[table] = members
-        if table.key_repeats:
+        if table.key_repeats and (effective := self._effective(table, table.key)):
+            entry.set("history", True, f"Some keys have several rows, which {effective} tells apart.")
+            entry.set("effective", effective)
+        elif table.key_repeats:
             doubt = f"{CHECK}a file gives several rows for {counted(table.key_repeats, 'key')}. The last is taken."
             entry.set("on_conflict", "latest", doubt)
         self._under_way.add(table)
@@ -88,6 +94,12 @@ class Dimensions:
             entry.set("on_conflict", "latest")
         members = self._embedded[identity] = self._add(found.name, table, found.key, found.attributes, entry)
         return members, moved
+
+    def _effective(self, table: Table, key: str) -> str | None:
+        """The column that dates each of a key's rows, if it is named so."""
+        dates = [name for name, each in table.profiles.items() if each.fits_calendar and name in words.CHANGE_DATE]
+        is_free = not table.profiles.keys() & set(VERSION_COLUMNS) - set(dates[:1])
+        return next((name for name in dates[:1] if is_free and not table.repeats(self._db, [key, name])), None)
 
     def _add(self, name: str, table: Table, key: str, columns: list[str], entry: Entry, comment: str = "") -> Members:
         name = words.unused("calendar" if name == DATE else name, self._section.settings)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
+from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.queries import plain
@@ -50,6 +51,18 @@ def _sold(db: Session, fact: Fact) -> list[Sql]:
     return conditions
 
 
+def _customer(fact: Fact) -> str | None:
+    return next((role.column for name, role in fact.roles.items() if name in words.CUSTOMER and role.members), None)
+
+
+def _known(db: Session, fact: Fact, customer: str) -> list[Sql]:
+    """Conditions that leave out missing customers, and those that stand for anybody."""
+    conditions = [compose("{} is not null", plain(db, customer))]
+    if nobody := _matches(db, fact, customer, NOBODY):
+        conditions.append(compose("{} not in ({})", plain(db, customer), nobody))
+    return conditions
+
+
 def _matches(db: Session, fact: Fact, name: str, pattern: str) -> list[object]:
     table, column = fact.origins[name]
     query = "select * from (select distinct {} as v from {}) where regexp_full_match(v::varchar, {}) order by v"
@@ -58,10 +71,17 @@ def _matches(db: Session, fact: Fact, name: str, pattern: str) -> list[object]:
 
 def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     """Mines the finest items of which pairs recur, at thresholds that give a readable number of rules."""
-    if not fact.basket:
+    customer, conditions = _customer(fact), _sold(db, fact)
+    basket: Name | Sql
+    if fact.basket:
+        basket = Name(fact.basket)
+    elif customer and customer in fact.table.profiles and fact.table.time:
+        basket = compose("hash({}, cast({} as date))", Name(customer), Name(fact.table.time))
+        conditions += _known(db, fact, customer)
+    else:
         return None
     best: tuple[Item, list[tuple[int, int, int]]] | None = None
-    for item in _items(db, fact):
+    for item in _items(fact, basket):
         every = math.ceil(fact.table.count / SAMPLED_LINES)
         query = render("scaffold/pairs", lines=item.lines, every=every, items=COMMON_ITEMS, pairs=WANTED_PAIRS)
         if pairs := db.rows(query):
@@ -76,17 +96,22 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     confidences = sorted((count / rarer for count, rarer, _ in pairs if count >= least), reverse=True)
     confidence = min(0.5, math.floor(confidences[: WANTED_RULES + 1][-1] * 20) / 20)
     entry = Entry({"method": "rules", "from": _view(db, fact).text})
-    entry.set("where", " and ".join(map(str, _sold(db, fact))) or None, "Leaves out returns.")
-    entry.settings |= {"basket": fact.basket, "item": item.column, "label": item.label}
+    where = " and ".join(map(str, conditions)) or None
+    if fact.basket:
+        entry.set("where", where, "Leaves out returns.")
+        entry.set("basket", fact.basket)
+    else:
+        entry.set("where", where, "Leaves out returns and unknown customers.")
+        entry.set("basket", [customer, DATE], "No column names a basket, so a customer's day stands for one.")
+    entry.settings |= {"item": item.column, "label": item.label}
     entry.set("min_support", float(support), "Chosen from this data. Lower these for more rules.")
     entry.settings |= {"min_confidence": confidence, "max_size": 3}
     return entry
 
 
-def _items(db: Session, fact: Fact) -> Iterator[Item]:
+def _items(fact: Fact, basket: Name | Sql) -> Iterator[Item]:
     """From the finest up. Products known only by a number make poor reading, so their groups go instead."""
-    assert fact.basket
-    table, basket = fact.table, Name(fact.basket)
+    table = fact.table
     own = {name for name, (origin, _) in fact.origins.items() if origin is table}
     roles = {name: role for name, role in fact.roles.items() if role.members and role.column in own}
     others = [name for name, role in roles.items() if name not in words.ENTITY and role.column in table.references]
@@ -118,22 +143,18 @@ def _items(db: Session, fact: Fact) -> Iterator[Item]:
 
 def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     """Clusters customers by how lately, how often and how much they buy."""
-    roles = [role for name, role in fact.roles.items() if name in words.CUSTOMER and role.members]
-    if not roles or not (fact.time or fact.takings.amount):
+    customer = _customer(fact)
+    if not customer or not (fact.time or fact.takings.amount):
         return None
-    customer = roles[0].column
     table, column = fact.origins[customer]
     customers, habits = db.rows(render("scaffold/habits", rows=table.rows, customer=column, time=table.time))[0]
     if customers < FEWEST_CUSTOMERS or habits < 2 * SEGMENTS:
         return None
-    known = [compose("{} is not null", plain(db, customer))]
-    if nobody := _matches(db, fact, customer, NOBODY):
-        known.append(compose("{} not in ({})", plain(db, customer), nobody))
     columns = {"basket": fact.basket, "amount": fact.takings.amount, "customer": customer, "time": fact.time}
     query = render(
         "scaffold/customers",
         fact=_view(db, fact),
-        conditions=[*known, *_sold(db, fact)],
+        conditions=[*_known(db, fact, customer), *_sold(db, fact)],
         **{part: name and plain(db, name) for part, name in columns.items()},
     )
     draft.queries[f"marts/{MART}/customers.sql"] = query.text

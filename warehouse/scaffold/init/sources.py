@@ -68,7 +68,8 @@ def read(db: Session, group: Group, entry: Entry) -> tuple[Table, list[str]]:
     else:
         entry.settings.pop("max_rejects", None)
     profiles = profile(db, batch.rows, source.columns)
-    return Table(group.name, entry, batch.rows, db.count(batch.rows), len(files), profiles), batch.notes
+    is_dated = len(set(dates.values()) - {None}) == len(files) > 1
+    return Table(group.name, entry, batch.rows, db.count(batch.rows), len(files), profiles, is_dated), batch.notes
 
 
 def retype(table: Table, name: str, kind: str) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from warehouse.engine.render import render
 from warehouse.engine.session import Session
+from warehouse.errors import counted
+from warehouse.project.sources import FILE_DATE
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.dependencies import dependences, embedded_dimensions
@@ -50,7 +52,7 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
     lookups = [table for table in others if table in parents or _looks_like_lookup(table)]
     if len(lookups) == len(tables):
         lookups.remove(max(tables, key=lambda table: (table not in parents, table.count)))
-    dimensions = Dimensions(draft.dimensions)
+    dimensions = Dimensions(db, draft.dimensions)
     for table in sorted(lookups, key=lambda table: table not in parents):
         dimensions.of_lookup(table, lookups, "" if table in parents else "Nothing refers to this one.")
 
@@ -96,6 +98,8 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
             name = "_".join(word for word in each.name.split("_") if word not in ("date", "at", "on", "timestamp"))
             fact.roles[words.unused(name or DATE, {DATE, *fact.roles})] = Role(each.name, None)
     fact.grain = _grain(db, fact)
+    if table.is_dated_by_name and table.numbers and not (fact.time or fact.grain or header or fact.basket):
+        fact.time = FILE_DATE
 
     if fact.basket and not header:
         fact.repeated = repeated_numbers(db, table, fact.basket)
@@ -147,7 +151,10 @@ def _grain(db: Session, fact: Fact) -> list[str]:
 def _joined(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
     """The lines with their header's dates and references. Its measures stay in its own fact."""
     assert header.table.key and lines.basket
-    header.table.entry.set("key", [header.table.key], "Keeps the join to its lines from repeating any.")
+    comment = "Keeps the join to its lines from repeating any."
+    if changed := header.table.repeats(db, [header.table.key]):
+        comment = f"{CHECK}files disagree on {counted(changed, 'key')}. The later file's row is taken."
+    header.table.entry.set("key", [header.table.key], comment)
     header.grain = [header.table.key]
     header.comment = f"One row per {header.table.noun}, so that what belongs to a whole one is counted once."
     names: dict[str, str] = {}

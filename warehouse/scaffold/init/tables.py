@@ -68,6 +68,7 @@ class Table:
     count: int
     files: int
     profiles: dict[str, Profile]
+    is_dated_by_name: bool  # whether each of several files has a date of its own in its name
     key: str | None = None  # the column that others can refer to
     key_repeats: int = 0  # how many of its values one file gives to different rows
     references: dict[str, Reference] = field(default_factory=dict)

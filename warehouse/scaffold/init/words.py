@@ -55,6 +55,7 @@ DATE = Words("date|datum|fecha")
 NOT_A_MEASURE = Words(
     "(?:year|quarter|month|week|day|weekday|hour|minute|date|timestamp)$", "lat|latitude|lon|lng|longitude|is|flag"
 )
+CHANGE_DATE = Words("changed|effective|valid_from|updated?|modified")
 SIDE_DATE = Words(
     "ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
     "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
