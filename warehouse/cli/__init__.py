@@ -1,6 +1,7 @@
 """The `warehouse` command. Commands import what they need when they run, to keep start-up short."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -10,11 +11,13 @@ from warehouse.cli import cube, init, mine, query, report, run, serve, start
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (start.demo, init.init, run.run, run.status, run.unload, query.sql, serve.shell, cube.cube):
+COMMANDS: list[Callable[..., None]] = [
+    *(start.demo, init.init, run.run, run.status, run.unload),
+    *(query.sql, serve.shell, cube.cube, report.report, serve.export, start.schema),
+]
+for command in COMMANDS:
     app.command()(command)
 app.add_typer(mine.app, name="mine")
-for command in (report.report, serve.export, start.schema):
-    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:
