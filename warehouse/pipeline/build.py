@@ -10,7 +10,7 @@ from pathlib import Path
 from warehouse.engine import publish
 from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session, explained
-from warehouse.errors import UsageError, WarehouseError, counted, suggest
+from warehouse.errors import UsageError, WarehouseError, suggest
 from warehouse.mining import registry
 from warehouse.pipeline import catalog, graph, meta
 from warehouse.pipeline.disk import Disk
@@ -146,18 +146,19 @@ def _written(records: Mapping[str, Record]) -> dict[str, Record]:
 
 
 def _carry_out(run: Run, steps: list[Step], summary: Summary) -> None:
+    done = []
     for step in steps:
         with _blaming(step):
             if reason := _reason(run, step):
                 began = time.monotonic()
                 with run.progress.working_on(str(step.name)):
                     _build_step(run, step)
-                if step.unit == SHARED:
-                    continue
-                built = Built(str(step.name), step.kind, reason, step.rows(run), round(time.monotonic() - began, 3))
-                summary.steps.append(built)
-                rows = "" if built.rows is None else f", {counted(built.rows, 'row')}"
-                run.progress.say(f"{built.name}: {reason}{rows} ({built.seconds:.2f} s)")
+                if step.unit != SHARED:
+                    seconds = round(time.monotonic() - began, 3)
+                    done.append((step, reason, seconds))
+                    run.progress.say(f"{step.name}: {reason} ({seconds:.2f} s)")
+    # Counted last, since facts add members to dimensions.
+    summary.steps = [Built(str(step.name), step.kind, why, step.rows(run), seconds) for step, why, seconds in done]
     summary.files, summary.notes = run.files, run.notes
 
 

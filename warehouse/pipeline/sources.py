@@ -145,7 +145,10 @@ class SourceStep(Step):
             ledger.retire(retired)
         if self.feeds_facts and not (self.row_key or self.source.replace_by) and self.source.overlap == "stop":
             guards.refuse_overlap(run, self, plan, rows, ledger.live)
+        before = db.count(superseded)
         settled = ledger.settle(rows, revive=bool(gone or plan.restated) and not afresh)
+        if plan.new and (replaced := db.count(superseded) - before) > 0:
+            run.note(self, f"later files replace {counted(replaced, 'row')} of earlier ones.")
 
         run.memory(self.name)["home"] = self.home
         if not self.home:

@@ -40,7 +40,7 @@ class Wide:
             for attribute in _attributes(db, join.link):
                 if attribute in join.link.key and not join.link.is_date:
                     continue  # it is there as a column of the table that refers to it
-                wide_name = _prefixed(join.alias, attribute)
+                wide_name = prefixed(join.alias, attribute)
                 if attribute == DATE and join.link.is_date and wide_name.lower() in taken:
                     continue
                 while wide_name.lower() in taken:
@@ -116,7 +116,7 @@ def _attributes(db: Session, link: Link) -> list[str]:
     return [column for column in db.columns(link.table) if column not in technical]
 
 
-def _prefixed(role: str, attribute: str) -> str:
+def prefixed(role: str, attribute: str) -> str:
     """`ROLE_ATTRIBUTE`, with no part said twice: `product_type`, `product_supplier_name`."""
     parts = role.split("_")
     for start in range(len(parts)):

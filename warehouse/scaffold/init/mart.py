@@ -12,7 +12,7 @@ from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.queries import plain
 from warehouse.scaffold.init.star import Fact
-from warehouse.star.wide import _prefixed as prefixed
+from warehouse.star.wide import prefixed
 
 MART = "starter"
 SAMPLED_LINES = 200_000  # about as many as the thresholds are chosen on
