@@ -37,10 +37,14 @@ class Model:
         return self.db.connection.sql(query).fetchall()
 
 
-@pytest.mark.parametrize("extra", [{}, {"label": "name", "value": "basket", "algorithm": "fpgrowth"}])
+@pytest.mark.parametrize(
+    "extra", [{"hierarchy": ["aisle", "item"]}, {"label": "name", "value": "basket", "algorithm": "fpgrowth"}]
+)
 def test_updates_equal_mining_afresh(wh, lines, shop, extra):
     def named(rows):
-        return rows.append_column("name", [[item and item.upper() for item in rows["item"].to_pylist()]])
+        items = rows["item"].to_pylist()
+        aisles = [item and ("front" if item < "d" else "back") for item in items]
+        return rows.append_column("name", [[item and item.upper() for item in items]]).append_column("aisle", [aisles])
 
     everything = lines(shop(1030))
     numbers = everything["basket"].to_numpy()

@@ -1,5 +1,7 @@
+import os
 import re
 
+import duckdb
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -65,36 +67,40 @@ def test_agrees_with_brute_force(
     assert itemsets(lines(baskets), algorithm=algorithm, **options) == expected
 
 
+PUBLIC = {
+    ("groceries/groceries_baskets.csv", 10): {"frequent": 13_492, "closed": 13_464, "maximal": 7_794},
+    ("fimi/chess.dat", 2000): {"frequent": 166_580, "closed": 68_967, "maximal": 2_419},
+    ("fimi/mushroom.dat", 1625): {"frequent": 53_583, "closed": 1_197, "maximal": 158},
+    ("fimi/mushroom.dat", 813): {"frequent": 574_431},
+    ("fimi/T10I4D100K.dat", 100): {"frequent": 27_532},
+}
+SLOW_IN_SQL = {68_967, 2_419, 574_431}
+
+
 @pytest.mark.parametrize(
-    ("file", "min_count", "expected"),
-    [
-        ("groceries/groceries_baskets.csv", 10, {"frequent": 13_492, "closed": 13_464, "maximal": 7_794}),
-        ("fimi/chess.dat", 2000, {"frequent": 166_580, "closed": 68_967, "maximal": 2_419}),
-        ("fimi/mushroom.dat", 1625, {"frequent": 53_583, "closed": 1_197, "maximal": 158}),
-        ("fimi/mushroom.dat", 813, {"frequent": 574_431}),
-        ("fimi/T10I4D100K.dat", 100, {"frequent": 27_532}),
-    ],
+    ("file", "min_count", "kind", "count"), [(*case, *each) for case, kinds in PUBLIC.items() for each in kinds.items()]
 )
-def test_public_data(wh, datasets, algorithm, file, min_count, expected):
-    separator = "," if file.endswith(".csv") else " "
-    source = f"""
-        select string_split({"line" if separator == "," else "trim(line)"}, '{separator}') as item
-        from read_csv('{datasets / file}', delim = '|', header = false, columns = {{line: 'text'}})"""
-    for kind, count in expected.items():
-        if kind != "frequent" and algorithm == "apriori":  # the same statements as eclat's
-            continue
-        options = {"min_count": min_count, "kind": kind, "algorithm": algorithm}
-        assert len(wh.mine("itemsets", source, **options)) == count
+def test_public_data(wh, datasets, algorithm, file, min_count, kind, count):
+    if count in SLOW_IN_SQL and algorithm != "fpgrowth" and os.environ.get("HYPOTHESIS_PROFILE") != "thorough":
+        pytest.skip("runs with HYPOTHESIS_PROFILE=thorough")
+    items = "string_split(line, ',')" if file.endswith(".csv") else "string_split(trim(line), ' ')"
+    source = f"select {items} as item from read_csv('{datasets / file}', delim = '|', header = 0, names = ['line'])"
+    assert len(wh.mine("itemsets", source, min_count=min_count, kind=kind, algorithm=algorithm)) == count
+
+
+@pytest.fixture(scope="module")
+def journey():
+    from benchmarks.data import complete_journey
+
+    return duckdb.sql(f"""
+        select basket_id as basket, product_id, product_type
+        from '{complete_journey("transactions")}' left join '{complete_journey("products")}' using (product_id)
+    """).to_arrow_table()
 
 
 @pytest.mark.parametrize(("item", "count"), [("product_id", 2_092), ("product_type", 33_919)])
-def test_complete_journey(wh, algorithm, item, count):
-    from benchmarks.data import complete_journey
-
-    source = f"""
-        select basket_id as basket, {item} as item
-        from '{complete_journey("transactions")}' left join '{complete_journey("products")}' using (product_id)"""
-    assert len(wh.mine("itemsets", source, min_count=156, algorithm=algorithm)) == count
+def test_complete_journey(wh, journey, algorithm, item, count):
+    assert len(wh.mine("itemsets", journey, item=item, min_count=156, algorithm=algorithm)) == count
 
 
 def test_no_hidden_cap_on_length(itemsets, lines, algorithm):

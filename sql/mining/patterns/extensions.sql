@@ -9,9 +9,4 @@ select
     sibling.item,
     counts.count,
     counts.count = parent.count as is_perfect
-from counts
-join {{ level }} as parent on parent.id = counts.parent
-join {{ level }} as sibling on sibling.id = counts.sibling
-{% if baskets.layout.groups %}
-join {{ baskets.limits }} as limits on limits.id = sibling.item and counts.count >= limits.needed
-{% endif %}
+{% include "mining/patterns/frequent_siblings.sql" %}

@@ -11,12 +11,7 @@ select
     {{ size }} as size,
     counts.count,
     list_append(parent.items, sibling.item) as items
-from counts
-join {{ level }} as parent on parent.id = counts.parent
-join {{ level }} as sibling on sibling.id = counts.sibling
-{% if baskets.layout.groups %}
-join {{ baskets.limits }} as limits on limits.id = sibling.item and counts.count >= limits.needed
-{% endif %}
+{% include "mining/patterns/frequent_siblings.sql" %}
 {% if baskets.clashes %}
 anti join {{ baskets.clashes }} as clashes on clashes.first = parent.item and clashes.second = sibling.item
 {% endif %}
