@@ -209,3 +209,21 @@ def test_matches_are_drawn_from_the_input(wh, write, blocks, tmp_path):
     chart = blocks(tmp_path / "report.html")["Shapes"]
     assert chart["settings"]["sought"] == [0, 1, 5, 2]
     assert [(row["curve"], row["value"]) for row in rows(chart, "shapes")] == [("a from 7", v) for v in (0, 2, 10, 4)]
+
+
+def test_a_negative_rule_says_not(wh, blocks, tmp_path):
+    baskets = pa.table({"basket": range(6), "item": list("aaabbb")})
+    wh.mine("rules", baskets, basket="basket", item="item", min_count=1, negative=True, plot=tmp_path / "plot.html")
+    found = rows(blocks(tmp_path / "plot.html")["Rules"])
+    assert [(*rule["antecedent"], *rule["consequent"]) for rule in found] == [("a", "not b"), ("b", "not a")]
+
+
+def test_a_stale_model_keeps_its_picture_and_says_so(shop, write, blocks, tmp_path):
+    model = "{method: forecast, from: core.sales, time: day, grain: day, algorithm: naive, on_error: keep}"
+    write("marts/lab/mart.yml", f"kind: dependent\nmodels:\n  ahead: {model}")
+    shop.run()
+    write("sales_2.csv", HEADER + "a,2024-02-01,2024-02-02,1\n")  # which leaves days with no value
+    shop.run()
+    shop.report(tmp_path / "report.html")
+    assert "Stale, as their last build failed: lab.ahead." in messages(tmp_path / "report.html")
+    assert rows(blocks(tmp_path / "report.html")["Forecast"], "ahead")[0]["time"] == "2024-01-02"

@@ -37,7 +37,8 @@ class Table:
     title: str
     frame: Frame
     first: Sequence[str] = ()  # the columns to show until the reader asks for all
-    filters: Sequence[str] = ()  # the columns that get a filter of their own
+    filters: Sequence[str] = ()  # the columns that get a filter by text
+    minimums: Sequence[str] = ()  # and those that get a lower bound
     charts: Sequence[Chart] = ()  # these draw the rows that pass the filters, in the table's order
     folded: bool = False
 

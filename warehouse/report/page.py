@@ -14,7 +14,7 @@ import warehouse
 from warehouse.report.blocks import Section
 from warehouse.report.frames import Frame
 
-SCRIPTS = ("format", "tables", "plot", "charts", "series", "networks", "diagrams", "page")
+SCRIPTS = ("format", "tables", "plot", "charts", "classes", "series", "arrange", "networks", "diagrams", "page")
 
 
 def page(title: str, written_at: dt.datetime, sections: Sequence[Section]) -> str:

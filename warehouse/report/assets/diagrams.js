@@ -4,7 +4,11 @@ class Diagram {
   constructor(host, edges) {
     this.board = host.querySelector(".board");
     this.boxes = new Map([...host.querySelectorAll(".box, .lane")].map((box) => [box.dataset.key, box]));
-    this.edges = edges.map(([from, to]) => ({ from, to, path: document.createElementNS("http://www.w3.org/2000/svg", "path") }));
+    this.edges = edges.map(([from, to]) => ({
+      from,
+      to,
+      path: document.createElementNS("http://www.w3.org/2000/svg", "path"),
+    }));
     host.querySelector("svg").append(...pluck(this.edges, "path"));
     for (const [key, box] of this.boxes) {
       box.onmouseenter = box.onfocus = () => this.follow(key);
@@ -17,11 +21,17 @@ class Diagram {
     for (const { from, to, path } of this.edges) {
       const [a, b] = [this.boxes.get(from), this.boxes.get(to)];
       const [leaving, entering] = [a.offsetLeft <= b.offsetLeft, a.offsetLeft >= b.offsetLeft]; // on the right?
-      const port = (box, right) => [box.offsetLeft + (right ? box.offsetWidth : 0), box.offsetTop + box.offsetHeight / 2];
+      const port = (box, right) => [
+        box.offsetLeft + (right ? box.offsetWidth : 0),
+        box.offsetTop + box.offsetHeight / 2,
+      ];
       const [[x1, y1], [x2, y2]] = [port(a, leaving), port(b, entering)];
       const bend = Math.max(Math.abs(x2 - x1) / 2, x1 === x2 ? 24 : 0);
       const onward = b.matches(".lane") ? ` h${b.offsetWidth}` : "";
-      path.setAttribute("d", `M${x1},${y1} C${x1 + (leaving ? bend : -bend)},${y1} ${x2 + (entering ? bend : -bend)},${y2} ${x2},${y2}${onward}`);
+      path.setAttribute(
+        "d",
+        `M${x1},${y1} C${x1 + (leaving ? bend : -bend)},${y1} ${x2 + (entering ? bend : -bend)},${y2} ${x2},${y2}${onward}`,
+      );
     }
   }
 

@@ -2,7 +2,20 @@
 "use strict";
 
 const NUMERIC = new Set(["integer", "count", "decimal", "number", "share"]);
-const PALETTE = ["#4269d0", "#ef9b20", "#12a594", "#e5565b", "#a463f2", "#6cb8e6", "#e377b8", "#7fa832", "#9c6b4e", "#2b4a7d", "#c9b21c", "#7a3b78"];
+const PALETTE = [
+  "#4269d0",
+  "#ef9b20",
+  "#12a594",
+  "#e5565b",
+  "#a463f2",
+  "#6cb8e6",
+  "#e377b8",
+  "#7fa832",
+  "#9c6b4e",
+  "#2b4a7d",
+  "#c9b21c",
+  "#7a3b78",
+];
 const TONES = { published: "good", passed: "good", failed: "bad", warning: "warn", "partly published": "warn" };
 
 const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -28,7 +41,10 @@ function records(frame) {
 
 function groupBy(rows, key) {
   const groups = new Map();
-  for (const row of rows) groups.has(key(row)) ? groups.get(key(row)).push(row) : groups.set(key(row), [row]);
+  for (const row of rows) {
+    if (!groups.has(key(row))) groups.set(key(row), []);
+    groups.get(key(row)).push(row);
+  }
   return groups;
 }
 

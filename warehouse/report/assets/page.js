@@ -8,9 +8,13 @@ for (const host of document.querySelectorAll("[data-block]")) {
 
 const menu = document.querySelector("nav");
 if (menu) {
-  const sections = [...document.querySelectorAll("section")], links = [...menu.querySelectorAll("a")];
+  const sections = [...document.querySelectorAll("section")],
+    links = [...menu.querySelectorAll("a")];
   const markPlace = () => {
-    const place = Math.max(sections.findLastIndex((section) => section.getBoundingClientRect().top < 120), 0);
+    const place = Math.max(
+      sections.findLastIndex((section) => section.getBoundingClientRect().top < 120),
+      0,
+    );
     if (links[place].ariaCurrent) return;
     links.forEach((link, each) => (link.ariaCurrent = each === place ? "location" : null));
     menu.scrollTo(links[place].offsetLeft - menu.clientWidth / 3, links[place].offsetTop - menu.clientHeight / 2);

@@ -18,19 +18,18 @@ class Chart {
     everyChart.push(this);
 
     // Only what is near the screen is drawn, so a long report opens as fast as a short one.
-    const onSight = (entries) => ((this.isNear = entries.at(-1).isIntersecting), this.isDrawn || this.show());
+    const onSight = (entries) => {
+      this.isNear = entries.at(-1).isIntersecting;
+      if (!this.isDrawn) this.show();
+    };
     new IntersectionObserver(onSight, { rootMargin: "600px" }).observe(host);
     new ResizeObserver(() => this.width !== this.plot.clientWidth && this.show()).observe(this.plot);
-    if (!listed || block.frames.rows) this.reserve();
-  }
 
-  /** Takes its final height before it is drawn, or links would land beside their sections. */
-  reserve() {
+    // It takes its final height at once, or links would land beside their sections.
     requestAnimationFrame(() => this.isDrawn || this.figure());
   }
 
   show(rows) {
-    if (rows && !this.rows) this.reserve();
     this.rows = rows ?? this.rows;
     this.isDrawn = false;
     cancelAnimationFrame(this.waiting);
@@ -41,9 +40,18 @@ class Chart {
     this.width = this.plot.clientWidth;
     const { drawing, settings, frames, note } = this.block;
     const pick = (...asked) => this.pick(...asked);
-    const figure = drawings[drawing]({ rows: this.rows, ...this.frames, ...settings, kinds: this.kinds, width: this.width, pick });
+    const figure = drawings[drawing]({
+      rows: this.rows,
+      ...this.frames,
+      ...settings,
+      kinds: this.kinds,
+      width: this.width,
+      pick,
+    });
     this.plot.style.minHeight = `${(figure.layout.height ??= 360)}px`;
-    this.note.textContent = distinct([note, ...pluck(Object.values(frames), "note"), figure.note]).filter(Boolean).join(" ");
+    this.note.textContent = distinct([note, ...pluck(Object.values(frames), "note"), figure.note])
+      .filter(Boolean)
+      .join(" ");
     return figure;
   }
 
@@ -79,7 +87,14 @@ function inert(value) {
 
 function styled(layout) {
   const font = { family: getComputedStyle(document.body).fontFamily, size: 11.5, color: theme("soft") };
-  const axis = { gridcolor: theme("faint"), linecolor: theme("line"), zeroline: false, ticks: "", automargin: true, ticklabelstandoff: 4 };
+  const axis = {
+    gridcolor: theme("faint"),
+    linecolor: theme("line"),
+    zeroline: false,
+    ticks: "",
+    automargin: true,
+    ticklabelstandoff: 4,
+  };
   const axes = distinct(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))]);
   const titled = ({ title, ...rest } = {}) => ({ ...axis, ...rest, title: { text: title, standoff: 10, font } });
   return {
@@ -90,7 +105,13 @@ function styled(layout) {
     showlegend: false,
     legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", itemsizing: "constant", traceorder: "normal" },
     hovermode: "closest",
-    hoverlabel: { bgcolor: theme("card"), bordercolor: theme("edge"), align: "left", namelength: -1, font: { ...font, color: theme("ink") } },
+    hoverlabel: {
+      bgcolor: theme("card"),
+      bordercolor: theme("edge"),
+      align: "left",
+      namelength: -1,
+      font: { ...font, color: theme("ink") },
+    },
     modebar: { bgcolor: "rgba(0,0,0,0)", color: theme("edge"), activecolor: theme("accent") },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
     barcornerradius: 3,
@@ -100,7 +121,8 @@ function styled(layout) {
 }
 
 const hovering = (texts) => ({ hovertext: texts, hoverinfo: "text" });
-const firstOf = (shown, rows, noun) => (rows.length > shown.length ? `The first ${shown.length} ${noun} in the table.` : "");
+const firstOf = (shown, rows, noun) =>
+  rows.length > shown.length ? `The first ${shown.length} ${noun} in the table.` : "";
 
 /** Ticks for a logarithmic axis: 1, 2, 5, 10, … or, over a wide range, the powers of ten. */
 function roundNumbers(values) {
@@ -111,5 +133,12 @@ function roundNumbers(values) {
 
 /** An axis of names. They are placed by number, or Plotly would merge equal ones and read some as dates. */
 function namedAxis(names, more = {}) {
-  return { tickmode: "array", tickvals: names.map((_, place) => place), ticktext: names, showgrid: false, fixedrange: true, ...more };
+  return {
+    tickmode: "array",
+    tickvals: names.map((_, place) => place),
+    ticktext: names,
+    showgrid: false,
+    fixedrange: true,
+    ...more,
+  };
 }

@@ -4,12 +4,24 @@ const ofSeries = (rows, series) => (rows ?? []).filter((row) => row.series === s
 const pickSeries = (pick, rows) => pick("series", distinct(pluck(rows, "series")));
 
 function curve(rows, column, name, color, line = {}) {
-  return { name, x: pluck(rows, "time"), y: pluck(rows, column), mode: "lines", yhoverformat: ",.5~r", line: { color, width: 1.3, ...line } };
+  return {
+    name,
+    x: pluck(rows, "time"),
+    y: pluck(rows, column),
+    mode: "lines",
+    yhoverformat: ",.5~r",
+    line: { color, width: 1.3, ...line },
+  };
 }
 
 drawings.decomposition = ({ parts, pick }) => {
-  const rows = ofSeries(parts, pickSeries(pick, parts)), odd = rows.filter((row) => row.is_anomaly);
-  const marks = (column) => ({ ...curve(odd, column, "anomaly"), mode: "markers", marker: { color: PALETTE[3], size: 7 } });
+  const rows = ofSeries(parts, pickSeries(pick, parts)),
+    odd = rows.filter((row) => row.is_anomaly);
+  const marks = (column) => ({
+    ...curve(odd, column, "anomaly"),
+    mode: "markers",
+    marker: { color: PALETTE[3], size: 7 },
+  });
   const below = (yaxis, trace) => ({ ...trace, yaxis, showlegend: false });
   return {
     traces: [
@@ -33,8 +45,14 @@ drawings.decomposition = ({ parts, pick }) => {
 };
 
 drawings.spectrum = ({ spectrum, peaks, grain, pick }) => {
-  const series = pickSeries(pick, spectrum), rows = ofSeries(spectrum, series), found = ofSeries(peaks, series);
-  const at = (points) => ({ x: pluck(points, "period"), y: pluck(points, "power"), ...hovering(points.map((point) => `period ${number(point.period)}\npower ${number(point.power)}`)) });
+  const series = pickSeries(pick, spectrum),
+    rows = ofSeries(spectrum, series),
+    found = ofSeries(peaks, series);
+  const at = (points) => ({
+    x: pluck(points, "period"),
+    y: pluck(points, "power"),
+    ...hovering(points.map((point) => `period ${number(point.period)}\npower ${number(point.power)}`)),
+  });
   const marks = [...groupBy(found, (peak) => peak.is_harmonic)].sort().map(([isHarmonic, points]) => ({
     ...at(points),
     name: isHarmonic ? "harmonic" : "cycle",
@@ -46,13 +64,32 @@ drawings.spectrum = ({ spectrum, peaks, grain, pick }) => {
     marker: { color: PALETTE[isHarmonic ? 1 : 3], size: 8 },
   }));
   return {
-    traces: [{ ...at(rows), mode: "lines", showlegend: false, fill: "tozeroy", fillcolor: `${PALETTE[0]}22`, line: { color: PALETTE[0], width: 1.3 } }, ...marks],
-    layout: { showlegend: true, xaxis: { title: `period${grain ? `, in ${grain}s` : ""}`, type: "log", tickvals: roundNumbers(pluck(rows, "period")) }, yaxis: { title: "power" } },
+    traces: [
+      {
+        ...at(rows),
+        mode: "lines",
+        showlegend: false,
+        fill: "tozeroy",
+        fillcolor: `${PALETTE[0]}22`,
+        line: { color: PALETTE[0], width: 1.3 },
+      },
+      ...marks,
+    ],
+    layout: {
+      showlegend: true,
+      xaxis: {
+        title: `period${grain ? `, in ${grain}s` : ""}`,
+        type: "log",
+        tickvals: roundNumbers(pluck(rows, "period")),
+      },
+      yaxis: { title: "power" },
+    },
   };
 };
 
 drawings.forecast = ({ ahead, past, holdout, level, pick }) => {
-  const series = pickSeries(pick, ahead), future = ofSeries(ahead, series);
+  const series = pickSeries(pick, ahead),
+    future = ofSeries(ahead, series);
   const edge = (column) => curve(future, column, column, PALETTE[0], { width: 0 });
   const name = `${asText(level, "share")} interval`;
   return {
@@ -61,7 +98,10 @@ drawings.forecast = ({ ahead, past, holdout, level, pick }) => {
       curve(ofSeries(holdout, series), "forecast", "backtest", PALETTE[1], { width: 1.8, dash: "dot" }),
       { ...edge("lower"), showlegend: false },
       { ...edge("upper"), name, fill: "tonexty", fillcolor: `${PALETTE[0]}2b` },
-      { ...curve(future, "forecast", "forecast", PALETTE[0], { width: 2.2 }), mode: future.length < 3 ? "lines+markers" : "lines" },
+      {
+        ...curve(future, "forecast", "forecast", PALETTE[0], { width: 2.2 }),
+        mode: future.length < 3 ? "lines+markers" : "lines",
+      },
     ],
     layout: { showlegend: true, hovermode: "x unified" },
   };
@@ -71,7 +111,8 @@ function normalized(values, scale) {
   if (scale === "none") return values;
   const mean = (numbers) => numbers.reduce((sum, each) => sum + each, 0) / numbers.length;
   const origin = scale === "zscore" ? mean(values) : Math.min(...values);
-  const spread = scale === "zscore" ? Math.sqrt(mean(values.map((value) => (value - origin) ** 2))) : Math.max(...values) - origin;
+  const spread =
+    scale === "zscore" ? Math.sqrt(mean(values.map((value) => (value - origin) ** 2))) : Math.max(...values) - origin;
   return values.map((value) => (spread ? (value - origin) / spread : 0));
 }
 
@@ -79,18 +120,29 @@ drawings.shapes = ({ shapes, scale, sought, pick }) => {
   const chosen = pick("like", distinct(pluck(shapes, "series")));
   const all = [...groupBy(ofSeries(shapes, chosen), (point) => point.curve)];
   if (sought.length) all.unshift(["sought", sought.map((value, place) => ({ time: place + 1, value }))]);
-  const curves = all.slice(0, 5), isLed = Boolean(chosen || sought.length);
+  const curves = all.slice(0, 5),
+    isLed = Boolean(chosen || sought.length);
   const traces = curves.map(([name, points], place) => ({
-    ...curve(points, "value", shortened(name, 40), isLed && !place ? theme("ink") : colourOf(place - isLed), { width: isLed && !place ? 2.6 : 1.5 }),
+    ...curve(points, "value", shortened(name, 40), isLed && !place ? theme("ink") : colourOf(place - isLed), {
+      width: isLed && !place ? 2.6 : 1.5,
+    }),
     y: normalized(pluck(points, "value"), scale),
   }));
   const last = curves.at(-1)?.[1] ?? [];
   return {
     traces,
-    layout: { showlegend: true, hovermode: "x unified", xaxis: { title: typeof last[0]?.time === "number" ? "period" : "" }, yaxis: { title: scale === "none" ? "value" : scale } },
+    layout: {
+      showlegend: true,
+      hovermode: "x unified",
+      xaxis: { title: typeof last[0]?.time === "number" ? "period" : "" },
+      yaxis: { title: scale === "none" ? "value" : scale },
+    },
     note: [
       all.length > curves.length && `The ${curves.length - isLed} closest.`,
-      last[0]?.steps > last.length && `${grouped.format(last[0].steps)} periods are averaged into ${last.length} points.`,
-    ].filter(Boolean).join(" "),
+      last[0]?.steps > last.length &&
+        `${grouped.format(last[0].steps)} periods are averaged into ${last.length} points.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
   };
 };

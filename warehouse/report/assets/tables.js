@@ -27,28 +27,43 @@ class Table {
   }
 
   filters() {
-    const labels = this.columns.filter((column) => this.block.filters.includes(column.name)).map((column) => {
-      const { name, kind } = column;
-      if (!NUMERIC.has(kind)) return element("label", {}, `${name} contains`, this.search([column], "anything"));
-      const scale = kind === "share" ? 100 : 1;
-      const input = element("input", { type: "number", step: "any", min: 0, placeholder: "any" });
-      // Rounded as the rows were, so that a row right on the threshold passes.
-      const least = () => Number((input.value / scale).toPrecision(12));
-      this.watch(input, () => ((bound) => (row) => row[name] !== null && Number(row[name]) >= bound)(least()));
-      return element("label", {}, `min ${name}${kind === "share" ? ", %" : ""}`, input);
-    });
+    const named = (names) => this.columns.filter(({ name }) => names.includes(name));
+    const labelled = (column) => element("label", {}, `${column.name} contains`, this.search([column], "anything"));
+    const labels = [...named(this.block.filters).map(labelled), ...named(this.block.minimums).map(this.minimum, this)];
     const { note } = this.block.frame;
     const warning = element("p", { className: "note" }, note && `${note} The filters search only these.`);
-    return element("div", { className: "card filters" }, element("h3", {}, `Filter the ${this.block.title.toLowerCase()}`), labels, warning);
+    return element(
+      "div",
+      { className: "card filters" },
+      element("h3", {}, `Filter the ${this.block.title.toLowerCase()}`),
+      labels,
+      warning,
+    );
+  }
+
+  minimum({ name, kind }) {
+    const input = element("input", { type: "number", step: "any", min: 0, placeholder: "any" });
+    this.watch(input, () => {
+      // Rounded as the rows were, so that a row right on the bound passes.
+      const bound = Number((input.value / (kind === "share" ? 100 : 1)).toPrecision(12));
+      return (row) => row[name] !== null && row[name] >= bound;
+    });
+    return element("label", {}, `min ${name}${kind === "share" ? ", %" : ""}`, input);
   }
 
   search(columns, placeholder) {
     const input = element("input", { type: "search", placeholder });
     if (columns.length > 1) input.ariaLabel = `Search ${this.block.title}`;
     this.watch(input, () => {
-      const phrases = input.value.toLowerCase().split(",").map((phrase) => phrase.trim());
+      const phrases = input.value
+        .toLowerCase()
+        .split(",")
+        .map((phrase) => phrase.trim());
       return (row) => {
-        const text = columns.map(({ name }) => asText(row[name])).join("\n").toLowerCase();
+        const text = columns
+          .map(({ name }) => asText(row[name]))
+          .join("\n")
+          .toLowerCase();
         return phrases.every((phrase) => text.includes(phrase));
       };
     });
@@ -67,10 +82,14 @@ class Table {
     const head = element("div", { className: "head" }, !folded && element("h3", {}, title));
     if (!filters.length && this.rows.length > PAGE) head.append(this.search(this.columns, "Search"));
     if (!this.allColumns && this.columns.some(({ name }) => !first.includes(name))) {
-      const onchange = (event) => ((this.allColumns = event.target.checked), this.showPage(this.page));
+      const onchange = (event) => {
+        this.allColumns = event.target.checked;
+        this.showPage(this.page);
+      };
       head.append(element("label", {}, element("input", { type: "checkbox", onchange }), "All columns"));
     }
-    const turn = (sign, ariaLabel, step) => element("button", { ariaLabel, onclick: () => this.showPage(this.page + step) }, sign);
+    const turn = (sign, ariaLabel, step) =>
+      element("button", { ariaLabel, onclick: () => this.showPage(this.page + step) }, sign);
     this.table = element("table", { ariaLabel: title });
     this.tally = element("span", { role: "status" });
     this.buttons = [turn("‹", "Previous page", -1), turn("›", "Next page", 1)];
@@ -93,7 +112,10 @@ class Table {
     const tests = [...this.tests.values()];
     this.passing = this.rows.filter((row) => tests.every((test) => test(row)));
     if (this.order) {
-      const { column: { name, kind }, descending } = this.order;
+      const {
+        column: { name, kind },
+        descending,
+      } = this.order;
       const compare = NUMERIC.has(kind) ? (a, b) => a - b || 0 : (a, b) => collator.compare(asText(a), asText(b));
       const nullsLast = (a, b) => (a === null) - (b === null);
       this.passing.sort((a, b) => nullsLast(a[name], b[name]) || compare(a[name], b[name]) * (descending ? -1 : 1));
@@ -104,11 +126,31 @@ class Table {
 
   showPage(page) {
     this.page = page;
-    const columns = this.columns.filter(({ name, isBlank }) => !isBlank && (this.allColumns || this.block.first.includes(name)));
+    const columns = this.columns.filter(
+      ({ name, isBlank }) => !isBlank && (this.allColumns || this.block.first.includes(name)),
+    );
     const rows = this.passing.slice(page * PAGE, (page + 1) * PAGE);
     this.table.replaceChildren(
-      element("thead", {}, element("tr", {}, columns.map((column) => this.heading(column)))),
-      element("tbody", {}, rows.map((row) => element("tr", {}, columns.map((column) => cell(row[column.name], column))))),
+      element(
+        "thead",
+        {},
+        element(
+          "tr",
+          {},
+          columns.map((column) => this.heading(column)),
+        ),
+      ),
+      element(
+        "tbody",
+        {},
+        rows.map((row) =>
+          element(
+            "tr",
+            {},
+            columns.map((column) => cell(row[column.name], column)),
+          ),
+        ),
+      ),
     );
     const [from, to, all] = [page * PAGE + 1, page * PAGE + rows.length, this.passing.length].map(grouped.format);
     const tally = rows.length ? `${from}–${to} of ${all}${this.tests.size ? " that match" : ""}.` : "No row matches.";
@@ -131,7 +173,8 @@ function cell(value, { name, kind, style, format }) {
   const steps = (list, step) => list.flatMap((each, place) => [place ? span("then", "→") : null, ...step(each)]);
   const made = element("td", { className: style });
   if (value === null) made.append(span("null", "–"));
-  else if (kind === "steps" || (kind === "list" && name === "path")) made.append(...steps(value, items).filter(Boolean));
+  else if (kind === "steps" || (kind === "list" && name === "path"))
+    made.append(...steps(value, items).filter(Boolean));
   else if (kind === "list") made.append(...items(value));
   else if (kind === "status") made.append(span(`status ${TONES[value] ?? "plain"}`, value));
   else made.append(format(value));

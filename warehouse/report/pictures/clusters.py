@@ -42,7 +42,7 @@ def clusters(model: Model) -> Iterator[Block]:
         {"points": frames.sampled(db, points, model.room)},
         {"cluster": cluster.last, "axes": axes, "subspace": subspace},
         note=" ".join(left_out),
-        half=True,
+        half=bool(profile.rows),
     )
     if quality["clusters"] > MOST_PROFILES:
         left_out.append(f"The {MOST_PROFILES} largest of {quality['clusters']:,} clusters.")

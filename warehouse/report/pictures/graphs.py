@@ -51,14 +51,17 @@ def anomalies(model: Model) -> Iterator[Block]:
     yield Table(
         "Anomalies",
         frames.first(model.db, model.main, model.room),
-        filters=["node", "kind", "score"],
+        filters=["node", "kind"],
+        minimums=["score"],
         charts=[Chart("bars", "Score", settings={"label": "node", "value": "score", "group": "kind"})],
     )
 
 
 def paths(model: Model) -> Iterator[Block]:
     frame = frames.first(model.db, model.without_texts(model.main), model.room, "paths")
-    yield Table("Paths", frame, filters=["source", "target", "hops"], charts=[Chart("pathNetwork", "Routes")])
+    yield Table(
+        "Paths", frame, filters=["source", "target"], minimums=["hops"], charts=[Chart("pathNetwork", "Routes")]
+    )
 
 
 def subgraphs(model: Model) -> Iterator[Block]:
@@ -69,7 +72,8 @@ def subgraphs(model: Model) -> Iterator[Block]:
         "Patterns",
         frame,
         first=["pattern", "size", "count", "support"],
-        filters=["pattern", "size", "support"],
+        filters=["pattern"],
+        minimums=["size", "support"],
         charts=[Chart("subgraphs", "Shapes", settings=settings)],
     )
 

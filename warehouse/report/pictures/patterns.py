@@ -42,7 +42,8 @@ def _rule_table(model: Model, table: Name) -> Table:
         "Rules",
         frame,
         first=[*groups, "antecedent", "consequent", "count", *MEASURES, "value"],
-        filters=[*groups, "antecedent", "consequent", *MEASURES],
+        filters=[*groups, "antecedent", "consequent"],
+        minimums=MEASURES,
         charts=[
             Chart("ruleScatter", "Support and confidence", half=True),
             Chart("ruleNetwork", "Network", half=True),
@@ -58,7 +59,8 @@ def _patterns(model: Model, title: str, pattern: str, size: str) -> Iterator[Blo
     yield Table(
         title,
         frame,
-        filters=[*_groups(frame, pattern), pattern, size, "support"],
+        filters=[*_groups(frame, pattern), pattern],
+        minimums=[size, "support"],
         charts=[
             Chart("bars", "Support", settings={"label": pattern, "value": "support", "group": size}, half=True),
             Chart("sizes", f"All {title.lower()}, by number of items", {"sizes": sizes}, half=True),

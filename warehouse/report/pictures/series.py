@@ -55,10 +55,12 @@ def forecast(model: Model) -> Iterator[Block]:
     drawn = {"ahead": _thinned(model, ahead, shown, "time", "forecast")}
     horizon = db.value(compose("select max(ahead) from {}", model.main))
     figures = {"Periods ahead": horizon}
-    if "holdout" in model.sides:
+    if db.count(model.sides["holdout"]):
         holdout = _labelled(model, model.sides["holdout"], ["time", "forecast", "value"])
         drawn["past"] = drawn["holdout"] = _thinned(model, holdout, shown, "time", "value")
-        pattern = "select count(*), count(*) filter (beats_naive), median(relative_mae), avg(coverage) from {}"
+        pattern = (
+            "select count(beats_naive), count(*) filter (beats_naive), median(relative_mae), avg(coverage) from {}"
+        )
         [(tested, better, error, coverage)] = db.rows(compose(pattern, model.sides["backtest"]))
         figures |= {
             "Beats the naive forecast": f"{better:,} of {tested:,}" if tested > 1 else "yes" if better else "no",
