@@ -11,7 +11,7 @@ complete-journey: .venv/with-dev
 	$(BIN)/warehouse run --project examples/complete_journey
 
 test: .venv/with-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .
