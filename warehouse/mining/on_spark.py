@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from warehouse.engine.render import compose, names
 from warehouse.errors import OptionError
 from warehouse.mining.method import Job, Options, Result
 from warehouse.mining.registry import FAMILIES, Method
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
 
 # The methods that run there, and the options that they then have. None of these changes the rows.
-_PATTERNS = {"headroom": 0, "sample": None}
+_PATTERNS: dict[str, object] = {"headroom": 0, "sample": None}
 METHODS: dict[str, dict[str, object]] = {
     "itemsets": _PATTERNS,
     "rules": _PATTERNS,
@@ -33,7 +34,10 @@ def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) ->
     """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
     from warehouse.mining.clusters.report import OnDemand
 
-    cluster.hand_over(job.source, _mentioned(job, options) if FAMILIES[method.name] == "patterns" else None)
+    if FAMILIES[method.name] == "patterns" and not cluster.holds(job.source):
+        narrow = compose("select {} from {}", names(_mentioned(job, options) or job.columns), job.source)
+        job = replace(job, source=job.db.view("narrow", narrow))
+    cluster.hand_over(job.source)
     cluster.loosely_numbered = {"rows", "basket_numbers"}
     job, options = replace(job, db=cluster, added=None), options.model_copy(update=METHODS[method.name])
     if method.name == "kmeans":
@@ -45,7 +49,7 @@ def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) ->
         result,
         main=cluster.bring_home(result.main),
         sides=OnDemand({key: partial(cluster.bring_home, query) for key, query in result.sides.items()}),
-        state={key: cluster.bring_home(query) for key, query in result.state.items()},
+        state={key: cluster.bring_home(query) for key, query in result.state.items() if job.target},
     )
 
 

@@ -49,16 +49,16 @@ def mart_table(db: Session, project: Project, query: Sql) -> Sql:
     """Runs a mart's SQL on Spark, and gives the query that reads its rows."""
     from sqlglot import exp
 
-    from warehouse.engine.spark import dialect
+    from warehouse.engine.spark import trees
 
     cluster = connect(db, project.settings.spark, project.directory)
     query = _adopted(cluster, query, project.directory) or query
-    tree = dialect.parsed(query.text)
+    tree = trees.parsed(query.text)
     takes_all = any(not isinstance(star.parent, exp.Count) for star in tree.find_all(exp.Star))
     by_place = any(table.alias_column_names for table in tree.find_all(exp.Table))
     if not (takes_all or by_place or any(join.method for join in tree.find_all(exp.Join))):
         words = {each.name.lower() for each in tree.find_all(exp.Identifier)}
-        for table in map(dialect.name_of, dialect.tables_in(tree)):
+        for table in map(trees.name_of, trees.tables_in(tree)):
             cluster.hand_over(table, [column for column in db.columns(table) if column.lower() in words])
     return cluster.bring_home(query)
 
@@ -78,10 +78,10 @@ def within_project(project: Project, query: Query) -> Query:
 
 
 def _with_tables_renamed(query: Sql, new_name: Callable[[Name], str | None]) -> Sql | None:
-    from warehouse.engine.spark import dialect
+    from warehouse.engine.spark import trees
 
-    tree = dialect.parsed(query.text)
-    renamed = [(table, name) for table in dialect.tables_in(tree) if (name := new_name(dialect.name_of(table)))]
+    tree = trees.parsed(query.text)
+    renamed = [(table, name) for table in trees.tables_in(tree) if (name := new_name(trees.name_of(table)))]
     for table, name in renamed:
-        dialect.rename(table, name)
-    return dialect.printed(tree) if renamed else None
+        trees.rename(table, name)
+    return trees.printed(tree) if renamed else None

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import SparkSession
 
@@ -59,6 +59,8 @@ def connected(url: str | None, config: Mapping[str, str | bool]) -> Iterator[Spa
     else:
         with plainly():
             session = _driver(url, config).newSession()
+            for key in filter(session.conf.isModifiable, config):  # the driver may be older than these settings
+                session.conf.set(key, config[key])
         yield session
 
 

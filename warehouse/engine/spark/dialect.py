@@ -13,13 +13,12 @@ from typing import Any
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.optimizer.annotate_types import annotate_types
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.qualify import qualify
-from sqlglot.optimizer.scope import traverse_scope
 
 from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.spark.trees import AsWritten, name_of, parsed, rename, tables_in
 from warehouse.errors import UsageError
 
 # Gives a table's name on the cluster, and its columns with their DuckDB types.
@@ -38,11 +37,12 @@ SETTINGS = {
 SAME = frozenset(
     """And Or Case If Exists Coalesce Nullif Greatest Least Abs Sign Ceil Floor Round Sqrt Ln Exp Pow IsNan bit_count
     Lower Upper Trim Substring Left Right Replace Concat ConcatWs Contains StartsWith EndsWith SplitPart Split Chr Pad
-    MD5 StrPosition Reverse RegexpLike Year Quarter Month Week Day DayOfWeek DayOfWeekIso DayOfYear Hour Minute
+    MD5 StrPosition Reverse RegexpLike Year Quarter Month Day DayOfWeek DayOfWeekIso DayOfYear Hour Minute
     TimestampTrunc DateTrunc TimeToStr LastDay DateFromParts CurrentDate CurrentTimestamp now Count CountIf Min Max
     Stddev StddevSamp StddevPop Variance VariancePop LogicalAnd LogicalOr BitwiseOrAgg ArgMax ArgMin AnyValue
     GroupConcat Grouping RowNumber Rank DenseRank PercentRank CumeDist Ntile Lag Lead FirstValue LastValue Array Struct
-    ArraySort ArrayAppend ArrayContains ArrayFilter Transform ArrayMin ArrayMax GenerateSeries Explode""".split()  # noqa: SIM905
+    ArraySort ArrayAppend ArrayContains ArrayFilter Transform ArrayMin ArrayMax GenerateSeries
+    inline arrays_zip""".split()  # noqa: SIM905
 )
 
 # What a function becomes, in Spark's SQL. {0}, {1}, … are its arguments.
@@ -57,6 +57,7 @@ SPELLED = {
     "Median": "median({0})",
     "PercentileCont": "percentile({0}, {1})",
     "PercentileDisc": "percentile_approx({0}, {1}, 2147483647)",  # exact at this accuracy, and of the column's type
+    "Week": "weekofyear({0})",
     "Mod": "try_mod({0}, {1})",
 }
 
@@ -68,16 +69,10 @@ _DATE_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute"}
 _PLAIN_TYPE = re.compile(r"[A-Z ]+(\(\d+,\d+\))?(\[\])*")
 
 
-class _AsWritten(DuckDB):
-    """sqlglot shifts a list's index only where it can tell that it is an integer. This never does."""
-
-    INDEX_OFFSET = 0
-
-
 def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
     """A DuckDB query in Spark's SQL. With `any_numbers`, row_number() need only give distinct numbers."""
     try:
-        tree = normalize_identifiers(parsed(query), dialect=_AsWritten)
+        tree = normalize_identifiers(parsed(query), dialect=AsWritten)
         schema: dict[str, Any] = {}
         for table in tables_in(tree):
             name, columns = locate(name_of(table))
@@ -86,8 +81,11 @@ def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
         for each in list(tree.find_all(exp.Comprehension)):
             _comprehension(each)
         # Spelling out `*` keeps QUALIFY from adding a column, and does away with EXCLUDE and REPLACE.
-        tree = qualify(tree, dialect=_AsWritten, schema=schema, validate_qualify_columns=False)
-        tree = annotate_types(tree, schema=schema, dialect=_AsWritten)
+        tree = qualify(tree, dialect=AsWritten, schema=schema, validate_qualify_columns=False)
+        tree = annotate_types(tree, schema=schema, dialect=AsWritten)
+        for select in list(tree.find_all(exp.Select)):
+            _unnest_side_by_side(select)
+            _qualify_outside(select)
         for node in reversed(list(tree.dfs())):  # the inner ones first
             _refuse_unknown(node)
             if (rewritten := _rewritten(node, any_numbers)) is not None:
@@ -95,36 +93,6 @@ def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
         return _spark(tree)
     except sqlglot.errors.SqlglotError as error:
         raise _untranslatable(str(error).splitlines()[0]) from None
-
-
-def parsed(query: str) -> exp.Expr:
-    return sqlglot.parse_one(query, read=_AsWritten)
-
-
-def printed(tree: exp.Expr) -> Sql:
-    return Sql(tree.sql(_AsWritten))
-
-
-def tables_in(tree: exp.Expr) -> list[exp.Table]:
-    """The mentions of tables and files, and not of CTEs."""
-    return [
-        table
-        for scope in traverse_scope(tree)
-        for table in scope.tables
-        if table.name and (table.db or table.name.lower() not in map(str.lower, scope.cte_sources))
-    ]
-
-
-def name_of(table: exp.Table) -> Name:
-    return Name(*(part.name for part in table.parts))
-
-
-def rename(table: exp.Table, name: str) -> None:
-    """Points a mention at another table. Columns that were qualified by its old name still are."""
-    if not table.alias:
-        table.set("alias", exp.TableAlias(this=table.this))
-    for part, value in {"this": exp.to_identifier(name, quoted=True), "db": None, "catalog": None}.items():
-        table.set(part, value)
 
 
 def spark_name(table: Name) -> str:
@@ -190,13 +158,12 @@ def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
         case exp.Window() if isinstance(node.this, exp.RowNumber):
             if any_numbers:  # numbering in order would send every row to one task
                 return "monotonically_increasing_id()"
-            if not node.args.get("order"):
-                node.set("order", exp.Order(expressions=[exp.null()]))
+            _settle_order(node)
             return _fill("cast({} as bigint)", node)
+        case exp.Like() | exp.ILike() if not isinstance(node.parent, exp.Escape):  # DuckDB has no default escape
+            node.set("expression", exp.Var(this=_fill(r"replace({}, '\\', '\\\\')", node.expression)))
         case exp.CTE():
             node.set("materialized", None)
-        case exp.Select():
-            _unnest_side_by_side(node)
     return None
 
 
@@ -209,6 +176,15 @@ def _element(values: exp.Expr, index: exp.Expr) -> str:
     return _fill("slice({0}, greatest({1}, 1), greatest(({2}) - greatest({1}, 1) + 1, 0))", values, first, last)
 
 
+def _settle_order(window: exp.Window) -> None:
+    """Spark wants an order. Where any will do, it has to be the same one if a task is run a second time."""
+    keys = [each.this for each in window.args["order"].expressions] if window.args.get("order") else []
+    if all(key in window.args.get("partition_by", []) for key in keys) and window.parent_select:
+        columns = [each.unalias() for each in window.parent_select.expressions]
+        order = [each.copy() for each in columns if isinstance(each, exp.Column)]
+        window.set("order", exp.Order(expressions=order or [exp.null()]))
+
+
 def _date_part(part: exp.Expr, value: exp.Expr) -> str:
     if part.name.lower() not in _DATE_PARTS:
         raise _untranslatable(f"the date part {part.name}")
@@ -218,24 +194,46 @@ def _date_part(part: exp.Expr, value: exp.Expr) -> str:
 def _comprehension(node: exp.Comprehension) -> None:
     if node.args.get("condition") or not isinstance(node.parent, exp.Array):
         raise _untranslatable("a list comprehension with a condition")
-    variable = node.expression.this
-    body = node.this.transform(lambda each: variable.copy() if each == node.expression else each)
-    function = exp.Lambda(this=body, expressions=[variable.copy()])
+    variable = exp.to_identifier(node.expression.name.lower())
+    body = node.this.transform(lambda each: variable.copy() if each == exp.column(variable.copy()) else each)
+    function = exp.Lambda(this=body, expressions=[variable])
     node.parent.replace(exp.Transform(this=node.args["iterator"], expression=function))
 
 
 def _unnest_side_by_side(select: exp.Select) -> None:
     """Spark takes no unnest inside an expression, and would pair all with all where there are several."""
-    unnests = [each for column in select.expressions for each in column.find_all(exp.Explode)]
+    unnests = [each for each in select.find_all(exp.Explode) if each.parent_select is select]
     if not unnests:
         return
-    lists, columns = ", ".join(_spark(each.this) for each in unnests), [f"_{at}" for at in range(len(unnests))]
+    columns = [exp.to_identifier(f"_{place}") for place in range(len(unnests))]
+    lists = [exp.Coalesce(this=each.this, expressions=[exp.Array()]) for each in unnests]
     for unnest, column in zip(unnests, columns, strict=True):
         unnest.replace(exp.column(column, "_unnested"))
     if not select.args.get("from_"):
         select.from_("(select 1)", copy=False)
-    view = f" lateral view inline(arrays_zip({lists})) _unnested as {', '.join(columns)}"
-    select.append("laterals", exp.Var(this=view))
+    rows = exp.Anonymous(this="inline", expressions=[exp.Anonymous(this="arrays_zip", expressions=lists)])
+    select.append(
+        "laterals", exp.Lateral(this=rows, view=True, alias=exp.TableAlias(this="_unnested", columns=columns))
+    )
+
+
+def _qualify_outside(select: exp.Select) -> None:
+    """Makes QUALIFY the WHERE of an outer query. sqlglot's own way leaves ORDER BY and LIMIT inside."""
+    if not (condition := select.args.pop("qualify", None)):
+        return
+    outer = {key: select.args.pop(key, None) for key in ("with_", "distinct", "order", "limit", "offset")}
+    shown = {each.alias_or_name: each.unalias() for each in select.expressions}
+    inner = exp.Select(**select.args).select(condition.this.as_("_qualifies"), copy=False)
+    for place, key in enumerate(each.this for each in (outer["order"].expressions if outer["order"] else [])):
+        name = next((name for name, each in shown.items() if each == key), f"_order_{place}")
+        if key.find(exp.Column) and not (isinstance(key, exp.Column) and not key.table):
+            inner.select(*([] if name in shown else [key.as_(name)]), copy=False)
+            key.replace(exp.column(name, quoted=True))
+    select.args.clear()
+    for part, value in outer.items():
+        select.set(part, value)
+    select.select(*(exp.column(name, quoted=True) for name in shown), copy=False)
+    select.from_(inner.subquery("_windowed", copy=False), copy=False).where("_qualifies", copy=False)
 
 
 def _refuse_unknown(node: exp.Expr) -> None:
@@ -244,6 +242,8 @@ def _refuse_unknown(node: exp.Expr) -> None:
         raise _untranslatable(_title(node))
     if isinstance(node, exp.Join) and node.method in ("ASOF", "POSITIONAL"):
         raise _untranslatable(f"{node.method} JOIN")
+    if isinstance(node, exp.Distinct) and node.args.get("on"):
+        raise _untranslatable("DISTINCT ON")
     if isinstance(node, exp.Pivot | exp.TableSample | exp.Columns) or node.args.get("by_name"):
         raise _untranslatable("PIVOT, SAMPLE, COLUMNS or BY NAME")
 

@@ -74,6 +74,9 @@ class SparkSession(Session):
     # What methods call.
 
     def run(self, statement: Sql) -> int:
+        """DuckDB's own tuning means nothing here."""
+        if statement.text.startswith(("set ", "reset ")):
+            return 0
         raise UsageError("These options need a step that only DuckDB can run.")
 
     def step(self, label: str, query: Sql) -> Name:
@@ -119,9 +122,12 @@ class SparkSession(Session):
         self.script.append(Sql(dialect.translate(query.text, locate, any_numbers=any_numbers)))
         return self.spark.sql(self.script[-1].text)
 
+    def holds(self, table: Name) -> bool:
+        return str(table).lower() in self._held
+
     def hand_over(self, table: Name, wanted: Iterable[str] | None = None) -> None:
         """Lets the cluster read a DuckDB table, or some of its columns."""
-        if str(table).lower() in self._held:
+        if self.holds(table):
             return
         kinds = self.local.columns(table)
         columns = {column: kinds[column] for column in list(wanted or ()) or kinds}
