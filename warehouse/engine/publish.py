@@ -41,8 +41,14 @@ class Publisher:
             leftover.unlink(missing_ok=True)
         if self._original:
             self._original.seek(0)
-            with draft.open("wb") as copy:
-                shutil.copyfileobj(self._original, copy, 1 << 20)
+            try:
+                with draft.open("wb") as copy:
+                    shutil.copyfileobj(self._original, copy, 1 << 20)
+            except OSError as error:
+                raise DataError(
+                    f"Could not copy {self.database} to build on: {error.strerror}. "
+                    "It is as it was. A run needs room for a second copy beside it."
+                ) from None
         return draft
 
     def publish(self, draft: Path) -> None:
