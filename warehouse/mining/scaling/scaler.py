@@ -30,7 +30,13 @@ class Scaler:
         self.finite = self.statistics.count.sum(axis=0)
         self.reused = job.same_options and "fitted" in job.previous and not options.refit
         if self.reused:
-            kept = self._render("kept", previous=job.previous["fitted"])
+            kept = render(
+                "mining/scaling/kept",
+                previous=job.previous["fitted"],
+                fitted=self.fitted,
+                keys=self.keys,
+                columns=options.columns,
+            )
             self.fitted = job.db.step("kept", kept)
             self.statistics = Statistics.read(job.db, self.fitted, options.columns)
         self.center, self.spread = self.statistics.center_and_spread(options.scale)
