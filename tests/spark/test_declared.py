@@ -63,13 +63,15 @@ def test_results_land_in_the_file(project, write, spark, same):
 
 
 def test_parquet_outside_the_project_is_read_at_every_run(project, write, spark):
-    write("marts/shop/mart.yml", "tables: {best: {engine: spark}}")
+    model = "{method: normalize, from: lake.parquet, columns: n, engine: spark}"
+    write("marts/shop/mart.yml", f"{{tables: {{best: {{engine: spark}}}}, models: {{scaled: {model}}}}}")
     write("marts/shop/best.sql", "select sum(n * amount) from 'lake.parquet', core.sales")
     wh = Warehouse(project)
     for n in (1, 2):
         duckdb.sql(f"select {n} as n").write_parquet(str(project / "lake.parquet"))
         wh.run()
         assert wh.sql("from shop.best").fetchall() == [(11.75 * n,)]
+        assert wh.sql("select n from shop.scaled").fetchall() == [(n,)]
 
 
 @pytest.mark.parametrize("url", ["spark://127.0.0.1:{}", "sc://127.0.0.1:{}/;token=hush"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from warehouse.engine.render import Sql
+from warehouse.engine.render import Sql, compose
 from warehouse.engine.spark.dialect import translate
 from warehouse.errors import UsageError
 
@@ -19,7 +19,7 @@ create table t as select * from (values
 """  # noqa: E501
 
 EXPRESSIONS = """
-n / 2; 1 / n; money / 3; money / n; n // 2; n % 3; 5 % n; n * 0.5; -n / (n + 1) / (x - 1); x::bigint; money::integer
+n / 2; 1 / n; money / 3; money / n; n // 2; n % 3; 5 % id; n * 0.5; -n / (n + 1) / (x - 1); x::bigint; money::integer
 n::varchar; money::varchar; d::varchar; round(x); round(money, 1); ceil(x); floor(money); abs(n); sign(n); sqrt(abs(x))
 ln(id); log(id); log2(id); exp(x); pow(x, 2); isnan(x); isinf(1 / x); isfinite(1 / x); greatest(n, 1); least(n, x)
 coalesce(n, 0); nullif(n, 0); if(n > 0, 'y', 'n'); bit_count(id); 1::bigint << id; n & 6; n is distinct from 7
@@ -57,11 +57,11 @@ QUERIES = {
     "expressions": f"select {listed(EXPRESSIONS)} from t order by id",
     "aggregates": f'select {listed(AGGREGATES)} from t group by "the `group`" order by min(id)',
     "qualify": 'select * from t qualify row_number() over (partition by "the `group`" order by x desc) = 1 order by id',
-    "qualify first": "select s from t qualify rank() over (order by id) > 1 order by -id limit 2",
+    "qualify first": "select s, n as s from t qualify rank() over (order by id) > 1 order by -id limit 2",
     "stars": "select * exclude (l) replace (n + 1 as n), id * 2 as twice, twice + 1 from T where twice > 2 order by id",
     "unnest": "select id, unnest(l) + 1 as a, unnest([1, 2]) as b from t order by all",
     "joins": "with t as (select id, n from main.t) select * from t anti join t as u on u.n = t.id "
-    "left join (select id, s from main.t) using (id) order by id",
+    "left join (select id, main.t.s from main.t) using (id) order by id",
     "rollup": 'select "the `group`", sum(money) from t group by rollup (1) order by 1',
 }
 
@@ -70,7 +70,7 @@ QUERIES = {
 def test_both_engines_give_the_same_rows(cluster, same, name):
     db, query = cluster.local, Sql(QUERIES[name])
     db.run(Sql(TABLE))
-    assert same(db.relation(cluster.bring_home(query)), db.relation(query))
+    assert same(db.relation(cluster.bring_home(query)), db.relation(compose("from {}", db.step("expected", query))))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Turns a project into steps, each after those that it reads."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from warehouse.engine.render import Name
@@ -23,7 +24,6 @@ from warehouse.project.checks import Check
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
 from warehouse.project.load import select, table_or_select
-from warehouse.project.marts import Query
 from warehouse.project.project import (
     Project,
     dimension_table,
@@ -193,22 +193,21 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[Step]:
         yield _source(Name(name, table), unit, source, row_key=source.key, day=source.day or only_time_column(source))
     for table, aggregate in mart.aggregates.items():
         yield AggregateStep(Name(name, table), unit, aggregate.origin, [fact_table(aggregate.fact)], aggregate)
-
-    def read_by(queries: list[Query], engine: str) -> tuple[list[Name], bool]:
-        """The steps that queries read, and whether they also read what only a cluster has."""
-        inner = [spark.within_project(project, query) for query in queries] if engine == "spark" else queries
-        return list(dict.fromkeys(each for query in inner for each in tables.read_by(query, reach))), inner != queries
-
     for table, query in mart.tables.items():
         engine = mart.settings.tables[table].engine if table in mart.settings.tables else "duckdb"
-        inputs, outside = read_by([query], engine)
-        yield TableStep(Name(name, table), unit, query.origin, inputs, query, engine, outside)
+        inner = spark.within_project(project, query) if engine == "spark" else query
+        inputs = tables.read_by(inner, reach)
+        yield TableStep(Name(name, table), unit, query.origin, inputs, query, engine, inner is not query)
     for table, model in mart.models.items():
+        inner, origin, outside = model.input, model.settings.origin, None
         if model.settings.engine == "spark":
-            with model.settings.origin.blamed():
+            with origin.blamed():
                 on_spark.check(model.settings.method, model.options)
-        inputs, outside = read_by(model.queries, model.settings.engine)
-        yield ModelStep(Name(name, table), unit, model.settings.origin, inputs, model, outside)
+            inner = spark.within_project(project, model.input)
+        inputs = [each for query in replace(model, input=inner).queries for each in tables.read_by(query, reach)]
+        if inner is not model.input:  # the catalog has DuckDB describe a model's input, and it cannot see this one
+            model, outside = replace(model, input=select("select null as outside", origin)), model.input.sql
+        yield ModelStep(Name(name, table), unit, origin, list(dict.fromkeys(inputs)), model, outside)
     yield from _checks(name, unit, mart.checks, tables, reach)
     if file := mart.settings.file:
         inputs = [MACROS, *(Name(name, table) for table, _ in mart.origins)]

@@ -25,7 +25,7 @@ class ModelStep(Step):
     kind = "model"
 
     model: Model
-    reads_outside: bool = False  # what only a cluster has, which may change at any time
+    outside: Sql | None = None  # the input, if it reads what only a cluster has, which may change at any time
 
     @property
     def options(self) -> Options:
@@ -41,10 +41,10 @@ class ModelStep(Step):
         }
 
     def is_volatile(self) -> bool:
-        return self.reads_outside or follows_the_clock(self._users_sql)
+        return bool(self.outside) or follows_the_clock(self._users_sql)
 
     def news(self, run: Run) -> str | None:
-        return spark.NEWS if self.reads_outside else None
+        return spark.NEWS if self.outside else None
 
     def build(self, run: Run) -> Change | None:
         earlier, drafts = run.earlier(self), dict[Name, Name]()
@@ -88,7 +88,7 @@ class ModelStep(Step):
 
     @property
     def _users_sql(self) -> str:
-        return f"{self.model.input.sql} -- where {self.options.where}"
+        return f"{self.outside or self.model.input.sql} -- where {self.options.where}"
 
     def _tables(self, result: Result) -> dict[str, tuple[Name, Sql]]:
         sides = {key: (self.name.suffixed(key), query) for key, query in result.sides.items()}
@@ -100,7 +100,7 @@ class ModelStep(Step):
         if self.model.settings.engine == "duckdb":
             return method(self._job(run, run.db.view("input", query)), self.options)
         cluster = spark.connect(run.db, project.settings.spark, project.directory)
-        source = spark.source(cluster, query, project.directory)
+        source = spark.source(cluster, self.outside or query, project.directory)
         return on_spark.mine(cluster, method, self._job(run, source), self.options)
 
     def _job(self, run: Run, source: Name) -> Job:

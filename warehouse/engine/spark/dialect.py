@@ -35,13 +35,13 @@ SETTINGS = {
 
 # By sqlglot's class, or by name where it has none.
 SAME = frozenset(
-    """And Or Case If Exists Coalesce Nullif Greatest Least Abs Sign Ceil Floor Round Sqrt Ln Exp Pow IsNan bit_count
-    Lower Upper Trim Substring Left Right Replace Concat ConcatWs Contains StartsWith EndsWith SplitPart Split Chr Pad
+    """And Or Case If Exists Coalesce Nullif Greatest Least Abs Sign Ceil Floor Round Sqrt Ln Exp Pow bit_count
+    Lower Upper Trim Substring Left Right Replace ConcatWs Contains StartsWith EndsWith SplitPart Split Chr Pad
     MD5 StrPosition Reverse RegexpLike Year Quarter Month Day DayOfWeek DayOfWeekIso DayOfYear Hour Minute
     TimestampTrunc DateTrunc TimeToStr LastDay DateFromParts CurrentDate CurrentTimestamp now Count CountIf Min Max
     Stddev StddevSamp StddevPop Variance VariancePop LogicalAnd LogicalOr BitwiseOrAgg ArgMax ArgMin AnyValue
     GroupConcat Grouping RowNumber Rank DenseRank PercentRank CumeDist Ntile Lag Lead FirstValue LastValue Array Struct
-    ArraySort ArrayAppend ArrayContains ArrayFilter Transform ArrayMin ArrayMax GenerateSeries
+    ArraySort ArrayAppend ArrayFilter Transform ArrayMin ArrayMax GenerateSeries
     inline arrays_zip""".split()  # noqa: SIM905
 )
 
@@ -49,6 +49,8 @@ SAME = frozenset(
 _INFINITY = "cast('Infinity' as double)"
 SPELLED = {
     "isfinite": f"(abs({{0}}) < {_INFINITY})",
+    "IsNan": "(cast({0} as double) = cast('NaN' as double))",
+    "ArrayContains": "if({0} is null or {1} is null, null, coalesce(array_contains({0}, {1}), false))",
     "IsInf": f"(abs({{0}}) = {_INFINITY})",
     "list_has_all": "(size(array_except({1}, {0})) = 0)",
     "list_resize": "transform(sequence(1, {1}), _at -> try_element_at({0}, _at))",
@@ -58,7 +60,6 @@ SPELLED = {
     "PercentileCont": "percentile({0}, {1})",
     "PercentileDisc": "percentile_approx({0}, {1}, 2147483647)",  # exact at this accuracy, and of the column's type
     "Week": "weekofyear({0})",
-    "Mod": "try_mod({0}, {1})",
 }
 
 _ROUNDED = (
@@ -139,6 +140,8 @@ def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
             if isinstance(node.this, exp.Order | exp.Distinct):
                 raise _untranslatable("ORDER BY or DISTINCT in list()")
             return _fill("collect_list(named_struct('it', {})).it", node.this)
+        case exp.Concat() if not isinstance(node, exp.ConcatWs):  # which skips NULLs
+            return f"concat_ws('', {', '.join(_fill('cast({} as string)', each) for each in node.expressions)})"
         case exp.ArrayConcat():
             return f"concat({', '.join(_fill('coalesce({}, array())', each) for each in _arguments(node))})"
         case exp.Anonymous() if _kind(node) == "row":
@@ -222,7 +225,13 @@ def _qualify_outside(select: exp.Select) -> None:
     if not (condition := select.args.pop("qualify", None)):
         return
     outer = {key: select.args.pop(key, None) for key in ("with_", "distinct", "order", "limit", "offset")}
-    shown = {each.alias_or_name: each.unalias() for each in select.expressions}
+    shown: dict[str, exp.Expr] = {}
+    for each in select.expressions:
+        if each.is_star:
+            raise _untranslatable("QUALIFY with `*` over a subquery that has two columns of one name")
+        while each.alias_or_name in shown:
+            each.set("alias", exp.to_identifier(f"{each.alias}_1", quoted=True))
+        shown[each.alias_or_name] = each.unalias()
     inner = exp.Select(**select.args).select(condition.this.as_("_qualifies"), copy=False)
     for place, key in enumerate(each.this for each in (outer["order"].expressions if outer["order"] else [])):
         name = next((name for name, each in shown.items() if each == key), f"_order_{place}")
@@ -237,7 +246,7 @@ def _qualify_outside(select: exp.Select) -> None:
 
 
 def _refuse_unknown(node: exp.Expr) -> None:
-    rewritten = "Cast TryCast Sum Log Length ArrayAgg ArrayConcat row date_part Extract DateDiff"
+    rewritten = "Cast TryCast Sum Log Length ArrayAgg ArrayConcat Concat row date_part Extract DateDiff"
     if isinstance(node, exp.Func) and _kind(node) not in {*SAME, *SPELLED, *rewritten.split()}:
         raise _untranslatable(_title(node))
     if isinstance(node, exp.Join) and node.method in ("ASOF", "POSITIONAL"):

@@ -38,6 +38,10 @@ def name_of(table: exp.Table) -> Name:
 
 def rename(table: exp.Table, name: str) -> None:
     """Points a mention at another table. Columns that were qualified by its old name still are."""
+    for column in table.root().find_all(exp.Column):
+        if (column.db.lower(), column.table.lower()) == (table.db.lower(), table.name.lower()):
+            column.set("db", None)
+            column.set("catalog", None)
     if not table.alias:
         table.set("alias", exp.TableAlias(this=table.this))
     for part, value in {"this": exp.to_identifier(name, quoted=True), "db": None, "catalog": None}.items():
