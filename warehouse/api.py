@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from duckdb import DuckDBPyRelation
 
@@ -19,6 +19,9 @@ from warehouse.pipeline.status import status
 from warehouse.pipeline.summary import Request, Summary
 from warehouse.project.settings import EngineOptions, Settings, SparkSettings
 
+if TYPE_CHECKING:
+    from warehouse.serve.export import Exported
+
 
 class Warehouse:
     """A project and its published file. Each query sees the latest file."""
@@ -31,6 +34,18 @@ class Warehouse:
         self.settings = Settings.read(self.directory)
         self.database = (self.directory / self.settings.database).resolve()
         self._open: tuple[object, Session] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Lets go of the file, so that a shell may open it for writing. Earlier results end with it."""
+        if self._open:
+            self._open[1].close()
+        self._open = None
 
     def run(
         self,
@@ -56,10 +71,15 @@ class Warehouse:
 
     def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
         """Runs a read-only query, which may call the Python UDFs."""
-        with explained():
-            db = self.session()
-            udfs.register_for(db, query)
-            return db.connection.sql(query, params=parameters)
+        try:
+            with explained():
+                db = self.session()
+                udfs.register_for(db, query)
+                return db.connection.sql(query, params=parameters)
+        except UsageError as error:
+            if self.database.exists() or "Table with name" not in str(error):
+                raise
+            raise UsageError(f"There is no {self.database} yet. Build it with `warehouse run`.") from error
 
     def mine(
         self,
@@ -76,7 +96,7 @@ class Warehouse:
         Gives the method's main result, or the side result that `result` names. `plot` names an
         HTML file in which to draw it.
         """
-        with self.mining(method, source, options) as (db, mined, keep):
+        with self._mining(method, source, options) as (db, mined, keep):
             rows = db.step(method, mined.query(result))
             keep.append(rows)
             if plot:
@@ -97,7 +117,7 @@ class Warehouse:
         with explained():
             return cube_sql(self.session(), facts, **options).text
 
-    def export(self, directory: str | PathLike[str], **options: Any) -> Any:
+    def export(self, directory: str | PathLike[str], **options: Any) -> "list[Exported]":
         """Writes the tables as Parquet, facts partitioned by date."""
         from warehouse.serve.export import export
 
@@ -113,7 +133,7 @@ class Warehouse:
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
         """The statements that `mine` runs, as a script for the DuckDB shell, or in Spark's SQL."""
-        with self.mining(method, source, options) as (db, mined, _):
+        with self._mining(method, source, options) as (db, mined, _):
             if mined.spark_script is not None:
                 mined.query(result)
                 return "\n\n".join(f"{statement};" for statement in mined.spark_script)
@@ -123,7 +143,7 @@ class Warehouse:
             return "\n\n".join(f"{statement};" for statement in script)
 
     @contextmanager
-    def mining(
+    def _mining(
         self, method: str, source: object, options: dict[str, Any]
     ) -> Iterator[tuple[Session, adhoc.Mined, list[Any]]]:
         cluster = self._cluster(

@@ -147,6 +147,15 @@ def test_commands_log_and_status(shop, cli):
     assert "$(lots)" in cli("status").out
 
 
+def test_closing_lets_a_writer_in(shop):
+    shop.run()
+    with shop.wh:
+        assert len(shop.amounts()) == 2
+    with duckdb.connect(shop.wh.database) as db:
+        db.execute("create table mine as select 42")
+    assert shop.rows("from mine") == [(42,)]
+
+
 def test_a_file_from_a_later_release_is_left_alone(shop):
     shop.run()
     with duckdb.connect(shop.wh.database) as db:

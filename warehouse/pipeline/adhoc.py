@@ -25,6 +25,7 @@ DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".
 class Mined:
     method: str
     options: Options
+    source: Name  # the input, before `where`
     result: Result
     spark_script: list[Sql] | None = None  # if it ran on Spark
 
@@ -41,7 +42,7 @@ def is_file(source: object) -> bool:
     """Whether FROM means a file, or `-` for standard input."""
     if not isinstance(source, str):
         return isinstance(source, PathLike)
-    if source == "-" or (len(source) < 256 and Path(source).exists() and not Path(source).is_dir()):
+    if source == "-" or (os.path.exists(source) and not os.path.isdir(source)):  # noqa: PTH110, PTH112
         return True
     return Path(source).suffix.lower() in DATA_SUFFIXES
 
@@ -76,7 +77,7 @@ def mine(
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:
         progress.say(note)
-    return Mined(name, options, result, cluster.script if cluster else None)
+    return Mined(name, options, table, result, cluster.script if cluster else None)
 
 
 def _for_spark(db: Session, source: object) -> Sql | None:

@@ -40,7 +40,7 @@ def write_report(db: Session, database: Path, path: Path) -> None:
 
 def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
     """Draws one result."""
-    options, source = mined.options.model_dump(mode="json"), getattr(mined, "source", None)
+    options, source = mined.options.model_dump(mode="json"), mined.source
     with db.scope():
         main = db.step("plotted", mined.result.main)
         sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in UNSHOWN}

@@ -45,7 +45,12 @@ def json_schema(kind: str) -> dict[str, Any]:
     top = FILES[kind]
     methods = {name: registry.method(name).options for name in registry.FAMILIES} if kind == "mart" else {}
     sections = {name: classes for name, classes in SECTIONS.items() if name in top.model_fields}
-    classes = [top, ModelSettings, *methods.values(), *(each for group in sections.values() for each in group)]
+    classes: list[type[Declaration]] = [
+        top,
+        ModelSettings,
+        *methods.values(),
+        *(each for group in sections.values() for each in group),
+    ]
     references, schema = models_json_schema([(each, "validation") for each in classes], schema_generator=AsTyped)
 
     def definition(declaration: type[Declaration]) -> dict[str, Any]:
