@@ -25,7 +25,7 @@ def test_planted_habits_are_found(demo):
     assert planted - set(found) <= {("Whole turkey", "Cranberry sauce"), ("Whole turkey", "Potatoes")}  # too rare
     best = wh.sql("select antecedent_text, consequent_text from habits.journeys_rules order by lift desc limit 3")
     assert set(shop.FOLLOW_UPS.items()) <= set(best.fetchall())
-    assert round(wh.sql("select period from habits.cycles").fetchall()[0][0]) == 7
+    assert round(wh.sql("select period from habits.cycles where not is_harmonic").fetchall()[0][0]) == 7
 
 
 def test_a_product_that_changed_shelves_has_two_versions(demo):

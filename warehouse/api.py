@@ -96,7 +96,7 @@ class Warehouse:
         Gives the method's main result, or the side result that `result` names. `plot` names an
         HTML file in which to draw it.
         """
-        with self._mining(method, source, options) as (db, mined, keep):
+        with self.mining(method, source, options) as (db, mined, keep):
             rows = db.step(method, mined.query(result))
             keep.append(rows)
             if plot:
@@ -133,7 +133,7 @@ class Warehouse:
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
         """The statements that `mine` runs, as a script for the DuckDB shell, or in Spark's SQL."""
-        with self._mining(method, source, options) as (db, mined, _):
+        with self.mining(method, source, options) as (db, mined, _):
             if mined.spark_script is not None:
                 mined.query(result)
                 return "\n\n".join(f"{statement};" for statement in mined.spark_script)
@@ -143,7 +143,7 @@ class Warehouse:
             return "\n\n".join(f"{statement};" for statement in script)
 
     @contextmanager
-    def _mining(
+    def mining(
         self, method: str, source: object, options: dict[str, Any]
     ) -> Iterator[tuple[Session, adhoc.Mined, list[Any]]]:
         cluster = self._cluster(

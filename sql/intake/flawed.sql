@@ -1,4 +1,4 @@
 -- One row per row that has a value that cannot be cast.
-select {{ row }} as position, _file, 'flaw' as cause, _flaw.name as name, _flaw.value as value
+select {{ row }} as position, _file, 'flaw' as cause, _flaw[1] as name, _flaw[2] as value
 from {{ rows }}
 where _flaw is not null

@@ -1,4 +1,4 @@
--- One row per row of the files, typed. `_flaw` holds its first value that cannot be cast.
+-- One row per row of the files, typed. `_flaw` holds the column and text of its first value that cannot be cast.
 {% import "intake/casts.sql" as sql with context %}
 {% set file_date %}[{{ dates.values() }}][list_position([{{ dates.keys() }}], _file)]{% endset %}
 {% include "intake/typed.sql" %}
@@ -21,10 +21,10 @@ select
     row_number() over () + {{ rows_before }} as _row,
     {% endif %}
     case
-        when false then {'name': '', 'value': ''}
+        when false then ['']
         {% for cast in casts if cast.is_parsed %}
         when {{ sql.is_flawed(cast) }}
-            then {'name': {{ cast.name }}, 'value': {{ cast.working("text") }}}
+            then [{{ cast.name }}, {{ cast.working("text") }}]
         {% endfor %}
     end as _flaw,
     _total

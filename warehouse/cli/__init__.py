@@ -1,5 +1,6 @@
 """The `warehouse` command. Commands import what they need when they run, to keep start-up short."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -34,6 +35,15 @@ def _about(
     ] = False,
 ) -> None:
     """Lodestar: CSV exports to a star schema, data marts and mined patterns, in one DuckDB file."""
+
+
+def program() -> None:
+    """The installed command. Most of what it allocates is modules, so collecting garbage would only slow it."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -50,6 +50,7 @@ class Session:
         mode = Sql("read_only")
         if write:
             mode = compose("storage_version {}, recovery_mode no_wal_writes", STORAGE_VERSION)
+            self.connection.execute("set checkpoint_threshold = '1TB'")  # one checkpoint, at the end
         self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
 
     def close(self) -> None:

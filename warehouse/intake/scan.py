@@ -141,8 +141,8 @@ class Scanner:
         ((other, proof),) = (each for each in spelling.ORDER_PROOF.items() if each[0] != order)
         found = self.db.rows(
             compose(
-                "select _file, _flaw.name, _flaw.value from {} "
-                "where _flaw.name in ({}) and regexp_full_match(_flaw.value, {}) order by {} limit 1",
+                "select _file, _flaw[1], _flaw[2] from {} "
+                "where _flaw[1] in ({}) and regexp_full_match(_flaw[2], {}) order by {} limit 1",
                 *(rows, names, proof, self.row),
             )
         )

@@ -20,7 +20,7 @@ from warehouse.pipeline.meta import Record
 from warehouse.pipeline.step import SHARED, Run, Step
 from warehouse.pipeline.summary import Built, Request, Summary
 from warehouse.project.load import load_project
-from warehouse.project.project import folded
+from warehouse.project.project import Project, folded
 
 
 class UnitError(Exception):
@@ -31,6 +31,14 @@ class UnitError(Exception):
 def build(database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary) -> None:
     """Fills in `summary`. A unit's failure goes there too; any other is raised."""
     project = load_project(disk.directory, lambda method: registry.method(method).options)
+    every_source = [] if request.select or request.unload else project.all_sources
+    with disk.hashing(pattern for source in every_source for pattern in source.path):
+        _build(project, database, disk, request, progress, summary)
+
+
+def _build(
+    project: Project, database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary
+) -> None:
     steps = graph.steps_of(project)
     started_at = summary.started_at.replace(tzinfo=None)
     with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:

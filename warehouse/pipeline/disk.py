@@ -10,11 +10,15 @@ import os
 import re
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import warehouse
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 DECLARATIONS = ["warehouse.yml"] + [f"{at}/*.{kind}" for at in ("etl", "marts/*") for kind in ("yml", "yaml", "sql")]
 
@@ -58,6 +62,7 @@ class Disk:
         self._began = time.time_ns()
         self._seen: dict[str, dict[str, Stat]] = {}
         self._hashes: dict[str, list[Any]] = {}
+        self._coming: dict[str, Future[str]] = {}
         self._last: dict[str, Any] = {}
         with suppress(OSError, ValueError):
             self._last = json.loads(self._path.read_bytes())
@@ -70,21 +75,32 @@ class Disk:
             self._seen[pattern] = matching(self.directory, pattern)
         return self._seen[pattern]
 
-    def digest(self, label: str, stat: Stat, length: int | None = None) -> str:
-        """The SHA-256 of a file, or of its first `length` bytes."""
+    @contextmanager
+    def hashing(self, patterns: Iterable[str]) -> Iterator[None]:
+        """Hashes the files that some patterns match, in the background."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(2)
+        stats = {label: stat for pattern in patterns for label, stat in self.files(pattern).items()}
+        self._coming = {label: pool.submit(self._digest, label, stat) for label, stat in stats.items()}
+        try:
+            yield
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def digest(self, label: str, stat: Stat) -> str:
+        """The SHA-256 of a file."""
+        return self._coming[label].result() if label in self._coming else self._digest(label, stat)
+
+    def digest_of_start(self, label: str, length: int) -> str:
         import hashlib
 
-        known = self._hashes.get(label) or self._last.get("hashes", {}).get(label)
-        if length is None and known and known[0] == stat:
-            self._hashes[label] = known
-            return str(known[1])
-        digest, left = hashlib.sha256(), stat[0] if length is None else length
+        digest = hashlib.sha256()
         with (self.directory / label).open("rb", buffering=0) as file:
-            while left and (chunk := file.read(min(left, 1 << 20))):
+            # A thread waits for the interpreter between chunks, so they are large.
+            while length and (chunk := file.read(min(length, 1 << 24))):
                 digest.update(chunk)
-                left -= len(chunk)
-        if length is None:
-            self._hashes[label] = [stat, digest.hexdigest()]
+                length -= len(chunk)
         return digest.hexdigest()
 
     def unchanged_database(self) -> Path | None:
@@ -103,7 +119,7 @@ class Disk:
         """`published` lists the warehouse and its other files, if the run left nothing to be done."""
         stats = [stat for files in self._seen.values() for stat in files.values()]
         state: dict[str, Any] = {
-            "hashes": {label: known for label, known in self._hashes.items() if self._settled(known[0])}
+            "hashes": {label: known for label, known in list(self._hashes.items()) if self._settled(known[0])}
         }
         if published and all(map(self._settled, stats)):
             state["complete"] = {
@@ -115,6 +131,11 @@ class Disk:
             self._path.parent.mkdir(exist_ok=True)
             self._path.with_name(".gitignore").write_text("*\n")
             self._path.write_text(json.dumps(state))
+
+    def _digest(self, label: str, stat: Stat) -> str:
+        known = self._last.get("hashes", {}).get(label)
+        self._hashes[label] = known if known and known[0] == stat else [stat, self.digest_of_start(label, stat[0])]
+        return str(self._hashes[label][1])
 
     def _published(self, labels: list[str]) -> dict[str, Stat | None]:
         paths = {label: self.directory / label for label in labels}

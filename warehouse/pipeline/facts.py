@@ -69,13 +69,18 @@ class FactStep(Step):
         if not db.exists(dimension_table(DATE)):  # the view needs it, before the calendar's own step
             tidy.write_calendar(db, [])
         wide = Wide(db, project, self.fact_name, columns)
-        run.store(self, wide_view(self.fact_name), wide.query(), "view")
-        if self.holds_source:
-            run.store(self, rows_view(self.fact_name), wide.source_rows(), "view")
+        views = {wide_view(self.fact_name): wide.query()}
+        views |= {rows_view(self.fact_name): wide.source_rows()} if self.holds_source else {}
+        members = [run.change_of(dimension_table(name), self) for name in project.reached_from(self.fact)]
+        reshaped = afresh or run.is_redeclared(self) or any(change and change.rebuilt for change in members)
+        for view, query in views.items():
+            if reshaped or not db.exists(view):
+                run.store(self, view, query, "view")
+            else:
+                run.claim(self, view, "view")
         run.memory(self.name).update(
             columns=columns, time=self.fact.time, attributes=wide.origins(), hierarchies=wide.hierarchies()
         )
-        members = [run.change_of(dimension_table(name), self) for name in project.reached_from(self.fact)]
         altered = afresh or rekeyed > 0 or any(change and change.rebuilt for change in members)
         return Change(rebuilt=altered, added=added, touched=touched)
 
@@ -118,15 +123,23 @@ class CalendarStep(Step):
 
     def build(self, run: Run) -> Change | None:
         db, project = run.db, run.project
-        depth = {name: len(project.reached_from(each)) for name, each in project.dimensions.items()}
-        for name in sorted(depth, key=depth.__getitem__, reverse=True):  # those that refer to others first
-            tidy.prune_inferred_members(db, project, name)
+        changes = {name: run.change_of(name, self) for name in self.inputs}
+        # Where rows were only added, no member has become needless, and the earlier references still hold.
+        only_grew = not run.is_redeclared(self) and all(each.only_grew for each in changes.values() if each)
+        earlier = run.earlier(self)
+        if earlier and not (only_grew and len(earlier.inputs) == len(self.inputs)):
+            depth = {name: len(project.reached_from(each)) for name, each in project.dimensions.items()}
+            for name in sorted(depth, key=depth.__getitem__, reverse=True):  # those that refer to others first
+                tidy.prune_inferred_members(db, project, name)
         years, memory = tidy.years_spanned(db, project), run.memory(self.name)
         changed = run.is_redeclared(self) or memory["years"] != years
         run.records[self.key].outputs.append(["table", *self.name.parts])
         if changed:
             tidy.write_calendar(db, years)
         memory["years"] = years
-        for table in project.referrers:
-            facts.check_references(db, project, table)
+        for table, referrer in project.referrers.items():
+            change = changes[table]
+            if change or not only_grew:
+                files = change.added if change and only_grew and isinstance(referrer, Fact) else None
+                facts.check_references(db, project, table, files)
         return Change() if changed else None

@@ -107,7 +107,7 @@ def plan_files(
         if old and on_change == "overwrite":
             plan.restate(old, "overwritten")
             wanted = True
-        elif old and file.stat[0] > old.size and run.disk.digest(file.label, file.stat, old.size) == old.sha256:
+        elif old and file.stat[0] > old.size and run.disk.digest_of_start(file.label, old.size) == old.sha256:
             plan.remove(old)  # it has grown
         elif old and not plan.file_of(old):  # or else it was renamed, and this is the next of its name
             if on_change == "replace":

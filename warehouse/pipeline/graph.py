@@ -23,7 +23,8 @@ from warehouse.project import reads
 from warehouse.project.checks import Check
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
-from warehouse.project.load import select, table_or_select
+from warehouse.project.load import table_or_select
+from warehouse.project.marts import Query
 from warehouse.project.project import (
     Project,
     dimension_table,
@@ -206,7 +207,7 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[Step]:
             inner = spark.within_project(project, model.input)
         inputs = [each for query in replace(model, input=inner).queries for each in tables.read_by(query, reach)]
         if inner is not model.input:  # the catalog has DuckDB describe a model's input, and it cannot see this one
-            model, outside = replace(model, input=select("select null as outside", origin)), model.input.sql
+            model, outside = replace(model, input=Query("select null as outside", origin)), model.input.sql
         yield ModelStep(Name(name, table), unit, origin, list(dict.fromkeys(inputs)), model, outside)
     yield from _checks(name, unit, mart.checks, tables, reach)
     if file := mart.settings.file:
@@ -240,7 +241,7 @@ def _checks(
     steps: list[Step] = []
     for name, check in checks.items():
         query = (
-            select(check.sql, check.origin / "sql")
+            Query(check.sql, check.origin / "sql")
             if check.sql
             else table_or_select(str(check.from_), check.origin / "from")
         )

@@ -8,7 +8,6 @@ import duckdb
 from warehouse.engine.render import Name, compose
 from warehouse.errors import DataError, counted
 from warehouse.pipeline import meta
-from warehouse.pipeline.disk import stat_of
 from warehouse.pipeline.meta import Load, Record
 from warehouse.pipeline.sources import source_label
 from warehouse.pipeline.step import Change, Run, Step
@@ -55,4 +54,4 @@ class RemovalStep(Step):
 
 def _is_on_disk(run: Run, load: Load) -> bool:
     path = run.project.directory / load.path
-    return path.is_file() and run.disk.digest(load.path, stat_of(path), load.size) == load.sha256
+    return path.is_file() and run.disk.digest_of_start(load.path, load.size) == load.sha256

@@ -61,14 +61,7 @@ def load_project(directory: Path, options_for: OptionsFor) -> Project:
 def table_or_select(text: str, origin: Origin) -> Query:
     """What a `from` says, as a query."""
     table = parse.table_name(text)
-    return select(compose("select * from {}", table).text if table else text, origin)
-
-
-def select(text: str, origin: Origin) -> Query:
-    try:
-        return Query(parse.select(text), text, origin)
-    except parse.SqlError as error:
-        raise Origin(origin.file, origin.line + error.line - 1).error(str(error)) from None
+    return Query(compose("select * from {}", table).text if table else text, origin)
 
 
 def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
@@ -96,7 +89,7 @@ def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
     with origin.blamed():
         options_class = options_for(settings.method)
     options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
-    where = select(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
+    where = Query(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
     source = settings.from_
     if settings.engine == "spark" and is_parquet(source):
         source = compose("select * from {}", source).text
@@ -133,7 +126,7 @@ def _with_file_date(source: Source, readers: Iterable[str]) -> Source:
 
 def _queries(folder: Path, directory: Path) -> dict[str, Query]:
     labels = {path: _label(path, directory) for path in _files(folder, ".sql")}
-    return {path.stem: select(read_text(path, label), Origin(label)) for path, label in labels.items()}
+    return {path.stem: Query(read_text(path, label), Origin(label)) for path, label in labels.items()}
 
 
 def _files(folder: Path, *suffixes: str) -> list[Path]:

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from warehouse.engine import parse
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError
 from warehouse.project.aggregates import Aggregate
@@ -21,9 +23,19 @@ Kind = Literal["dependent", "independent", "hybrid"]
 class Query:
     """A SELECT from a project: a transform, a mart's table, or what a model or a check reads."""
 
-    sql: Sql
     text: str  # as written, so that lines can be counted
     origin: Origin
+
+    @cached_property
+    def sql(self) -> Sql:
+        """Parsed when first needed, so that a run can hash its files meanwhile."""
+        try:
+            return parse.select(self.text)
+        except parse.SqlError as error:
+            raise self.at(error.line).error(str(error)) from None
+
+    def at(self, line: int) -> Origin:
+        return Origin(self.origin.file, self.origin.line + line - 1)
 
 
 def is_parquet(text: str) -> bool:

@@ -53,10 +53,13 @@ class Project:
         }
 
     @property
+    def all_sources(self) -> list[Source]:
+        return [*self.sources.values(), *(source for mart in self.marts.values() for source in mart.sources.values())]
+
+    @property
     def descriptions(self) -> list[str | None]:
         """All that becomes a comment in the file."""
-        marts = self.marts.values()
-        sources = [*self.sources.values(), *(source for mart in marts for source in mart.sources.values())]
+        marts, sources = self.marts.values(), self.all_sources
         described: list[Described] = [*sources, *self.referrers.values(), *(mart.settings for mart in marts)]
         described += [column for source in sources for column in source.columns.values()]
         described += [measure for fact in self.facts.values() for measure in fact.measures.values()]

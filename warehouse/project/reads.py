@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from warehouse.engine import parse
 from warehouse.engine.render import Name
 from warehouse.errors import suggest
-from warehouse.project.declaration import Origin
 from warehouse.project.marts import Query
 from warehouse.project.project import Project, dimension_table, fact_table, folded, staging_table, wide_view
 from warehouse.project.star import DATE
@@ -87,11 +86,12 @@ class Tables:
     def read_by(self, query: Query, reach: Reach) -> list[Name]:
         """The tables that must be built before a query runs. Raises if it reads beyond its reach."""
         makers: list[Name] = []
+        _ = query.sql  # raises if it is no SELECT
         for name, line, kind in _mentions(parse.syntax_tree(query.text)):
             table = name if len(name.parts) > 1 else Name(reach.home, name.last)
             found = self._makers.get(folded(table)) if kind == "table" else None
             found = found or self._model_of(table)
-            origin = Origin(query.origin.file, query.origin.line + line - 1)
+            origin = query.at(line)
             if not found and kind == "function":
                 continue
             if not found and (kind == "table function" or "/" in name.last or "." in name.last):

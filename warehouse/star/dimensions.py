@@ -52,10 +52,11 @@ def versions(
         ),
     )
     shape = {"key": dimension.key, "attributes": attributes}
-    states = db.step(
-        "states", render("star/states", observations=observations, on_conflict=dimension.on_conflict, **shape)
-    )
-    _refuse_conflicts(db, dimension, observations, states, file_name)
+    states = observations
+    if db.rows(compose("select 1 from {} group by {}, _at having count(*) > 1 limit 1", states, names(dimension.key))):
+        query = render("star/states", observations=observations, on_conflict=dimension.on_conflict, **shape)
+        states = db.step("states", query)
+        _refuse_conflicts(db, dimension, observations, states, file_name)
     query = render(
         "star/versions",
         states=states,
@@ -66,7 +67,8 @@ def versions(
         beginning=BEGINNING,
         **shape,
     )
-    return db.step("versions", query)
+    is_plain = states == observations and not (several_files or dimension.effective or dimension.history)
+    return (db.view if is_plain else db.step)("versions", query)
 
 
 def with_surrogate_keys(db: Session, project: Project, name: str, members: Name, keep_keys: bool) -> Derived:
@@ -93,7 +95,7 @@ def with_surrogate_keys(db: Session, project: Project, name: str, members: Name,
         columns = list(db.columns(unlinked))
         order = names([*columns, *(link.role_key for link in links)])
         rows = compose("select {} from (\n{}\n)", order, keyed(db, unlinked, links, columns))
-    return Derived(compose("select * from (\n{}\n) order by 1", rows), before)
+    return Derived(rows, before)
 
 
 def moved_keys(db: Session, project: Project, name: str, before: Name) -> Name | None:

@@ -1,5 +1,7 @@
 """Brings rows to a fact's grain, and keeps its references right."""
 
+from collections.abc import Collection
+
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, OptionError, counted
@@ -42,10 +44,10 @@ def rekey(db: Session, project: Project, name: str, link: Link, moved: Name) -> 
     return db.run(render("star/rekey", fact=fact_table(name), link=link, moved=moved, time=project.facts[name].time))
 
 
-def check_references(db: Session, project: Project, table: Name) -> None:
-    """Every surrogate key in a table must be in its dimension, once."""
+def check_references(db: Session, project: Project, table: Name, files: Collection[int] | None) -> None:
+    """Every surrogate key in a table, or in its rows from some files, must be in its dimension, once."""
     for link in links_of(project, project.referrers[table]):
-        query = render("star/dangling", table=table, link=link)
+        query = render("star/dangling", table=table, link=link, files=files)
         if broken := db.rows(query):
             raise DataError(
                 f"{table} refers to {link.role_key} {broken[0][0]}, which {link.table} does not hold exactly once. "
