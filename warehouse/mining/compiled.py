@@ -1,7 +1,9 @@
 """How kernels are compiled and spread over threads. Importing this costs a third of a second."""
 
+import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,5 +22,14 @@ def in_parallel(work: Callable[[T], R], pieces: Iterable[T], threads: int) -> li
     """Results in the order of the pieces, so that they need not depend on the number of threads."""
     if threads == 1:
         return [work(piece) for piece in pieces]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, pieces))
+    futures = [_pool(threads, os.getpid()).submit(work, piece) for piece in pieces]
+    try:
+        return [future.result() for future in futures]
+    finally:  # after a failure, nothing may go on behind the caller's back
+        wait([future for future in futures if not future.cancel()])
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Kept, as starting threads can cost more than the work. They do not survive a fork."""
+    return ThreadPoolExecutor(threads)

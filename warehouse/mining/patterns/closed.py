@@ -23,7 +23,7 @@ def closed(query: Query) -> Found:
     counts, bitmaps = query.sql("count_pairs", ordered=False), None
     rounds, found, numbered = [], 0, 0
     while True:
-        with pairs_in_an_array(query):
+        with pairs_in_an_array(query, not rounds):
             extensions = query.step("extensions", counts=counts, level=level)
         rounds.append(query.step("closures", level=level, extensions=extensions))
         found += db.count(rounds[-1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.engine.render import compose
 from warehouse.mining.compiled import in_parallel
@@ -11,7 +12,7 @@ from warehouse.mining.patterns.limit import TooMany
 from warehouse.mining.patterns.query import Found, Query
 
 KINDS = {"frequent": fptree.FREQUENT, "closed": fptree.CLOSED, "maximal": fptree.MAXIMAL}
-PIECES = 16  # for each thread, since some items take far longer than others
+PIECES = 8  # for each thread, since some items take far longer than others
 
 
 def fpgrowth(query: Query) -> Found:
@@ -40,11 +41,14 @@ def fpgrowth(query: Query) -> Found:
     return Found.of(db, sets)
 
 
-def _tree(query: Query) -> tuple[Ints, Longs, Ints, Ints]:
+def _tree(query: Query) -> tuple[Ints, Longs, Ints]:
     baskets = query.baskets
     rows = baskets.db.relation(compose("select basket, item from {}", baskets.coded)).to_arrow_table()
-    numbered = rows["basket"].combine_chunks().dictionary_encode()
-    basket, item = (np.array(column, np.int32) for column in (numbered.indices, rows["item"]))
+    # A basket's lines mostly stand together, so only the first of each run is looked up.
+    runs = pc.run_end_encode(rows["basket"].combine_chunks())
+    numbered = runs.values.dictionary_encode()
+    basket = np.repeat(np.array(numbered.indices, np.int32), np.diff(runs.run_ends.to_numpy(), prepend=0))
+    item = np.array(rows["item"], np.int32)
     return fptree.build_tree(basket, item, len(numbered.dictionary), baskets.item_count, query.kind != "frequent")
 
 

@@ -8,87 +8,79 @@ from warehouse.mining.compiled import kernel
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
-PARENT, ITEM, COUNT, SIZE, LISTED = range(5)  # the columns of tree nodes (the first two) and of itemsets
+PARENT, ITEM, COUNT, SIZE, LISTED = range(5)  # the columns of itemsets
+FIRST, END, WEIGHT = range(3)  # the columns of tree nodes
+REACHED = 2
 FREQUENT, CLOSED, MAXIMAL = range(3)
 NO_ROWS = -1
 
 
 @kernel()
-def build_tree(basket: Ints, item: Ints, baskets: int, items: int, whole: bool) -> tuple[Ints, Longs, Ints, Ints]:
-    """The FP-tree's nodes, and each item's conditional base: offsets into arrays of nodes and weights.
+def build_tree(basket: Ints, item: Ints, baskets: int, items: int, whole: bool) -> tuple[Ints, Longs, Ints]:
+    """The FP-tree: its paths, each item's offset into its nodes, and the nodes.
 
     Items go in one at a time, from the most common, while each basket remembers the node it has reached.
     So a node's only possible match is its newest child, and nothing is sorted or hashed.
-    A base is the paths up from an item's nodes or, if `whole`, from the ends of its baskets.
+    A node has no parent pointer. It has the stretch of `paths` that leads to it in the basket that made it,
+    which reads far faster. If `whole`, every basket has nodes of its own, whose stretch is all of it.
     """
     edges = np.zeros(items + 3, np.int64)
+    state = np.zeros((baskets + 1, 3), np.int32)  # a basket's stretch so far, and the node it has reached
     for row in range(len(item)):
         edges[items - item[row] + 2] += 1
+        state[basket[row] + 1, FIRST] += 1
     for rank in range(items + 2):
         edges[rank + 1] += edges[rank]
+    for each in range(baskets):
+        state[each + 1, FIRST] += state[each, FIRST]
+        state[each, END] = state[each, FIRST]
     holders = np.empty(len(item), np.int32)
     for row in range(len(item)):
         rank = items - item[row] + 1
         holders[edges[rank]] = basket[row]
         edges[rank] += 1
 
-    nodes = np.zeros((len(item) + 1, 2), np.int32)
-    weights = np.zeros(len(item) + 1, np.int32)
+    paths = np.empty(len(item), np.int32)
+    nodes = np.empty((len(item) + 1, 3), np.int32)
     newest = np.zeros(len(item) + 1, np.int32)
-    reached = np.zeros(baskets, np.int32)
-    starts = np.zeros(len(item) + 1, np.int32)
-    offsets = np.ones(items + 1, np.int64)  # item i's base is offsets[i] up to offsets[i - 1]
-    made = used = 1
+    offsets = np.ones(items + 1, np.int64)  # item i's nodes are offsets[i] up to offsets[i - 1]
+    made = 1
     for current in range(items, 0, -1):
         first = made
         for row in range(edges[items - current], edges[items - current + 1]):
-            node = reached[holders[row]]
+            holder = holders[row]
+            node, end = state[holder, REACHED], state[holder, END]
             if node >= first:  # the item is in this basket twice
                 continue
-            if newest[node] < first:
-                nodes[made, PARENT], nodes[made, ITEM] = node, current
-                newest[node] = made
+            paths[end] = current
+            if whole or newest[node] < first:
+                nodes[made, FIRST], nodes[made, END] = state[holder, FIRST], holder if whole else end + 1
+                nodes[made, WEIGHT], newest[node] = 0, made
                 made += 1
-            reached[holders[row]] = newest[node]
-            if whole:
-                starts[used], weights[used] = holders[row], 1
-                used += 1
-            else:
-                starts[newest[node]] = newest[node]
-                weights[newest[node]] += 1
-        offsets[current - 1] = used if whole else made
-    if whole:
-        for row in range(1, used):
-            starts[row] = reached[starts[row]]
-    return nodes, offsets, starts, weights
+            nodes[newest[node], WEIGHT] += 1
+            state[holder, REACHED], state[holder, END] = newest[node], end + 1
+        offsets[current - 1] = made
+    for node in range(1, made if whole else 0):
+        nodes[node, END] = state[nodes[node, END], END]
+    return paths, offsets, nodes
 
 
 @kernel()
 def conditional_base(
-    nodes: Ints, starts: Ints, weights: Ints, needed: int, tally: Ints, barred: Ints
+    paths: Ints, nodes: Ints, needed: int, tally: Ints, barred: Ints
 ) -> tuple[Ints, NDArray[np.uint64]]:
-    """The frequent items of one base in rising order, and their bitmaps over its baskets."""
-    # All paths climb a step at a time, through a queue, so that their reads from memory overlap.
-    queue = np.empty((len(starts) * 12, 2), np.int32)  # a path and its node; once visited, its item
-    firsts = np.zeros(len(starts) + 1, np.int64)  # each path's first bit
-    for path in range(len(starts)):
-        queue[path, 0], queue[path, 1] = path, starts[path]
-        firsts[path + 1] = firsts[path] + weights[path]
+    """The frequent items on the paths to some nodes in rising order, and their bitmaps over those baskets."""
+    # Indexes are unsigned in the inner loops, so that none is checked for being negative.
     seen = np.empty(len(tally), np.int32)
-    done, length, distinct = 0, len(starts), 0
-    while done < length:
-        if 2 * length - done >= len(queue):
-            queue = np.concatenate((queue, queue))
-        step = length
-        for entry in range(done, step):
-            path, node = queue[entry, 0], queue[entry, 1]
-            queue[entry, 1] = item = nodes[node, ITEM]
-            seen[distinct] = item
-            distinct += tally[item] == 0
-            tally[item] += weights[path]
-            queue[length, 0], queue[length, 1] = path, nodes[node, PARENT]
-            length += nodes[node, PARENT] != 0
-        done = step
+    distinct = baskets = 0
+    for node in range(len(nodes)):
+        weight = nodes[node, WEIGHT]
+        baskets += weight
+        for place in range(nodes[node, FIRST], nodes[node, END]):
+            at = np.uint32(paths[np.uint32(place)])
+            seen[np.uint32(distinct)] = at
+            distinct += tally[at] == 0
+            tally[at] += weight
     for item in barred:
         tally[item] = 0
 
@@ -105,14 +97,18 @@ def conditional_base(
     for slot in range(kept):
         tally[seen[slot]] = slot + 1
 
-    bitmaps = np.zeros((kept + 1, (firsts[-1] + 63) // 64), np.uint64)  # row 0 takes the infrequent items
-    for entry in range(length if kept else 0):
-        path, slot = queue[entry, 0], tally[queue[entry, 1]]
-        bit, end = firsts[path], firsts[path + 1]
+    bitmaps = np.zeros((kept + 1, (baskets + 63) // 64), np.uint64)  # row 0 takes the infrequent items
+    bit = 0
+    for node in range(len(nodes) if kept > 1 else 0):
+        end = bit + nodes[node, WEIGHT]
         while bit < end:
-            span = min(end - bit, 64 - (bit & 63))
-            bitmaps[slot, bit >> 6] |= (~np.uint64(0) >> np.uint64(64 - span)) << np.uint64(bit & 63)
+            span, word = min(end - bit, 64 - (bit & 63)), np.uint32(bit >> 6)
+            mask = (~np.uint64(0) >> np.uint64(64 - span)) << np.uint64(bit & 63)
+            for place in range(nodes[node, FIRST], nodes[node, END]):
+                bitmaps[np.uint32(tally[np.uint32(paths[np.uint32(place)])]), word] |= mask
             bit += span
+    for word in range(bitmaps.shape[1] if kept == 1 else 0):  # the item of the nodes alone, which every basket has
+        bitmaps[1, word] = ~np.uint64(0) >> np.uint64(max(0, 64 * (word + 1) - baskets))
     for slot in range(kept):
         tally[seen[slot]] = 0
     return seen[:kept], bitmaps[1:]
@@ -207,7 +203,7 @@ def mine_base(
 @kernel()
 def mine_roots(
     roots: Ints,
-    tree: tuple[Ints, Longs, Ints, Ints],
+    tree: tuple[Ints, Longs, Ints],
     needed: Longs,
     kind: int,
     max_size: int,
@@ -216,14 +212,14 @@ def mine_roots(
     room: int,
 ) -> tuple[Ints, int]:
     """The itemsets that start with any of `roots`, and what is left of `room`."""
-    nodes, offsets, starts, weights = tree
+    paths, offsets, nodes = tree
     tally = np.zeros(len(offsets), np.int32)
     found = np.empty((1024, 5), np.int32)
     rows = len(found[:0])  # a literal 0 would have mine_base compiled twice
     for root in roots:
         low, high = offsets[root], offsets[root - 1]
         barred = clashes[clash_offsets[root] : clash_offsets[root + 1]]
-        items, bits = conditional_base(nodes, starts[low:high], weights[low:high], needed[root], tally, barred)
+        items, bits = conditional_base(paths, nodes[low:high], needed[root], tally, barred)
         if len(items) and room >= 0:
             found, rows, room = mine_base(
                 root, items, bits, needed[root], kind, max_size, clashes, clash_offsets, found, rows, room

@@ -16,7 +16,7 @@ from warehouse.mining.patterns.query import Found, Query
 
 WORDS = range(4)  # words to a row: fewer rows to join
 BITS = 63  # to a word, so that it is a positive bigint in any engine
-ARRAY_BITS = 22  # pairs of up to 2,047 items
+ARRAY_BITS = 22  # pairs of up to 2,895 items
 TRIES = 50  # candidates that one level may have for each pattern that the limit allows
 SPARSE = 0.3  # auto picks Apriori where pruning leaves less than this share of the triples
 
@@ -26,21 +26,24 @@ def frequent(query: Query) -> Found:
     levels = [single_items(query)]
     found = db.count(levels[0])
     counter = _Counter(query, prunes=query.algorithm == "apriori")
-    with pairs_in_an_array(query):
-        while len(levels) != query.max_size and found <= query.limit:
-            size = len(levels) + 1
-            query.progress.update(f"{found:,} itemsets, counting those of {size} items")
-            counts = query.sql("count_pairs", ordered=True) if size == 2 else counter.next_counts(levels)
-            if not counts:
-                break
+    while len(levels) != query.max_size and found <= query.limit:
+        size = len(levels) + 1
+        query.progress.update(f"{found:,} itemsets, counting those of {size} items")
+        counts = query.sql("count_pairs", ordered=True) if size == 2 else counter.next_counts(levels)
+        if not counts:
+            break
+        with pairs_in_an_array(query, size == 2):
             level = query.step("level", counts=counts, level=levels[-1], size=size, first_id=first_id(query, found))
-            if not (added := db.count(level)):
-                break
-            levels.append(level)
-            found += added
+        if not (added := db.count(level)):
+            break
+        levels.append(level)
+        found += added
     if found > query.limit:
         raise TooMany
-    return Found(union(query, levels, "id, parent, item, size, count, items"), found, len(levels))
+    sets = union(query, levels, "id, parent, item, size, count, items")
+    if len(levels) > 3:  # rules read it many times, and each would plan the whole union
+        sets = db.step("itemsets", compose("select * from {}", sets))
+    return Found(sets, found, len(levels))
 
 
 @dataclass
@@ -71,9 +74,12 @@ class _Counter:
 
 
 @contextmanager
-def pairs_in_an_array(query: Query) -> Iterator[None]:
-    """Lets DuckDB count pairs without hashing. Apriori does without, since it runs on other engines too."""
-    if query.algorithm == "apriori":
+def pairs_in_an_array(query: Query, of_items: bool) -> Iterator[None]:
+    """Lets DuckDB count pairs of items without hashing. Pairs of longer itemsets would leave the array nearly empty.
+
+    Apriori does without, since it runs on other engines too.
+    """
+    if query.algorithm == "apriori" or not of_items:
         yield
         return
     query.baskets.db.run(compose("set perfect_ht_threshold = {}", ARRAY_BITS))
