@@ -17,6 +17,7 @@ from read_csv(
     new_line = '\r\n',
     {% endif %}
     header = false, skip = {{ shape.lines_above + shape.has_header }},
+    buffer_size = 4194304,  -- small, so that a file of a few megabytes is shared among threads
     columns = {{ dict.fromkeys(fields | map(attribute="text"), "varchar") }}
 )
 where case

@@ -15,8 +15,5 @@ select
     true as is_current,
     {% endif %}
     true as is_inferred
-from (
-    select distinct {{ link.columns | unique | names("_input") }}
-    from {{ rows }} as _input
-    anti join {{ link.table }} as member on {{ same("_input", link.columns, "member", link.key) }}
-) as referred
+from (select distinct {{ link.columns | unique | names }} from {{ rows }}) as referred
+anti join {{ link.table }} as member on {{ same("referred", link.columns, "member", link.key) }}

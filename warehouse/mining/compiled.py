@@ -19,7 +19,10 @@ def kernel(**options: Any) -> Callable[[F], F]:
 
 
 def in_parallel(work: Callable[[T], R], pieces: Iterable[T], threads: int) -> list[R]:
-    """Results in the order of the pieces, so that they need not depend on the number of threads."""
+    """Results in the order of the pieces, so that they need not depend on the number of threads.
+
+    The threads are shared, so `work` must not itself call this with more than one.
+    """
     if threads == 1:
         return [work(piece) for piece in pieces]
     futures = [_pool(threads, os.getpid()).submit(work, piece) for piece in pieces]

@@ -98,7 +98,8 @@ class ModelStep(Step):
         method, query, project = registry.method(self.model.settings.method), self.model.input.sql, run.project
         udfs.register_for(run.db, self._users_sql)
         if self.model.settings.engine == "duckdb":
-            return method(self._job(run, run.db.view("input", query)), self.options)
+            table = parse.table_name(self.model.settings.from_)  # a method copies a view, but reads a table in place
+            return method(self._job(run, table or run.db.view("input", query)), self.options)
         cluster = spark.connect(run.db, project.settings.spark, project.directory)
         source = spark.source(cluster, self.outside or query, project.directory)
         return on_spark.mine(cluster, method, self._job(run, source), self.options)

@@ -9,13 +9,15 @@ with matching as (
         rules.lift,
         rules.support,
         rules.antecedent_text as because,
-        rules.rule_id
+        rules.rule_id,
+        rules.antecedent
     from {{ rules }} as rules
-    where list_contains(items, rules.antecedent[1]) and list_has_all(items, rules.antecedent)
+    where list_contains(items, rules.antecedent[1])
 )
 
-select *
+-- The whole antecedent is compared last, since that is slow.
+select * exclude (antecedent)
 from matching
-where not list_contains(items, item)
+where case when not list_contains(items, item) then list_has_all(items, antecedent) end
 qualify row_number() over (partition by {{ (by + ["item"]) | names }} order by confidence desc, lift desc, rule_id) = 1
 order by {% if by %}{{ by | names }}, {% endif %}confidence desc, lift desc, item

@@ -51,7 +51,7 @@ class Lloyd:
         size = max(2048, min(ROWS_PER_CENTER * k, 16_384), 16 * k)
         points, weights = self._sample(size, random)
         starts = _seeds(steps, points, weights, k, restarts, random)
-        fits = [self._settle(steps, points, weights, start, self.least_shift) for start in starts]
+        fits = self._settle_each(steps, points, weights, starts)
         best = self._relocate(steps, points, weights, min(fits, key=lambda fit: fit.cost), random)
         if earlier is not None and earlier.shape[1] == k:
             again = self._settle(steps, points, weights, earlier, self.least_shift)
@@ -61,6 +61,18 @@ class Lloyd:
         if self.count > PLAIN_ROWS:
             return self._settle(steps, self.points, self.ones, best.centers, self.least_shift)
         return self._polish(steps, best.centers)
+
+    def _settle_each(self, steps: ModuleType, points: Floats, weights: Floats, starts: list[Floats]) -> list[Means]:
+        """A thread takes a start, unless the points are so many that the threads share each one."""
+
+        def settle(start: Floats) -> Means:
+            return self._settle(steps, points, weights, start, self.least_shift)
+
+        if steps is plain or points.shape[1] > steps.PIECE:
+            return [settle(start) for start in starts]
+        from warehouse.mining.compiled import in_parallel
+
+        return in_parallel(settle, starts, self.threads)
 
     def _relocate(
         self, steps: ModuleType, points: Floats, weights: Floats, best: Means, random: np.random.Generator
