@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
-SLOW = 10.0  # seconds; a peer slower than this is timed on its first run alone
+SLOW = 15.0  # seconds; a contender slower than this is timed on its first run alone
 
 
 class Clock:
@@ -60,7 +60,7 @@ def measure(case: Case, rounds: int) -> dict[str, Measure]:
         for peer in case.peers:
             if not case.agree(first["ours"][0], first[peer][0]):
                 raise AssertionError(f"{case.name}: we give {first['ours'][0]!r}, {peer} {first[peer][0]!r}")
-        trials = {name: [] if name == "ours" or trial[1] < SLOW else [trial] for name, trial in first.items()}
+        trials = {name: [] if trial[1] < SLOW else [trial] for name, trial in first.items()}
         repeated = [name for name in contenders if not trials[name]]
         for _ in range(rounds):
             for name in repeated:

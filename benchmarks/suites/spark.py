@@ -80,7 +80,7 @@ def mllib(method, item, copies, clock):
                 minConfidence=CONFIDENCE,
                 numPartitions=4 * spark.sparkContext.defaultParallelism,
             ).fit(baskets)
-            itemsets = model.freqItemsets
+            itemsets = model.freqItemsets.cache()  # or the rules would mine them again for each join
             (model.associationRules if method == "rules" else itemsets).write.mode("overwrite").parquet(out)
         return spark.read.parquet(out).count()
 

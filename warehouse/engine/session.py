@@ -15,6 +15,7 @@ from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
 
 CATALOG = Name("_warehouse")
 STORAGE_VERSION = "v1.0.0"  # what the DuckDB 1.x inside BI drivers can open
+ROW_GROUP = 61_440  # half the usual, so that threads share the compression of a dimension too
 
 
 class Session:
@@ -49,7 +50,9 @@ class Session:
         """Only drafts are written, and a crash discards those, so they need no write-ahead log."""
         mode = Sql("read_only")
         if write:
-            mode = compose("storage_version {}, recovery_mode no_wal_writes", STORAGE_VERSION)
+            mode = compose(
+                "storage_version {}, row_group_size {}, recovery_mode no_wal_writes", STORAGE_VERSION, ROW_GROUP
+            )
             self.connection.execute("set checkpoint_threshold = '1TB'")  # one checkpoint, at the end
         self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
 
