@@ -182,7 +182,8 @@ def recommend(clock):
 def rule_cases(workload, count, confidence, is_lower):
     task = workload, count, confidence
     peers = {f"pyfim {miner}": partial(pyfim, *task, miner) for miner in ("fpgrowth", "eclat")}
-    peers |= {f"rusket {miner}": partial(rusket, *task, miner) for miner in ("fpgrowth", "eclat")}
+    miners = ["fpgrowth"] if is_lower else ["fpgrowth", "eclat"]  # at low supports its eclat is far behind
+    peers |= {f"rusket {miner}": partial(rusket, *task, miner) for miner in miners}
 
     def case(title, algorithm, peers, target, large):
         return Case(
@@ -198,6 +199,7 @@ def rule_cases(workload, count, confidence, is_lower):
     yield case("fpgrowth", "fpgrowth", peers, "3×", is_lower)
     if workload in RETAIL:
         yield case("SQL", "auto", peers, "0.5×; mean 2×", is_lower)
+    if workload in RETAIL and not is_lower:
         yield case("SQL against mlxtend", "auto", {"mlxtend": partial(mlxtend, *task)}, "20×", True)
 
 

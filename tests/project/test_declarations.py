@@ -78,3 +78,10 @@ def test_reserved_mart_names(cli, write, name):
 def test_a_folder_with_no_project(cli, tmp_path):
     outcome = cli("run")
     assert (outcome.status, "warehouse demo" in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_yaml_merges_are_followed(wh, write):
+    write("sales.csv", "id\n1\n")
+    write("etl/shop.yml", "sources:\n  <<: {sales: {path: sales.csv, columns: {id: integer}}}\n")
+    wh.run()
+    assert wh.sql("select id from staging.sales").fetchall() == [(1,)]

@@ -136,7 +136,8 @@ class Run:
         if not (earlier and _has(earlier, name)):
             if kind in ("table", "view") and self.db.exists(name):
                 raise step.origin.error(f"the file has a {name} that no run built. Rename or drop that one first.")
-            self.db.run(compose("create schema if not exists {}", Name(name.parts[0])))
+            if not own or own[-1][1] != name.parts[0]:
+                self.db.run(compose("create schema if not exists {}", Name(name.parts[0])))
         own.append(entry)
 
     def store(self, step: Step, name: Name, query: Sql, kind: Literal["table", "view"] = "table") -> None:

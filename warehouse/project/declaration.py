@@ -28,7 +28,10 @@ class Origin:
 
     def __truediv__(self, key: str | int) -> "Origin":
         lines = getattr(getattr(self.node, "lc", None), "data", None) or {}
-        return Origin(self.file, lines[key][0] + 1, self.node[key]) if key in lines else self
+        if key in lines:
+            return Origin(self.file, lines[key][0] + 1, self.node[key])
+        is_merged = isinstance(self.node, Mapping) and key in self.node  # by `<<`, so it has no line here
+        return Origin(self.file, self.line, self.node[key]) if is_merged else self
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}"
