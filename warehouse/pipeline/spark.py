@@ -1,11 +1,9 @@
 """What `engine: spark` does to a model, a mart's table or a one-off mining. It alone imports Spark, and late."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
 from warehouse.mining.method import extra
@@ -74,7 +72,7 @@ def within_project(project: Project, query: Query) -> Query:
     if inner is None:
         return query
     text = f"with _outside as (select 1) select * from ({inner})"
-    return replace(query, sql=parse.select(text), text=text)
+    return Query(text, query.origin)
 
 
 def _with_tables_renamed(query: Sql, new_name: Callable[[Name], str | None]) -> Sql | None:

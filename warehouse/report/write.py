@@ -40,13 +40,13 @@ def write_report(db: Session, database: Path, path: Path) -> None:
 
 def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
     """Draws one result."""
-    options, source = mined.options.model_dump(mode="json"), mined.source
+    options = mined.options.model_dump(mode="json")
     with db.scope():
         main = db.step("plotted", mined.result.main)
         sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in UNSHOWN}
 
         def sections(room: int) -> list[Section]:
-            model = Model(db, mined.method, options, main, sides, source and (lambda: source), room)
+            model = Model(db, mined.method, options, main, sides, lambda: mined.source, room)
             notes = [Message("\n".join(mined.result.notes))] if mined.result.notes else []
             return [_model_section("result", mined.method, mined.method, options, [*notes, *picture(model)])]
 

@@ -4,7 +4,7 @@ An itemset takes in at once every item that all its baskets hold. If one of thos
 last item, another branch reaches the same closed itemset, and this one ends.
 """
 
-from warehouse.engine.render import compose
+from warehouse.engine.render import Name, compose
 from warehouse.mining.patterns.levels import (
     count_bitmaps,
     first_id,
@@ -21,7 +21,8 @@ def closed(query: Query) -> Found:
     db = query.baskets.db
     level = db.view("roots", query.sql("closed_roots", singles=single_items(query)))
     counts, bitmaps = query.sql("count_pairs", ordered=False), None
-    rounds, found, numbered = [], 0, 0
+    rounds: list[Name] = []
+    found = numbered = 0
     while True:
         with pairs_in_an_array(query, not rounds):
             extensions = query.step("extensions", counts=counts, level=level)

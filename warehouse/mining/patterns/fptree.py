@@ -102,10 +102,10 @@ def conditional_base(
     for node in range(len(nodes) if kept > 1 else 0):
         end = bit + nodes[node, WEIGHT]
         while bit < end:
-            span, word = min(end - bit, 64 - (bit & 63)), np.uint32(bit >> 6)
+            span, at = min(end - bit, 64 - (bit & 63)), np.uint32(bit >> 6)
             mask = (~np.uint64(0) >> np.uint64(64 - span)) << np.uint64(bit & 63)
             for place in range(nodes[node, FIRST], nodes[node, END]):
-                bitmaps[np.uint32(tally[np.uint32(paths[np.uint32(place)])]), word] |= mask
+                bitmaps[np.uint32(tally[np.uint32(paths[np.uint32(place)])]), at] |= mask
             bit += span
     for word in range(bitmaps.shape[1] if kept == 1 else 0):  # the item of the nodes alone, which every basket has
         bitmaps[1, word] = ~np.uint64(0) >> np.uint64(max(0, 64 * (word + 1) - baskets))
