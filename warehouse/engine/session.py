@@ -188,6 +188,10 @@ def explained(where: str = "") -> Iterator[None]:
     """Turns DuckDB's and the system's errors into ours, saying where they arose."""
     try:
         yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # how DuckDB answers Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
     except (duckdb.Error, OSError) as error:
         message = str(error).split("\n\nLINE ")[0].strip()
         kind: type[WarehouseError] = DataError
