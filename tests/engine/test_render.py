@@ -1,10 +1,13 @@
+from contextlib import suppress
+
 import duckdb
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jinja2 import nodes
 
 from warehouse.engine import parse
-from warehouse.engine.render import Name, compose
+from warehouse.engine.render import Name, _environment, compose
 
 VALUES = st.one_of(
     st.text(),
@@ -36,3 +39,22 @@ def test_a_negative_number_does_not_open_a_comment():
 def test_only_a_whole_expression_is_one(text):
     with pytest.raises(parse.SqlError):
         parse.expression(text)
+
+
+def test_no_template_prints_a_constant_string():
+    """Jinja folds those while it compiles, and they then escape the quoting."""
+    environment, folded = _environment(), []
+    for name in environment.list_templates(["sql"]):
+        tree = environment.parse(environment.loader.get_source(environment, name)[0])
+        for output in tree.find_all(nodes.Output):
+            for node in output.nodes:
+                with suppress(nodes.Impossible):
+                    if not isinstance(node, nodes.TemplateData) and isinstance(node.as_const(), str):
+                        folded.append(f"{name}:{node.lineno}")
+    assert folded == []
+
+
+def test_the_script_for_a_basket_file_gives_only_its_rows(wh, write, shell):
+    path = write("baskets.csv", "a,b\na\n")
+    rows = shell(wh.mining_sql("itemsets", path, layout="baskets", min_count=2))
+    assert [(row["items_text"], row["count"]) for row in rows] == [("a", 2)]
