@@ -77,15 +77,15 @@ def check_dimension_columns(name: str, dimension: Dimension, inputs: Mapping[str
     attributes = dimension.attributes_among([column for columns in inputs.values() for column in columns])
     with dimension.origin.blamed():
         for source, columns in inputs.items():
-            _require(("key",), dimension.key, columns, source)
-            _require(("attributes",), attributes, columns, source)
-            _require(("effective",), [dimension.effective] if dimension.effective else [], columns, source)
+            require_columns("key", dimension.key, columns, source)
+            require_columns("attributes", attributes, columns, source)
+            require_columns("effective", [dimension.effective] if dimension.effective else [], columns, source)
         kept = [*dimension.key, *attributes]
-        _require(("hierarchy",), dimension.hierarchy, kept, "the dimension")
+        require_columns("hierarchy", dimension.hierarchy, kept, "the dimension")
         if isinstance(dimension.history, list):
-            _require(("history",), dimension.history, attributes, "the dimension")
+            require_columns("history", dimension.history, attributes, "the dimension")
         for role, (_, columns) in dimension.roles.items():
-            _require(("dimensions", role), columns, kept, "the dimension")
+            require_columns(("dimensions", role), columns, kept, "the dimension")
         added = [f"{each}_key" for each in (name, *dimension.roles)]
         _keep_free([*added, "is_inferred", *(VERSION_COLUMNS if dimension.history else [])], kept)
 
@@ -95,21 +95,22 @@ def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
     kept = fact.grain if fact.aggregate else [column for column in offered if column not in fact.omit]
     holder = "the grain" if fact.aggregate else "the fact"
     with fact.origin.blamed():
-        _require(("omit",), fact.omit, offered, " or ".join(inputs))
+        require_columns("omit", fact.omit, offered, " or ".join(inputs))
         for source, columns in inputs.items():
-            _require(("grain",), fact.grain, columns, source)
-        _require(("grain",), fact.grain, kept, holder)
-        _require(("time",), [fact.time] if fact.time else [], kept, holder)
+            require_columns("grain", fact.grain, columns, source)
+        require_columns("grain", fact.grain, kept, holder)
+        require_columns("time", [fact.time] if fact.time else [], kept, holder)
         for role, (_, columns) in fact.roles.items():
-            _require(("dimensions", role), columns, kept, holder)
+            require_columns(("dimensions", role), columns, kept, holder)
         for name, measure in fact.measures.items():
             needed = [measure.column or name, *([measure.per] if measure.per else [])]
             if measure.aggregate != "count" or measure.column:
-                _require(("measures", name), needed, offered if fact.aggregate else kept, "the fact")
+                require_columns(("measures", name), needed, offered if fact.aggregate else kept, "the fact")
         _keep_free([f"{role}_key" for role in fact.roles], kept)
 
 
-def _require(setting: Setting, wanted: Iterable[str], columns: Collection[str], holder: str) -> None:
+def require_columns(setting: str | Setting, wanted: Iterable[str], columns: Collection[str], holder: str) -> None:
+    """Blames `setting` for the first wanted column that `holder` lacks."""
     for column in wanted:
         if column not in columns:
             raise OptionError(setting, f'{holder} has no column "{column}". {suggest(column, columns)}')
@@ -130,8 +131,8 @@ def _keep_free(added: Iterable[str], columns: Iterable[str]) -> None:
 def _check_source(source: Source, day: str | None) -> None:
     with source.origin.blamed():
         _keep_free([], source.output)
-        _require(("key",), source.key, source.output, "the source")
-        _require(("day",), [source.day] if source.day else [], source.output, "the source")
+        require_columns("key", source.key, source.output, "the source")
+        require_columns("day", [source.day] if source.day else [], source.output, "the source")
         if source.day and not source.output[source.day].is_dated:
             raise OptionError("day", f'column "{source.day}" is not a date or a timestamp.')
         if source.replace_by and not day:
