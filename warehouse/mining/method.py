@@ -1,6 +1,6 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -58,6 +58,10 @@ class Job:
             raise OptionError(option, f'the input has no column "{name}". {suggest(name, self.columns)}')
         return matches[0]
 
+    def new_columns(self, wanted: Iterable[str]) -> dict[str, Name]:
+        """Names for columns that go beside the input's own. `renaming_notes` tells the user of any clash."""
+        return free_names(wanted, self.columns)
+
     def is_numeric(self, column: str) -> bool:
         kind = self.columns[column]
         return kind.removeprefix("U").startswith(NUMERIC) and not kind.endswith("]")
@@ -86,6 +90,32 @@ class Result:
     macros: Mapping[str, Macro] = field(default_factory=dict)  # each becomes MART.NAME_KEY(…)
     state: Mapping[str, Sql] = field(default_factory=dict)  # kept in meta, for the next run alone
     notes: list[str] = field(default_factory=list)  # hints and counts for the user
+
+
+def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, Name]:
+    """A name for each new column: the one wanted, with a number after it if that is taken.
+
+    >>> [str(name) for name in free_names(["cluster", "role"], ["Cluster"]).values()]
+    ['cluster_2', 'role']
+    """
+    used = {name.lower() for name in taken}
+    given = {}
+    for stem in wanted:
+        name, number = stem, 1
+        while name.lower() in used:
+            number += 1
+            name = f"{stem}_{number}"
+        used.add(name.lower())
+        given[stem] = Name(name)
+    return given
+
+
+def renaming_notes(given: Mapping[str, Name]) -> list[str]:
+    return [
+        f'The input has a column "{wanted}", so the new one is "{name}".'
+        for wanted, name in given.items()
+        if name.last != wanted
+    ]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ JUDGED_ROWS = 250_000  # the most rows that are held in memory, to draw samples 
 
 
 class Clara(Medoids):
-    samples: int = Field(5, ge=1, le=1000, description="How many samples to run PAM on.")
+    restarts: int = Field(5, ge=1, le=1000, description="How many samples to run PAM on. The best result is kept.")
     sample_size: int | None = Field(
         None, ge=2, le=50_000, description="The rows in a sample. Default: 1,000, or 4 × k if that is more."
     )
@@ -34,6 +34,6 @@ def clara(job: Job, options: Clara) -> Result:
 
     def fit(k: int) -> Centers:
         size, random = options.sample_size or max(1000, 4 * k), np.random.default_rng(options.seed)
-        return searches.best_of_samples(k, options.samples, size, random).centers(partition)
+        return searches.best_of_samples(k, options.restarts, size, random).centers(partition)
 
     return partition.result(fit)

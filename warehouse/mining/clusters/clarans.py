@@ -7,7 +7,7 @@ from warehouse.mining.method import Job, Result
 
 
 class Clarans(Medoids):
-    num_local: int = Field(2, ge=1, le=1000, description="How many searches to make. The best one is kept.")
+    restarts: int = Field(2, ge=1, le=1000, description="How many searches to make. The best one is kept.")
     max_neighbors: int = Field(
         250, ge=1, description="A search ends when this many random rows in turn can replace no medoid."
     )
@@ -30,7 +30,7 @@ def clarans(job: Job, options: Clarans) -> Result:
         random = np.random.default_rng(options.seed)
         ends = (
             searches.start(k, random).improved(random.permutation(partition.count), options.max_neighbors)
-            for _ in range(options.num_local)
+            for _ in range(options.restarts)
         )
         return min(ends, key=lambda search: search.cost).centers(partition)
 

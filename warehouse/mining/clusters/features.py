@@ -15,7 +15,7 @@ from warehouse.errors import DataError
 from warehouse.mining.clusters.space import Space
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, require_moderate, summary
-from warehouse.mining.scaling.tables import free_names, stored
+from warehouse.mining.scaling.tables import stored
 from warehouse.mining.scaling.vectors import Floats, Integers, floats
 
 THREADED_ROWS = 100_000  # with fewer, starting threads costs more than it saves
@@ -37,7 +37,7 @@ class Features:
         job.require_numbers("columns", *(each for each in columns if job.columns[each] != "BOOLEAN"))
         self.job, self.db, self.columns = job, job.db, list(columns)
         self.table = stored(job)
-        self.spare = free_names(["_spare"], job.columns)["_spare"]  # for a working column
+        self.spare = job.new_columns(["_spare"])["_spare"]  # for a working column
 
     @cached_property
     def total(self) -> int:

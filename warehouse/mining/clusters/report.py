@@ -11,9 +11,8 @@ from warehouse.errors import counted
 from warehouse.mining.clusters.features import Features, fetch, sample
 from warehouse.mining.clusters.silhouette import SAMPLE, silhouette
 from warehouse.mining.clusters.space import Space
-from warehouse.mining.method import Macro, Result
+from warehouse.mining.method import Macro, Result, free_names, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, summary
-from warehouse.mining.scaling.tables import free_names, renaming_notes
 from warehouse.mining.scaling.vectors import Floats, floats, scaled
 
 NOISE = -1
@@ -46,7 +45,7 @@ class Report:
     def __init__(self, features: Features, usable: int, added: Sequence[str], seed: int, space: Space) -> None:
         self.features, self.usable, self.seed, self.space = features, usable, seed, space
         self.db, self.columns = features.db, features.columns
-        self.added = free_names(added, features.job.columns)
+        self.added = features.job.new_columns(added)
 
     def result(
         self,

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import counted
-from warehouse.mining.method import Job, Macro, Result
+from warehouse.mining.method import Job, Macro, Result, free_names, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, key_names, summary
-from warehouse.mining.scaling.tables import free_names, renaming_notes, stored
+from warehouse.mining.scaling.tables import stored
 from warehouse.mining.scaling.vectors import fields, nullable, row_type, scaled
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Scaler:
 
     def result(self) -> Result:
         options = self.options
-        added = free_names([f"{column}_scaled" for column in options.columns], self.job.columns)
+        added = self.job.new_columns(f"{column}_scaled" for column in options.columns)
         labels = free_names(["column_name", "count", "low", "high", "mean", "deviation"], options.by)
         return Result(
             self._render(
@@ -51,7 +51,7 @@ class Scaler:
                 rows=self.rows,
                 added=list(added.values()),
                 udf=self._udf() if options.apply == "python" else None,
-                vector=free_names(["_vector"], self.job.columns)["_vector"],
+                vector=self.job.new_columns(["_vector"])["_vector"],
             ),
             sides={"parameters": self._render("parameters", labels=labels)},
             macros=self._macros(labels),
