@@ -8,7 +8,7 @@ models:
     order: sold_at
     item: product_name
     max_gap: 1 step
-    max_length: 2
+    max_size: 2
     min_support: 0.1
     algorithm: spade
   cycles: {method: periods, from: core.sales, time: sold_at, value: amount, grain: day, missing: zero}

@@ -47,7 +47,7 @@ def test_a_planted_hub_and_broker_are_found_and_nothing_else(wh, seed):
 def test_scores_do_not_depend_on_the_unit_of_weight(wh):
     edges = four_groups(np.random.default_rng(0)) + [(1001, node) for node in range(16)]
     scores = [
-        wh.mine("graph-anomalies", table([(*edge, unit) for edge in edges], "w"), weight="w", kinds="ties")
+        wh.mine("graph-anomalies", table([(*edge, unit) for edge in edges], "w"), weight="w", kind="ties")
         .select("node, score")
         .fetchall()
         for unit in (1e-6, 1e9)
@@ -57,11 +57,11 @@ def test_scores_do_not_depend_on_the_unit_of_weight(wh):
 
 def test_a_burst_and_a_silence_are_found_but_not_what_moves_everybody(wh):
     calls = monthly_calls(np.random.default_rng(0))
-    assert findings(wh.mine("graph-anomalies", table(calls, "at"), time="at", kinds="change")) == set()
+    assert findings(wh.mine("graph-anomalies", table(calls, "at"), time="at", kind="change")) == set()
 
     calls = [call for call in calls if not (9 in call[:2] and call[2].month >= 8)]
     calls += [(7, 10 + call % 50, dt.date(2025, 5, 3)) for call in range(100)]
-    found = wh.mine("graph-anomalies", table(calls, "at"), time="at", kinds="change")
+    found = wh.mine("graph-anomalies", table(calls, "at"), time="at", kind="change")
     burst, silence = found.order("node").select("node, period, reason").fetchall()
     assert burst[:2] == (7, dt.date(2025, 5, 1))
     assert "rose" in burst[2]
@@ -91,7 +91,7 @@ def test_a_regular_graph_has_no_anomaly_and_a_star_has_one(cli):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"kinds": "change"}, "needs the column"), ({"time": "t"}, "not dates or numbers")],
+    [({"kind": "change"}, "needs the column"), ({"time": "t"}, "not dates or numbers")],
 )
 def test_bad_options(wh, options, message):
     with pytest.raises(OptionError, match=message):

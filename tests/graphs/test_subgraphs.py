@@ -96,7 +96,7 @@ def test_command_line(cli, write):
 def test_co_purchases_take_the_label_of_the_item(wh):
     lines = """select * from (values (1, 'brie', 'cheese'), (1, 'port', 'wine'),
         (2, 'feta', 'cheese'), (2, 'cava', 'wine')) t(basket, item, kind)"""
-    found = wh.mine("subgraphs", lines, basket="basket", item="item", label="kind", min_count=2)
+    found = wh.mine("subgraphs", lines, basket="basket", item="item", item_label="kind", min_count=2)
     assert found.select("pattern_text, support").fetchall() == [("(1:cheese)-(2:wine)", 0.5)]
 
 
@@ -113,5 +113,5 @@ def test_limits_refuse_and_do_not_truncate(wh, monkeypatch):
     with pytest.raises(WarehouseError, match="max_patterns"):
         wh.mine("subgraphs", clique, min_count=1, source_label="source", target_label="target", max_patterns=50)
     monkeypatch.setattr(matching, "MAX_STEPS", 3)
-    with pytest.raises(DataError, match="max_edges"):
+    with pytest.raises(DataError, match="max_size"):
         wh.mine("subgraphs", clique, min_count=1)

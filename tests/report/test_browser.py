@@ -33,7 +33,7 @@ POINTS = f'from: core.sales, columns: ["{AMOUNT}", buyer]'
 MODELS = {
     "rules": f"{BASKETS}, min_count: 5, min_confidence: 0.3, algorithm: apriori",
     "itemsets": f"{BASKETS}, min_count: 5, algorithm: apriori",
-    "sequences": "from: core.sales, sequence: buyer, order: day, item: product, min_support: 0.9, max_length: 2, "
+    "sequences": "from: core.sales, sequence: buyer, order: day, item: product, min_support: 0.9, max_size: 2, "
     "algorithm: spade",
     "normalize": POINTS,
     "sample": "from: core.sales, size: 20",
@@ -46,7 +46,7 @@ MODELS = {
     "communities": BASKETS,
     "graph-anomalies": f"{BASKETS}, time: day, min_score: 0.1",
     "paths": BASKETS,
-    "subgraphs": f"{BASKETS}, label: product, min_count: 1, max_edges: 1",
+    "subgraphs": f"{BASKETS}, item_label: product, min_count: 1, max_size: 1",
     "classify": f"{POINTS}, target: rare, estimators: 3, folds: 2, baseline: false",
 }
 

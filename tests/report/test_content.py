@@ -161,7 +161,7 @@ def test_a_long_series_keeps_its_spike(wh, blocks, tmp_path):
     values = np.sin(np.arange(40_000)) + np.random.default_rng(0).normal(0, 0.1, 40_000)
     values[12_345] = 50
     series = pa.table({"t": np.arange(40_000), "v": values})
-    wh.mine("decompose", series, time="t", value="v", seasons=[6], algorithm="moving-average", plot=tmp_path / "p.html")
+    wh.mine("decompose", series, time="t", value="v", season=[6], algorithm="moving-average", plot=tmp_path / "p.html")
     frame = blocks(tmp_path / "p.html")["Trend, season and residual"]["frames"]["parts"]
     assert len(frame["rows"]) < 20_000
     assert "of 40,000 points" in frame["note"]

@@ -35,7 +35,7 @@ def subsets(items):
     return ["".join(each) for size in range(len(items)) for each in combinations(sorted(items), size + 1)]
 
 
-def brute_force(rows, min_count, min_gap=0, max_gap=inf, window=inf, max_length=inf):
+def brute_force(rows, min_count, min_gap=0, max_gap=inf, window=inf, max_size=inf):
     sequences = defaultdict(lambda: defaultdict(set))
     for row in rows:
         sequences[row["sequence"]][row["position"]].add(row["item"])
@@ -55,7 +55,7 @@ def brute_force(rows, min_count, min_gap=0, max_gap=inf, window=inf, max_length=
                 pairs += [distance(times, chosen[0], chosen[-1], window)]
                 if all(low <= high for low, high in pairs):
                     held.update(product(*(subsets(events[times[n]]) for n in chosen)))
-        found.update(" ".join(pattern) for pattern in held if len("".join(pattern)) <= max_length)
+        found.update(" ".join(pattern) for pattern in held if len("".join(pattern)) <= max_size)
     return {pattern: count for pattern, count in found.items() if count >= min_count}
 
 
@@ -78,7 +78,7 @@ LIMITS = [
     {"min_gap": 2},
     {"max_gap": 2},
     {"window": 4},
-    {"max_gap": "1 step", "max_length": 3},
+    {"max_gap": "1 step", "max_size": 3},
     {"min_gap": "2 steps", "window": 7},
     {"min_gap": 2, "max_gap": 4, "window": "3 steps"},
     {"max_gap": 0},
@@ -104,7 +104,7 @@ def test_all_algorithms_give_identical_rows(wh, limits):
     assert [other.fetchall() for other in others] == [first.fetchall()] * 2
 
 
-@pytest.mark.parametrize("limits", [{}, {"window": 4}, {"min_gap": 2}, {"max_length": 3}], ids=str)
+@pytest.mark.parametrize("limits", [{}, {"window": 4}, {"min_gap": 2}, {"max_size": 3}], ids=str)
 def test_closed_patterns_agree_with_brute_force(wh, limits):
     rows = random_log(random.Random(1))
     frequent = brute_force(rows, 2, **limits)
@@ -154,7 +154,7 @@ def test_rules_agree_with_the_counts(wh):
 def test_gaps_in_time_are_inclusive(wh, kind):
     visits = f"""select who, cast(day as {kind}) as at, what from (values
         (1, '2025-01-01', 'a'), (1, '2025-01-08', 'b'), (1, '2025-01-16', 'c')) t(who, day, what)"""
-    options = {"sequence": "who", "order": "at", "item": "what", "min_count": 1, "min_length": 2}
+    options = {"sequence": "who", "order": "at", "item": "what", "min_count": 1, "min_size": 2}
     assert counts(wh.mine("sequences", visits, max_gap="1 week", **options)) == {"a b": 1}
     assert counts(wh.mine("sequences", visits, min_gap="192 hours", window="8 days", **options)) == {"b c": 1}
     with pytest.raises(OptionError, match="7 days"):
@@ -178,8 +178,8 @@ def test_labels_awkward_names_and_compound_sequences(wh):
     rows = """select * from (values (1, 1, 1, 10, 'tea'), (1, 1, 1, 20, 'jam'), (1, 1, 2, 30, 'bun'),
         (1, 2, 3, 10, 'tea')) t(event, "it's ""x"" y", item, sequence, "order")"""
     options = {"sequence": ["event", 'it\'s "x" y'], "order": "item", "item": "sequence", "label": "order"}
-    found = wh.mine("sequences", rows, min_count=1, min_length=3, **options)
-    assert found.select("pattern, pattern_text, length, steps, support").fetchall() == [
+    found = wh.mine("sequences", rows, min_count=1, min_size=3, **options)
+    assert found.select("pattern, pattern_text, size, steps, support").fetchall() == [
         ([["jam", "tea"], ["bun"]], "jam, tea → bun", 3, 2, 0.5)
     ]
 
@@ -191,7 +191,7 @@ def test_nothing_frequent_gives_an_empty_result_and_a_hint(cli, algorithm, where
     outcome = cli(
         "mine", "sequences", rows, "--min-count=2", "--where", where, "--algorithm", algorithm, "--format=csv"
     )
-    assert outcome.out.split() == ["pattern,pattern_text,length,steps,count,support"]
+    assert outcome.out.split() == ["pattern,pattern_text,size,steps,count,support"]
     assert outcome.err
 
 
@@ -210,19 +210,19 @@ def test_a_refusal_names_a_count_that_fits(wh):
 
 def test_an_event_may_be_a_list(wh):
     rows = "select 1 as sequence, * from (values (1, ['b', 'a', 'a']), (2, ['c'])) t(position, item)"
-    assert counts(wh.mine("sequences", rows, min_length=3)) == {"ab c": 1}
+    assert counts(wh.mine("sequences", rows, min_size=3)) == {"ab c": 1}
 
 
 def test_there_is_no_hidden_cap_on_length(wh):
     assert len(wh.mine("sequences", log("abcdefghijk"), min_count=1)) == 2047
-    with pytest.raises(WarehouseError, match="max_length"):
+    with pytest.raises(WarehouseError, match="max_size"):
         wh.mine("sequences", log("a" * 1500), min_count=1)
 
 
 @pytest.mark.parametrize("algorithm", ["spade", "gsp"])
 def test_the_generated_sql_runs_in_the_stock_shell(wh, shell, algorithm):
     rows = "select i % 3 as sequence, i // 4 as position, chr(97 + (i * i % 5)::int) as item from range(16) t(i)"
-    options = {"min_count": 3, "max_gap": 2, "max_length": 3, "algorithm": algorithm}
+    options = {"min_count": 3, "max_gap": 2, "max_size": 3, "algorithm": algorithm}
     printed = shell(wh.mining_sql("sequences", rows, **options))
     expected = wh.mine("sequences", rows, **options).select("pattern_text, count").fetchall()
     assert [(row["pattern_text"], row["count"]) for row in printed] == expected != []
@@ -235,7 +235,7 @@ def test_the_generated_sql_runs_in_the_stock_shell(wh, shell, algorithm):
         ({"max_gap": -1}, "not a distance"),
         ({"max_gap": "3 days"}, "not dates or times"),
         ({"min_gap": 3, "max_gap": 2}, "min_gap"),
-        ({"min_length": 3, "max_length": 2}, "min_length"),
+        ({"min_size": 3, "max_size": 2}, "min_size"),
         ({"order": "item"}, "text"),
     ],
 )

@@ -14,7 +14,7 @@ GAPPY = "select * from (values (1, 10), (2, 20), (4, null), (5, 50), (6, 0)) as 
 
 def points(wh, source, **options):
     """The regular series, as `decompose` shows it."""
-    options = {"time": "t", "value": "v", "seasons": 2, "algorithm": "moving-average", **options}
+    options = {"time": "t", "value": "v", "season": 2, "algorithm": "moving-average", **options}
     return wh.mine("decompose", source, **options).select("time, value").fetchall()
 
 
@@ -103,7 +103,7 @@ def test_weeks_cut_short_are_told_and_can_be_dropped(cli):
         "t",
         "--grain",
         "week",
-        "--seasons",
+        "--season",
         2,
         "--format",
         "json",
@@ -122,7 +122,7 @@ def test_whole_months_make_whole_quarters(wh):
 def test_awkward_names_and_null_keys(wh):
     rows = """select i // 2 as "key_0", i as step,
         if(i % 2 = 0, 'a', null) as trend, 1 as "o""k" from range(8) r (i)"""
-    found = wh.mine("decompose", rows, time="key_0", value="step", series=["trend", 'o"k'], seasons=2)
+    found = wh.mine("decompose", rows, time="key_0", value="step", series=["trend", 'o"k'], season=2)
     assert found.columns[:5] == ["series_trend", 'o"k', "time", "value", "trend"]
     assert found.select("series_trend, value").fetchall() == [("a", v) for v in (0, 2, 4, 6)] + [
         (None, v) for v in (1, 3, 5, 7)

@@ -3,10 +3,10 @@
 select
     pattern,
     {{ text.steps("pattern") }} as pattern_text,
-    len(codes) as length,
+    len(codes) as size,
     len(pattern) as steps,
     count,
     count / {{ total }} as support
 from {{ decoded }}
-where len(codes) >= {{ min_length }}
-order by count desc, length, pattern_text, codes
+where len(codes) >= {{ min_size }}
+order by count desc, size, pattern_text, codes

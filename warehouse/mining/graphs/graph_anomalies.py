@@ -15,7 +15,7 @@ LEAST_HISTORY = 2  # periods before the first one that is judged
 
 
 class GraphAnomalies(WeightedEdges):
-    kinds: Several[Literal["degree", "ties", "change"]] = Field(
+    kind: Several[Literal["degree", "ties", "change"]] = Field(
         [], description="What to look for. Default: degree and ties, and change if time is given."
     )
     time: OptionalColumn = Field(None, description="The column with each edge's date, or period number.")
@@ -30,7 +30,7 @@ class GraphAnomalies(WeightedEdges):
 
     @model_validator(mode="after")
     def _change_needs_time(self) -> Self:
-        if not self.time and ("change" in self.kinds or self.model_fields_set & {"grain", "history"}):
+        if not self.time and ("change" in self.kind or self.model_fields_set & {"grain", "history"}):
             raise OptionError("time", "change over time needs the column with each edge's date.")
         return self
 
@@ -38,7 +38,7 @@ class GraphAnomalies(WeightedEdges):
 def graph_anomalies(job: Job, options: GraphAnomalies) -> Result:
     """Find nodes with an unusual degree, unusual ties across communities, or a sudden change over time."""
     db = job.db
-    kinds = options.kinds or ["degree", "ties", "change"]
+    kinds = options.kind or ["degree", "ties", "change"]
     notes: list[str] = []
     graph = number_graph(job, read_links(job, options, notes, weight=options.weight))
     graph = replace(graph, edges=db.step("edges", compose("select * from {}", graph.edges)))  # read often

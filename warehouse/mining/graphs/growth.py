@@ -23,7 +23,7 @@ SCHEMA = pa.schema(
 
 
 def frequent_shapes(
-    job: Job, nodes: Name, arcs: Name, *, by_graph: bool, min_count: int, max_edges: int, max_patterns: int
+    job: Job, nodes: Name, arcs: Name, *, by_graph: bool, min_count: int, max_size: int, max_patterns: int
 ) -> pa.Table:
     index = _index(job, nodes, arcs, by_graph, min_count)
     count = partial(index.count, min_count=min_count, by_graph=by_graph)
@@ -32,7 +32,7 @@ def frequent_shapes(
         leaving[kind.here].append(kind)
 
     def refusal(what: str, size: int) -> DataError:
-        fewer = f", set max_edges to {size - 1}" if size > 1 else ""
+        fewer = f", set max_size to {size - 1}" if size > 1 else ""
         return DataError(
             f"With a count of {min_count:,}, there are {what} at {counted(size, 'edge')}.\n"
             f"Raise the threshold{fewer}, or raise max_patterns from {max_patterns:,}."
@@ -44,7 +44,7 @@ def frequent_shapes(
         for kind in index.kinds
         if kind.way != IN
     }
-    for size in range(1, max_edges + 1):
+    for size in range(1, max_size + 1):
         level = []
         for done, shape in enumerate(sorted(candidates)):
             job.progress.update(f"{counted(size, 'edge')}: {done:,} of {len(candidates):,} candidates")
@@ -53,14 +53,14 @@ def frequent_shapes(
             except TooHardError:
                 raise DataError(
                     f"The graph is too dense to search for patterns of {counted(size, 'edge')}.\n"
-                    "Lower max_edges, or leave out the best connected nodes with where."
+                    "Lower max_size, or leave out the best connected nodes with where."
                 ) from None
             if support >= min_count:
                 found[shape] = support
                 level.append(shape)
             if len(found) > max_patterns:
                 raise refusal("too many frequent subgraphs", size)
-        if size < max_edges:
+        if size < max_size:
             tries = sum(len(leaving[label]) for shape in level for label in shape.labels)
             if tries > TRIES_PER_PATTERN * max_patterns:
                 raise refusal(f"{tries:,} candidates", size + 1)

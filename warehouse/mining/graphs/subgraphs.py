@@ -19,15 +19,15 @@ class Subgraphs(Support, Edges):
     source_label: OptionalColumn = Field(None, description="The column with the source node's label.")
     target_label: OptionalColumn = Field(None, description="The column with the target node's label.")
     edge_label: OptionalColumn = Field(None, description="The column with the edge's label.")
-    label: OptionalColumn = Field(None, description="With basket: the column with the item's label.")
+    item_label: OptionalColumn = Field(None, description="With basket: the column with the item's label.")
     directed: bool = Field(False, description="Edges lead from source to target.")
-    max_edges: int = Field(4, ge=1, le=4, description="The most edges in a pattern.")
+    max_size: int = Field(4, ge=1, le=4, description="The most edges in a pattern.")
     max_patterns: MaxPatterns = 50_000
 
     @model_validator(mode="after")
     def _labels_fit_the_input(self) -> Self:
-        if self.label and not self.basket:
-            raise OptionError("label", "it is for co-purchases. Set source_label and target_label.")
+        if self.item_label and not self.basket:
+            raise OptionError("item_label", "it is for co-purchases. Set source_label and target_label.")
         if bool(self.source_label) != bool(self.target_label):
             missing = "target_label" if self.source_label else "source_label"
             raise OptionError(missing, "both ends of an edge need a label, or neither.")
@@ -59,7 +59,7 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
         arcs,
         by_graph=bool(options.graph),
         min_count=min_count,
-        max_edges=options.max_edges,
+        max_size=options.max_size,
         max_patterns=options.max_patterns,
     )
     if not len(shapes):
@@ -78,7 +78,7 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
 def _labelled_nodes(job: Job, options: Subgraphs, part: Sql, notes: list[str]) -> Name:
     db = job.db
     labelled = (
-        [(options.item, options.label)]
+        [(options.item, options.item_label)]
         if options.basket
         else [(options.source, options.source_label), (options.target, options.target_label)]
     )

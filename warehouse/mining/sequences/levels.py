@@ -22,7 +22,7 @@ def level_by_level(job: Job, search: Search, algorithm: Literal["gsp", "spade"])
     levels = [db.step("level_1", render("mining/sequences/singles", singles=joins.singles))]
     total, occurrences = db.count(levels[0]), joins.singles
     search.check(total, 1)
-    while len(levels) < search.max_length:
+    while len(levels) < search.max_size:
         length = len(levels) + 1
         job.progress.update(f"{total:,} patterns; trying length {length}")
         with db.scope() as keep:
@@ -75,7 +75,7 @@ class _Joins:
         if db.value(compose("select count(*) from ({})", some)) > MAX_CANDIDATES:
             raise DataError(
                 f"The search passes the limit of {MAX_CANDIDATES:,} candidates of one length.\n"
-                "Raise the threshold, set max_length, or use algorithm prefixspan."
+                "Raise the threshold, set max_size, or use algorithm prefixspan."
             )
         if not prune:
             return db.step("candidates", compose("select row_number() over () as id, * from {}", overlaps))

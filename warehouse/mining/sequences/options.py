@@ -36,8 +36,8 @@ class Sequences(Support):
         None, description='The greatest distance from one step to the next. "1 step" is the very next event.'
     )
     window: Distance | None = Field(None, description="The greatest distance from the first step to the last.")
-    min_length: int = Field(1, ge=1, description="The fewest items in a pattern.")
-    max_length: int | None = Field(None, ge=1, description="The most items in a pattern.")
+    min_size: int = Field(1, ge=1, description="The fewest items in a pattern.")
+    max_size: int | None = Field(None, ge=1, description="The most items in a pattern.")
     kind: Literal["frequent", "closed"] = Field(
         "frequent", description="Closed leaves out a pattern if a longer one has the same count."
     )
@@ -55,8 +55,8 @@ class Sequences(Support):
 
     @model_validator(mode="after")
     def _least_before_most(self) -> Self:
-        if self.max_length and self.min_length > self.max_length:
-            raise OptionError("min_length", "it is greater than max_length.")
+        if self.max_size and self.min_size > self.max_size:
+            raise OptionError("min_size", "it is greater than max_size.")
         least = self.gaps["min_gap"]
         for option, gap in self.gaps.items():
             if least and gap and least.scale == gap.scale and least.amount > gap.amount:

@@ -17,7 +17,7 @@ def prefixspan(job: Job, search: Search) -> Name:
     entries, events = _entries(job, search), _events(job, search)
     threads, items = job.db.threads, search.baskets.item_count + 1
     found = np.zeros(min(items, threads * PIECES_PER_THREAD), np.int64)
-    limits = min(search.min_count, len(events)), search.max_length, search.max_patterns
+    limits = min(search.min_count, len(events)), search.max_size, search.max_patterns
     shrink = search.gaps["max_gap"] is None
     first_only = not search.is_bounded and bool(np.diff(entries[:, 1]).all())
 

@@ -31,7 +31,7 @@ def grow(
     piece: int,
     found: NDArray[np.int64],
     min_count: int,
-    max_length: int,
+    max_size: int,
     max_patterns: int,
     shrink: bool,
     first_only: bool,
@@ -94,7 +94,7 @@ def grow(
         for column in range(3):
             tree[written, column] = stack[waiting, column]
         written, hit_count, code_count = written + 1, 0, 0
-        if length < max_length:
+        if length < max_size:
             begin, end = stack[waiting, BEGIN], stack[waiting, END]
             hit_count, code_count = _sweep(arena, begin, end, events, hits, tally, touched)
     return tree[:written]

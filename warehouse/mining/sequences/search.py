@@ -22,7 +22,7 @@ class Search:
     baskets: Baskets  # the numbered items, with each event as a basket
     gaps: dict[str, Gap | None]  # min_gap, max_gap and window
     min_count: int
-    max_length: int
+    max_size: int
     max_patterns: int
 
     @property
@@ -33,6 +33,6 @@ class Search:
     def check(self, patterns: int, longest: int) -> None:
         """Stops a search that has found too much."""
         if longest > LONGEST:
-            raise DataError(f"A frequent pattern has more than {LONGEST:,} items, the limit. Set max_length.")
+            raise DataError(f"A frequent pattern has more than {LONGEST:,} items, the limit. Set max_size.")
         if patterns > self.max_patterns:
             raise TooMany

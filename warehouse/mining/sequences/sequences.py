@@ -31,7 +31,7 @@ def sequences(job: Job, options: Sequences) -> Result:
         baskets=baskets,
         gaps=options.gaps,
         min_count=min_count,
-        max_length=min(options.max_length or LONGEST + 1, LONGEST + 1),
+        max_size=min(options.max_size or LONGEST + 1, LONGEST + 1),
         max_patterns=options.max_patterns,
     )
     patterns = _find_or_refuse(job, options, search, total)
@@ -51,7 +51,7 @@ def sequences(job: Job, options: Sequences) -> Result:
         "mining/sequences/patterns",
         decoded=_decoded(job, shown, baskets.items),
         total=total,
-        min_length=options.min_length,
+        min_size=options.min_size,
     )
     return Result(main, sides={"rules": rules}, notes=notes)
 
@@ -77,7 +77,7 @@ def _find_or_refuse(job: Job, options: Sequences, search: Search, total: int) ->
             failed=search.min_count,
             total=total,
             count_at=count_at,
-            advice="max_length, max_gap and window also narrow the search.",
+            advice="max_size, max_gap and window also narrow the search.",
         ) from None
 
 

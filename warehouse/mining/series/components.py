@@ -63,7 +63,7 @@ def components(timeline: Timeline, seasons: list[int], options: "Decompose") -> 
         **dict(zip(part_names, np.exp(parts) if multiplicative else parts, strict=True)),
         "moving_average": average,
         "score": score,
-        "is_anomaly": (np.abs(score) >= options.threshold) & ~invented,
+        "is_anomaly": (np.abs(score) >= options.min_score) & ~invented,
         "is_filled": timeline.filled,
     }
     return points, {

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 class Decompose(SeriesOptions):
-    seasons: Several[Annotated[int, Field(ge=2)]] = Field(
-        [], description="The lengths of the seasons, in periods. By default, those usual for the grain."
+    season: Several[Annotated[int, Field(ge=2)]] = Field(
+        [], description="The season's length in periods, or several. By default, those usual for the grain."
     )
     algorithm: Literal["stl", "moving-average"] = Field(
         "stl", description="STL lets a season change slowly. The classical moving-average method does not."
@@ -27,7 +27,7 @@ class Decompose(SeriesOptions):
     window: int | None = Field(
         None, ge=1, description="The periods in the trailing moving average. By default, the shortest season."
     )
-    threshold: float = Field(4, gt=0, description="How many robust standard deviations make a residual an anomaly.")
+    min_score: float = Field(4, gt=0, description="How many robust standard deviations make a residual an anomaly.")
 
 
 def decompose(job: Job, options: Decompose) -> Result:
@@ -54,17 +54,17 @@ def decompose(job: Job, options: Decompose) -> Result:
 
 
 def _seasons(timeline: "Timeline", options: Decompose) -> list[int]:
-    seasons, longest = sorted(set(options.seasons)), timeline.lengths.max(initial=0)
+    seasons, longest = sorted(set(options.season)), timeline.lengths.max(initial=0)
     if not seasons:
         if timeline.clock.grain not in SEASONS:
-            raise OptionError("seasons", "these times have no usual season. The periods method can find one.")
+            raise OptionError("season", "these times have no usual season. The periods method can find one.")
         shortest, *longer = SEASONS[timeline.clock.grain]
         seasons = [shortest, *(season for season in longer if 3 * season <= longest)]
         timeline.notes.append(f"Seasons: {', '.join(map(str, seasons))}.")
     if 0 < longest < 2 * seasons[-1]:
         raise DataError(
             f"A season of {seasons[-1]} needs {2 * seasons[-1]:,} periods, and the longest series has "
-            f"{longest:,}. Set shorter seasons, or a finer grain."
+            f"{longest:,}. Set a shorter season, or a finer grain."
         )
     for season in seasons:
         if short := (timeline.lengths < 2 * season).sum():

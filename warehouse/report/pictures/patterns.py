@@ -30,7 +30,7 @@ def itemsets(model: Model) -> Iterator[Block]:
 
 
 def sequences(model: Model) -> Iterator[Block]:
-    yield from _patterns(model, "Patterns", "pattern", "length")
+    yield from _patterns(model, "Patterns", "pattern", "size")
     if model.db.count(model.sides["rules"]):
         yield _rule_table(model, model.sides["rules"])
 
