@@ -1,12 +1,10 @@
-"""How kernels are compiled and spread over threads. Importing this costs a third of a second."""
+"""How kernels are compiled and spread over threads."""
 
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar, cast
-
-import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -15,6 +13,8 @@ R = TypeVar("R")
 
 def kernel(**options: Any) -> Callable[[F], F]:
     """Compiles a function on first use, and caches it: in the user's cache if the package is read-only."""
+    import numba  # a third of a second, which those who only want threads are spared
+
     return cast("Callable[[F], F]", numba.njit(cache=True, nogil=True, error_model="numpy", **options))
 
 

@@ -1,5 +1,6 @@
 """k-means on Spark. MLlib finds the centres; scaling, numbering and the report are those of `kmeans`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +13,10 @@ from warehouse.engine.spark.cluster import plainly
 from warehouse.engine.spark.session import SparkSession
 from warehouse.mining.clusters.features import Features
 from warehouse.mining.clusters.kmeans import Kmeans
-from warehouse.mining.clusters.numbering import Numbering
 from warehouse.mining.clusters.options import MOST_CLUSTERS
 from warehouse.mining.clusters.partition import Centers, Partition
-from warehouse.mining.clusters.report import Report
-from warehouse.mining.clusters.silhouette import SAMPLE
-from warehouse.mining.method import Job, Macro, Result
-from warehouse.mining.scaling.vectors import Floats
+from warehouse.mining.method import Job, Result
+from warehouse.mining.scaling.vectors import Floats, Integers
 
 RESTARTS = 3  # unless the option is given: each reads all the rows many times
 
@@ -33,29 +31,30 @@ class OnCluster(Partition):
 
     def __init__(self, job: Job, options: Kmeans) -> None:
         assert isinstance(job.db, SparkSession)
-        self.cluster, self.job, self.options = job.db, replace(job, db=job.db.local), options
+        self.cluster, self.features = job.db, Features(job, options.columns)
         self.restarts = options.restarts if "restarts" in options.model_fields_set else RESTARTS
-        self.features = Features(job, options.columns)
-        self.numbering = Numbering(self.job, options.columns, boxes=False)
-        self.count = self.usable = self.features.usable_count
-        self.sampled = False
-        self.values = np.zeros((len(options.columns), 0))
-        self.space = self.features.space(None, options.scale if self.usable else "none")
-        self.spreads = np.where(self.space.spread == 0, np.inf, self.space.spread).tolist()
         self.model = KMeans(maxIter=options.max_iterations)
-
-        points = job.db.step("points", self._render("points", self.features.usable, centers=self.space.center.tolist()))
+        usable = self.features.usable_count
+        space = self.features.space(None, options.scale if usable else "none")
+        self.scaling = {"columns": options.columns, "spreads": space.divisors.tolist()}
+        scaled = render(
+            "mining/on_spark/points", table=self.features.usable, centers=space.center.tolist(), **self.scaling
+        )
+        points = job.db.step("points", scaled)
         few = compose("select distinct point from {} limit {}", points, MOST_CLUSTERS)
-        self.distinct = job.db.value(compose("select count(*) from ({}) as few", few))
+        distinct = job.db.value(compose("select count(*) from ({}) as few", few))
+        super().__init__(replace(job, db=job.db.local), options, space, usable, distinct)
         with plainly():
-            frame = self.cluster.frame(compose("select point from {}", points))
-            self.vectors = frame.select(array_to_vector(frame.point).alias("features"))
-            if options.k == "auto":
-                drawn = frame.orderBy(xxhash64(frame.point), "point").limit(SAMPLE).collect()
-                self.points, self.count = np.array([row.point for row in drawn]).T, len(drawn)
-        if self.usable:  # MLlib bounds each centre's move, where the option bounds the sum of their squares
-            variances = np.square(self.features.statistics.deviation[0] / self.spreads)
+            self.points = self.cluster.frame(compose("select point from {}", points))
+            self.vectors = self.points.select(array_to_vector(self.points.point).alias("features"))
+        if usable:  # MLlib bounds each centre's move, where the option bounds the sum of their squares
+            variances = np.square(self.features.statistics.deviation[0] / space.divisors)
             self.least_shift = options.tolerance * float(variances.mean())
+
+    def sample(self, size: int) -> Floats:
+        with plainly():
+            drawn = self.points.orderBy(xxhash64(self.points.point), "point").limit(size).collect()
+        return np.array([row.point for row in drawn]).T
 
     def fit(self, k: int) -> Centers:
         if k == 1:  # which MLlib refuses
@@ -68,35 +67,16 @@ class OnCluster(Partition):
             sizes = np.array(best.summary.clusterSizes[: centers.shape[1]])
         return Centers(self.space.values(centers), sizes, iterations, iterations < self.model.getMaxIter())
 
-    def _labelled(self, numbers: list[int], values: Floats, added: dict[str, Name]) -> Sql:
-        rows = self._render(
-            "assigned",
-            self.features.table,
-            numbers=numbers or [0],
-            centers=values.T.tolist() or [[0.0] * len(values)],
+    def labelled(self, numbers: Integers, centers: Floats, added: Mapping[str, Name]) -> tuple[Features, Sql]:
+        """The labelled rows land in DuckDB, which then describes the clusters."""
+        assigned = render(
+            "mining/on_spark/assigned",
+            table=self.features.table,
+            numbers=numbers.tolist() or [0],
+            centers=centers.T.tolist() or [[0.0] * len(centers)],
             found=self.features.spare,
             added=added,
+            **self.scaling,
         )
-        return self.cluster.bring_home(rows)
-
-    def _result(self, centers: Centers, squared: bool, notes: list[str]) -> Result:
-        """The labelled rows land in DuckDB, which then describes the clusters."""
-        numbers = self.numbering.assign(centers.values, centers.sizes, self.space.spread)
-        order = numbers.argsort()
-        numbers, values = numbers[order], centers.values[:, order]
-        report = Report(self.features, self.usable, ["cluster", "distance"], self.options.seed, self.space)
-        rows = self.job.db.step("labelled", self._labelled(numbers.tolist(), values, report.added))
-        report.db, report.features = self.job.db, Features(replace(self.job, source=rows), self.options.columns)
-        return report.result(
-            compose("select * from {}", rows),
-            centers=dict(zip(numbers.tolist(), values.T, strict=True)),
-            figures={"iterations": centers.iterations, "converged": centers.converged},
-            squared=squared,
-            macros={"assign": Macro(self.features.columns, self._macro(numbers, values))},
-            state=self.numbering.state(),
-            notes=notes if centers.converged else [*notes, "Not converged within max_iterations."],
-        )
-
-    def _render(self, template: str, table: Name, **values: object) -> Sql:
-        columns = self.options.columns
-        return render(f"mining/on_spark/{template}", table=table, columns=columns, spreads=self.spreads, **values)
+        rows = self.job.db.step("labelled", self.cluster.bring_home(assigned))
+        return Features(replace(self.job, source=rows), self.options.columns), compose("select * from {}", rows)

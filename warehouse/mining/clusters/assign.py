@@ -9,7 +9,7 @@ from warehouse.errors import DataError
 from warehouse.mining.clusters import plain
 from warehouse.mining.clusters.lloyd import arithmetic
 from warehouse.mining.clusters.space import Space
-from warehouse.mining.scaling.vectors import Floats, Integers, fields, matrix
+from warehouse.mining.scaling.vectors import Flags, Floats, Integers, fields, matrix
 
 ASSIGNMENT = "struct(cluster integer, distance double)"
 
@@ -65,7 +65,7 @@ def nearest_center(points: pa.ChunkedArray, centers: pa.ChunkedArray) -> pa.Arra
     return _assignments(places, np.sqrt(squares), ~np.isfinite(squares))
 
 
-def _assignments(clusters: Integers, distances: Floats, unusable: np.typing.NDArray[np.bool_]) -> pa.Array:
+def _assignments(clusters: Integers, distances: Floats, unusable: Flags) -> pa.Array:
     fields = [pa.array(clusters.astype(np.int32)), pa.array(distances)]
     mask = pa.array(unusable) if unusable.any() else None
     return pa.StructArray.from_arrays(fields, ["cluster", "distance"], mask=mask)

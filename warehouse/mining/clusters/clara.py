@@ -23,13 +23,13 @@ def clara(job: Job, options: Clara) -> Result:
     """
     import numpy as np
 
-    from warehouse.mining.clusters.partition import Centers, Partition
+    from warehouse.mining.clusters.partition import Centers, InMemory
     from warehouse.mining.clusters.swaps import Searches
 
     most = options.max_k if options.k == "auto" else options.k
     if options.sample_size and options.sample_size <= most:
         raise OptionError("sample_size", f"it must exceed the {most} clusters (got {options.sample_size}).")
-    partition = Partition(job, options, limit=JUDGED_ROWS)
+    partition = InMemory(job, options, limit=JUDGED_ROWS)
     searches = Searches(partition)
 
     def fit(k: int) -> Centers:

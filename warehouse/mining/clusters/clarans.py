@@ -20,10 +20,10 @@ def clarans(job: Job, options: Clarans) -> Result:
     """
     import numpy as np
 
-    from warehouse.mining.clusters.partition import Centers, Partition
+    from warehouse.mining.clusters.partition import Centers, InMemory
     from warehouse.mining.clusters.swaps import Searches
 
-    partition = Partition(job, options)
+    partition = InMemory(job, options)
     searches = Searches(partition)
 
     def fit(k: int) -> Centers:

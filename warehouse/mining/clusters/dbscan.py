@@ -38,8 +38,8 @@ def dbscan(job: Job, options: Dbscan) -> Result:
     import numpy as np
     import pyarrow as pa
 
-    from warehouse.mining.clusters.density import connect
     from warehouse.mining.clusters.features import Features
+    from warehouse.mining.clusters.neighbors import connect
     from warehouse.mining.clusters.numbering import Numbering
     from warehouse.mining.clusters.report import Report
 

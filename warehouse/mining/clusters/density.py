@@ -4,21 +4,21 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from warehouse.mining.clusters.tree import AFTER, START, STOP, TIGHT, Tree, distance, grow, near_leaves, touches
 from warehouse.mining.compiled import in_parallel, kernel
-from warehouse.mining.scaling.vectors import Floats, Integers
-
-Flags = NDArray[np.bool_]
+from warehouse.mining.scaling.vectors import Flags, Floats, Integers
 
 ROOT: Any = np.int64(0)  # a plain 0 would have its callee compiled twice
 NO_CORE, SEVERAL = -2, -1  # what stands for a leaf when no one core point can
 
 
-def connect(points: Floats, power: float, eps: float, min_points: int, threads: int) -> tuple[Integers, Flags]:
-    """For each point its cluster, from 0 or -1 for noise, and whether it is a core point."""
-    tree, order = grow(np.array(points.T, order="C"), power, eps)
+def connect_by_tree(
+    points: Floats, weights: Integers, power: float, reach: float, min_points: int, threads: int
+) -> tuple[Integers, Flags]:
+    """For each point its cluster, or -1 for noise, and whether it is a core point."""
+    tree, order = grow(np.array(points.T, order="C"), power, reach)
+    weights = weights[order] if weights.max() > 1 else weights
     count, total = len(order), len(tree.nodes)
     leaves = np.flatnonzero(tree.nodes[:, AFTER] == np.arange(1, total + 1))
     threads = min(threads, 1 + count // 4000)
@@ -32,7 +32,7 @@ def connect(points: Floats, power: float, eps: float, min_points: int, threads: 
         _link(tree, part, first, last, core, parents, speakers, scratch())
 
     pieces = np.array_split(leaves, 8 * threads)
-    in_parallel(lambda part: _mark_cores(tree, part, min_points, core, scratch()), pieces, threads)
+    in_parallel(lambda part: _mark_cores(tree, weights, part, min_points, core, scratch()), pieces, threads)
     # Threads link the points within their own stretch of leaves. The seams are closed afterwards.
     stretches = [part for part in np.array_split(leaves, threads) if part.size]
     in_parallel(lambda part: link(part, int(part[0]), total), stretches, threads)
@@ -47,13 +47,16 @@ def connect(points: Floats, power: float, eps: float, min_points: int, threads: 
 
 
 @kernel(_nrt=False)
-def _mark_cores(tree: Tree, leaves: Integers, min_points: int, core: Flags, found: Integers) -> None:
+def _mark_cores(tree: Tree, weights: Integers, leaves: Integers, min_points: int, core: Flags, found: Integers) -> None:
     nodes = tree.nodes
     for leaf in leaves:
         start, stop = nodes[leaf, START], nodes[leaf, STOP]
         near = -1  # the leaves around are looked up only once a point needs them
+        held = 0
         for point in range(start, stop):
-            count = stop - start if nodes[leaf, TIGHT] else _within(tree, point, start, stop, min_points)
+            held += weights[point]
+        for point in range(start, stop):
+            count = held if nodes[leaf, TIGHT] else _within(tree, weights, point, start, stop, min_points)
             if count < min_points and near < 0:
                 near = near_leaves(tree, leaf, ROOT, len(nodes), found)
             for place in range(near):
@@ -61,16 +64,16 @@ def _mark_cores(tree: Tree, leaves: Integers, min_points: int, core: Flags, foun
                     break
                 other = found[place]
                 if other != leaf and touches(tree, point, other):
-                    count += _within(tree, point, nodes[other, START], nodes[other, STOP], min_points)
+                    count += _within(tree, weights, point, nodes[other, START], nodes[other, STOP], min_points)
             core[point] = count >= min_points
 
 
 @kernel(_nrt=False)
-def _within(tree: Tree, point: int, start: int, stop: int, enough: int) -> int:
+def _within(tree: Tree, weights: Integers, point: int, start: int, stop: int, enough: int) -> int:
     count = 0
     for other in range(start, stop):
-        count += distance(tree, point, other) <= tree.reach
-        if count == enough:
+        count += weights[other] * (distance(tree, point, other) <= tree.reach)
+        if count >= enough:
             break
     return count
 

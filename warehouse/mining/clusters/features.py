@@ -1,7 +1,6 @@
 """Reads the columns to cluster by, in an order that depends on their values alone."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.mining.clusters.space import Space
+from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, require_moderate, summary
 from warehouse.mining.scaling.tables import stored
@@ -107,13 +107,8 @@ class Features:
                 raise DataError(f'Column "{column}" holds {value:g}, but {wish}.')
 
     def each(self, work: Callable[[int], None], pieces: Iterable[int], rows: int) -> None:
-        """Spreads NumPy work over threads, without the cost of importing the compiler."""
-        if rows < THREADED_ROWS:
-            for piece in pieces:
-                work(piece)
-            return
-        with ThreadPoolExecutor(self.threads) as pool:
-            list(pool.map(work, pieces))
+        """Spreads work on this many rows over threads, if that pays."""
+        in_parallel(work, pieces, self.threads if rows >= THREADED_ROWS else 1)
 
     def _values(self, table: pa.Table, canonical: bool) -> Values:
         width, distinct = len(self.columns), 0
@@ -156,13 +151,16 @@ def _by_hash(hashes: NDArray[np.uint64], rows: Integers) -> tuple[Integers, int]
     """The rows in the order of their hashes, and the number of distinct hashes."""
     # Sorting numbers is far quicker than sorting indexes, so each row rides in the low bits of its hash.
     low_bits = np.uint64((1 << hashes.size.bit_length()) - 1)
-    packed = hashes[rows] & ~low_bits
+    packed = hashes[rows]
+    packed &= ~low_bits
     packed |= rows.view(np.uint64)
     packed.sort()
+    alike = (packed[1:] ^ packed[:-1]) <= low_bits  # neighbours whose low bits must decide
     packed &= low_bits
     rows = packed.view(np.int64)
-    ordered = hashes[rows]
-    if (ordered[1:] < ordered[:-1]).any():  # hashes that differ in their low bits only
-        again = ordered.argsort(kind="stable")
-        rows, ordered = rows[again], ordered[again]
-    return rows, int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(rows.size)
+    tied = np.flatnonzero(np.r_[alike, False] | np.r_[False, alike]) if alike.any() else rows[:0]
+    whole = hashes[rows[tied]]
+    if (whole[1:] < whole[:-1]).any():
+        again = whole.argsort(kind="stable")
+        rows[tied], whole = rows[tied[again]], whole[again]
+    return rows, rows.size - int(np.count_nonzero(whole[1:] == whole[:-1]))

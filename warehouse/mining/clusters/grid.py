@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from warehouse.engine.render import Sql
 from warehouse.errors import counted
+from warehouse.mining.clusters import neighbors
 from warehouse.mining.clusters.features import Features, fetch
 from warehouse.mining.clusters.numbering import Numbering
 from warehouse.mining.clusters.report import NOISE, Report
@@ -94,8 +93,5 @@ def fitting_density(counts: Integers | Floats, cells: int) -> float:
 
 def components(places: Integers, *, corners: bool) -> Integers:
     """Labels cells, from 0, so that those which share a face, or perhaps just a corner, are together."""
-    count = places.shape[1]
     pairs = KDTree(places.T).query_pairs(1, p=np.inf if corners else 1, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(count, count))
-    labels: Integers = connected_components(links, directed=False)[1].astype(np.int64)
-    return labels
+    return neighbors.components(places.shape[1], pairs)

@@ -24,9 +24,9 @@ def kmeans(job: Job, options: Kmeans) -> Result:
     import numpy as np
 
     from warehouse.mining.clusters.lloyd import Lloyd
-    from warehouse.mining.clusters.partition import Centers, Partition
+    from warehouse.mining.clusters.partition import Centers, InMemory
 
-    partition = Partition(job, options)
+    partition = InMemory(job, options)
     lloyd = Lloyd(partition.points, options.max_iterations, options.tolerance, partition.features.threads)
     earlier = partition.earlier_centers()
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from warehouse.mining.clusters.features import some
+from warehouse.mining.clusters.neighbors import merged
 from warehouse.mining.scaling.vectors import Floats
 
 SAMPLE = 5000
@@ -11,10 +12,12 @@ SAMPLE = 5000
 
 def knee(points: Floats, power: float, min_points: int, seed: int, threads: int) -> float:
     """The distance that lies farthest below the line from the least to the greatest. Points count themselves."""
-    rows = points.T
-    asked = rows[some(len(rows), SAMPLE, np.random.default_rng(seed))]
-    tree = KDTree(rows, balanced_tree=False, compact_nodes=False)
-    distances = np.sort(tree.query(asked, [min(max(min_points, 2), len(rows))], p=power, workers=threads)[0].ravel())
+    count = points.shape[1]
+    asked, k = points.T[some(count, SAMPLE, np.random.default_rng(seed))], min(max(min_points, 2), count)
+    distinct, weights, _ = merged(points)
+    # The tree cannot split equal points, and more than k of them make no difference.
+    tree = KDTree(distinct.T.repeat(np.minimum(weights, k), axis=0), balanced_tree=False, compact_nodes=False)
+    distances = np.sort(tree.query(asked, [k], p=power, workers=threads)[0].ravel())
     # A few wild points would pull the bend far out.
     distances = distances[: len(distances) - len(distances) // 200]
     below = np.linspace(distances[0], distances[-1], len(distances)) - distances

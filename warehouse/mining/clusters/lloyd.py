@@ -7,6 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from warehouse.mining.clusters import plain
+from warehouse.mining.compiled import in_parallel
 from warehouse.mining.scaling.vectors import Floats
 
 PLAIN_ROWS, PLAIN_WORK = 5000, 500_000  # up to these, NumPy is done before the compiler has loaded
@@ -68,11 +69,8 @@ class Lloyd:
         def settle(start: Floats) -> Means:
             return self._settle(steps, points, weights, start, self.least_shift)
 
-        if steps is plain or points.shape[1] > steps.PIECE:
-            return [settle(start) for start in starts]
-        from warehouse.mining.compiled import in_parallel
-
-        return in_parallel(settle, starts, self.threads)
+        one_by_one = steps is plain or points.shape[1] > steps.PIECE
+        return in_parallel(settle, starts, 1 if one_by_one else self.threads)
 
     def _relocate(
         self, steps: ModuleType, points: Floats, weights: Floats, best: Means, random: np.random.Generator

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from warehouse.engine.render import Sql, compose
 from warehouse.mining.method import Job
-from warehouse.mining.scaling.vectors import Floats, Integers, matrix, scaled
+from warehouse.mining.scaling.vectors import Flags, Floats, Integers, matrix, scaled
 
 MOST_PAIRS = 4_000_000  # past this, clusters are matched with their nearest, not all with all
 
@@ -94,7 +94,7 @@ class Numbering:
         return new[same], old[same]
 
 
-def _overlap(some: Floats, others: Floats) -> np.typing.NDArray[np.bool_]:
+def _overlap(some: Floats, others: Floats) -> Flags:
     width = some.shape[-1] // 2
     meet = (some[..., :width] <= others[..., width:]) & (others[..., :width] <= some[..., width:])
     return np.asarray(meet.all(axis=-1))

@@ -20,10 +20,10 @@ def pam(job: Job, options: Pam) -> Result:
     """
     import numpy as np
 
-    from warehouse.mining.clusters.partition import Centers, Partition
+    from warehouse.mining.clusters.partition import Centers, InMemory
     from warehouse.mining.clusters.swaps import Searches
 
-    partition = Partition(job, options)
+    partition = InMemory(job, options)
     if partition.count > MOST_ROWS:
         raise DataError(
             f"pam compares every row with every other, and takes at most {MOST_ROWS:,} rows "

@@ -1,4 +1,4 @@
-"""The steps of k-means in NumPy, for input so small that compiling `kernels` would not pay."""
+"""The steps of k-means and k-medoids in NumPy, for input so small that compiling `kernels` would not pay."""
 
 import numpy as np
 
@@ -27,3 +27,12 @@ def totals(points: Floats, weights: Floats, centers: Floats, threads: int) -> tu
     k = centers.shape[1]
     sums = np.array([np.bincount(labels, row * weights, k) for row in points], float)
     return sums, np.bincount(labels, weights, k).astype(float), float((costs * weights).sum())
+
+
+def add_swap_costs(distances: Floats, labels: Integers, first: Floats, second: Floats, changes: Floats) -> None:
+    """As in `kernels`, given the distances from each row to each candidate. It overwrites those."""
+    distances -= first[:, None]
+    changes[-1] += np.minimum(distances, 0).sum(axis=0)
+    distances.clip(0, (second - first)[:, None], out=distances)
+    for label in np.unique(labels):
+        changes[label] += distances[labels == label].sum(axis=0)

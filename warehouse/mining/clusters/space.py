@@ -30,6 +30,11 @@ class Space:
         """Whether values are points as they stand."""
         return self.metric != "haversine" and not self.center.any() and bool((self.spread == 1).all())
 
+    @cached_property
+    def divisors(self) -> Floats:
+        """The spreads, such that a column without any scales to 0."""
+        return np.where(self.spread == 0, np.inf, self.spread)
+
     def points(self, values: Floats) -> Floats:
         if self.metric == "haversine":  # on the unit sphere, where a longer chord is a longer arc
             latitude, longitude = np.radians(values)

@@ -8,7 +8,7 @@ import numpy as np
 
 from warehouse.errors import DataError
 from warehouse.mining.clusters.grid import Grid, components
-from warehouse.mining.scaling.vectors import Integers
+from warehouse.mining.scaling.vectors import Floats, Integers
 
 MOST_SUBSPACES = 2000
 MOST_MEMBERSHIPS = 100_000_000
@@ -113,7 +113,7 @@ def describe(cluster: Cluster, grid: Grid) -> str:
     return boxes[0] if len(boxes) == 1 else " or ".join(f"({box})" for box in boxes)
 
 
-def outline(cluster: Cluster, grid: Grid) -> np.typing.NDArray[np.float64]:
+def outline(cluster: Cluster, grid: Grid) -> Floats:
     """The lowest and then the highest edge along every column."""
     corners = np.tile([0, grid.size], (len(grid.shape), 1))
     corners[list(cluster.subspace)] = np.column_stack([cluster.units.min(axis=1), cluster.units.max(axis=1) + 1])

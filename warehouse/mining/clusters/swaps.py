@@ -8,23 +8,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from warehouse.mining.clusters import plain
 from warehouse.mining.clusters.features import some
-from warehouse.mining.clusters.kernels import add_swap_costs
-from warehouse.mining.clusters.partition import Centers, Partition
-from warehouse.mining.clusters.space import Space
+from warehouse.mining.clusters.partition import Centers, InMemory
 from warehouse.mining.compiled import in_parallel
 from warehouse.mining.scaling.vectors import Floats, Integers
 
 CANDIDATES = 256  # priced together
 PIECE = 2048  # rows that a thread prices at a time
+PLAIN_PAIRS = 40_000_000  # of rows, over every k that is tried; up to this, compiling would not pay
 LEAST_GAIN = 1e-12  # as a share of the cost; less is rounding
 
 
 class Search:
     """Medoids among some points, and each point's distance to its nearest two."""
 
-    def __init__(self, space: Space, rows: Floats, threads: int, medoids: Sequence[int] | Integers) -> None:
-        self.space, self.rows, self.threads = space, rows, threads
+    def __init__(self, searches: "Searches", rows: Floats, medoids: Sequence[int] | Integers) -> None:
+        self.searches, self.space, self.rows = searches, searches.space, rows
         self.medoids = [int(each) for each in medoids]
         self.labels = np.zeros(len(rows), np.int64)
         self.first, self.second = np.full(len(rows), np.inf), np.full(len(rows), np.inf)
@@ -62,7 +62,7 @@ class Search:
         """Swaps until no swap helps. Points near a medoid are the likeliest to, so they go first."""
         return self.improved(self.first.argsort(kind="stable"), len(self.rows))
 
-    def centers(self, partition: Partition) -> Centers:
+    def centers(self, partition: InMemory) -> Centers:
         sizes = np.bincount(self.labels, minlength=len(self.medoids))
         return Centers(partition.values[:, self.medoids], sizes, self.swaps, converged=True)
 
@@ -85,14 +85,11 @@ class Search:
             changes = np.zeros((len(self.medoids) + 1, len(block)))
             for first in range(start, min(start + share, count), PIECE):
                 part = slice(first, min(first + PIECE, start + share))
-                rows, given = self.rows[part], np.zeros((0, 0))
-                if self.space.metric != "euclidean":
-                    given = self.space.distances(rows.T, candidates)
                 known = self.labels[part], self.first[part], self.second[part]
-                add_swap_costs(rows, candidates, given, *known, changes, np.empty(len(block)))
+                self.searches.add_swap_costs(self.rows[part], candidates, known, changes)
             return changes
 
-        pieces = in_parallel(price, range(0, count, share), self.threads if count > PIECE else 1)
+        pieces = in_parallel(price, range(0, count, share), self.searches.threads if count > PIECE else 1)
         changes: Floats = np.sum(pieces, axis=0)
         return np.asarray(changes[:-1] + changes[-1])
 
@@ -117,12 +114,26 @@ class Search:
 class Searches:
     """Starts searches over the points of a partition."""
 
-    def __init__(self, partition: Partition) -> None:
+    def __init__(self, partition: InMemory) -> None:
         self.space, self.threads = partition.space, partition.features.threads
         self.rows = np.ascontiguousarray(partition.points.T)
+        options = partition.options
+        self.is_small = len(self.rows) ** 2 * (options.max_k - 1 if options.k == "auto" else 1) <= PLAIN_PAIRS
+
+    def add_swap_costs(
+        self, rows: Floats, candidates: Floats, known: tuple[Integers, Floats, Floats], changes: Floats
+    ) -> None:
+        """`known` has each row's medoid, and its distances to the nearest two."""
+        if self.is_small:
+            plain.add_swap_costs(self.space.distances(rows.T, candidates), *known, changes)
+            return
+        from warehouse.mining.clusters import kernels
+
+        given = np.zeros((0, 0)) if self.space.metric == "euclidean" else self.space.distances(rows.T, candidates)
+        kernels.add_swap_costs(rows, candidates, given, *known, changes, np.empty(candidates.shape[1]))
 
     def start(self, k: int, random: np.random.Generator, medoids: Sequence[int] | Integers = ()) -> Search:
-        return Search(self.space, self.rows, self.threads, medoids).filled(k, random)
+        return Search(self, self.rows, medoids).filled(k, random)
 
     def best_of_samples(self, k: int, samples: int, size: int, random: np.random.Generator) -> Search:
         """CLARA: PAM on each sample, judged on all the points. A sample includes the best medoids so far."""
@@ -130,7 +141,7 @@ class Searches:
         for _ in range(samples):
             drawn = some(len(self.rows), size, random)
             drawn = np.union1d(drawn, best.medoids) if best else drawn
-            within = Search(self.space, self.rows[drawn], self.threads, ()).filled(k, random).settled()
+            within = Search(self, self.rows[drawn], ()).filled(k, random).settled()
             overall = self.start(k, random, drawn[within.medoids])
             overall.swaps = within.swaps
             best = best if best and best.cost <= overall.cost else overall

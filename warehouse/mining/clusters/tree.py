@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.errors import OptionError
 from warehouse.mining.compiled import kernel
 from warehouse.mining.scaling.vectors import Floats, Integers
 
@@ -26,15 +25,11 @@ class Tree(NamedTuple):
     reach: float
 
 
-def grow(points: Floats, power: float, eps: float) -> tuple[Tree, Integers]:
+def grow(points: Floats, power: float, reach: float) -> tuple[Tree, Integers]:
     """Reorders the points into a tree, and says where each came from."""
     count, width = points.shape
     order = np.arange(count)
     most = 2 * count  # pages that are never written take no memory
-    with np.errstate(all="ignore"):
-        reach = eps if power == np.inf else float(np.float64(eps) ** power)
-    if eps and not 0 < reach < np.inf:
-        raise OptionError("eps", f"{eps:g} is too far from 1 to compute with. Scale the columns.")
     nodes, low, high = np.empty((most, 4), np.int64), np.empty((most, width)), np.empty((most, width))
     used = _split(Tree(points, nodes, low, high, power, reach), order, np.empty((count + 1, 2), np.int64))
     return Tree(points, nodes[:used], low[:used], high[:used], power, reach), order
