@@ -1,4 +1,4 @@
-"""The Python interface. The command line is a thin skin on it."""
+"""The Python interface. The command line is a thin skin on it, so methods import what only they need."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,16 +11,17 @@ from duckdb import DuckDBPyRelation
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import compose
 from warehouse.engine.session import Session, explained
-from warehouse.errors import OptionError, UsageError
+from warehouse.errors import OptionError, UsageError, WarehouseError
 from warehouse.mining import udfs
-from warehouse.pipeline import adhoc
-from warehouse.pipeline.run import run
-from warehouse.pipeline.status import status
 from warehouse.pipeline.summary import Request, Summary
 from warehouse.project.settings import EngineOptions, Settings, SparkSettings
+from warehouse.serve import files
 
 if TYPE_CHECKING:
+    from warehouse.pipeline.adhoc import Mined
     from warehouse.serve.export import Exported
+
+WEB_PAGES = (".html", ".htm")
 
 
 class Warehouse:
@@ -66,6 +67,8 @@ class Warehouse:
 
     def status(self) -> dict[str, list[dict[str, Any]]]:
         """The last runs, how fresh each source and fact is, the rejects, and any stale models."""
+        from warehouse.pipeline.status import status
+
         with explained():
             return status(self.session(), self.database)
 
@@ -76,10 +79,15 @@ class Warehouse:
                 db = self.session()
                 udfs.register_for(db, query)
                 return db.connection.sql(query, params=parameters)
-        except UsageError as error:
-            if self.database.exists() or "Table with name" not in str(error):
-                raise
-            raise UsageError(f"There is no {self.database} yet. Build it with `warehouse run`.") from error
+        except WarehouseError as error:
+            if "Table with name" in str(error):
+                self.require_file()
+                raise UsageError(f"{error}\nThe query `from meta.catalog` lists the tables.") from error
+            if "in read-only mode" in str(error):
+                raise UsageError(
+                    "Queries only read. To keep a table, put its SELECT in marts/MART/NAME.sql."
+                ) from error
+            raise
 
     def mine(
         self,
@@ -96,6 +104,8 @@ class Warehouse:
         Gives the method's main result, or the side result that `result` names. `plot` names an
         HTML file in which to draw it.
         """
+        if plot:
+            files.require_target("plot", Path(plot), WEB_PAGES)
         with self.mining(method, source, options) as (db, mined, keep):
             rows = db.step(method, mined.query(result))
             keep.append(rows)
@@ -114,6 +124,7 @@ class Warehouse:
         """The query that `cube` runs."""
         from warehouse.serve.cube import cube_sql
 
+        self.require_file()
         with explained():
             return cube_sql(self.session(), facts, **options).text
 
@@ -121,13 +132,18 @@ class Warehouse:
         """Writes the tables as Parquet, facts partitioned by date."""
         from warehouse.serve.export import export
 
+        self.require_file()
         with explained():
             return export(self.session(), Path(directory), **options)
 
     def report(self, path: str | PathLike[str]) -> None:
         """Writes one self-contained HTML file on the star, its runs and its models."""
+        from warehouse.pipeline import runlog
         from warehouse.report import write_report
 
+        files.require_target("output", Path(path), WEB_PAGES)
+        if not runlog.latest(self.database, 1):  # a first run that failed is worth a report
+            self.require_file()
         with explained():
             write_report(self.session(), self.database, Path(path))
 
@@ -145,7 +161,10 @@ class Warehouse:
     @contextmanager
     def mining(
         self, method: str, source: object, options: dict[str, Any]
-    ) -> Iterator[tuple[Session, adhoc.Mined, list[Any]]]:
+    ) -> Iterator[tuple[Session, "Mined", list[Any]]]:
+        """Gives the session, the result, and a list for the scratch tables that are to outlast the block."""
+        from warehouse.pipeline import adhoc
+
         cluster = self._cluster(
             EngineOptions.parse({key: options[key] for key in options.keys() & EngineOptions.model_fields})
         )
@@ -168,6 +187,12 @@ class Warehouse:
             self._open = version, db
         return self._open[1]
 
+    def require_file(self) -> None:
+        if not self.database.exists():
+            raise UsageError(
+                f"Nothing is published in {self.directory} yet. Use `warehouse run`, or name a project with --project."
+            )
+
     def _cluster(self, given: EngineOptions) -> SparkSettings | None:
         """The Spark cluster for one-off mining, if it asks for one."""
         if given.engine != "spark":
@@ -179,6 +204,8 @@ class Warehouse:
         return usual.model_copy(update={"url": given.spark_url or usual.url, "folder": folder})
 
     def _run(self, request: Request) -> Summary:
+        from warehouse.pipeline.run import run
+
         summary = run(self.directory, request, self.progress)
         summary.raise_errors()
         return summary

@@ -109,7 +109,7 @@ def test_refusals(cli, shop, tmp_path):
     (tmp_path / "empty").mkdir()
     for arguments, said in [
         (["--project", "empty"], "warehouse run"),
-        (["--output", "warehouse.duckdb"], "ends in .html"),
+        (["--output", "warehouse.duckdb"], "should end in .html"),
         (["--output", "nowhere/report.html"], "no folder"),
     ]:
         outcome = cli("report", *arguments)

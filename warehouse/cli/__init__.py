@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 import warehouse
-from warehouse.cli import cube, init, mine, query, report, run, serve, start
+from warehouse.cli import cube, mine, run, serve, start
+from warehouse.cli.interrupts import keep_interrupts
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 COMMANDS: list[Callable[..., None]] = [
-    *(start.demo, init.init, run.run, run.status, run.unload),
-    *(query.sql, serve.shell, cube.cube, report.report, serve.export, start.schema),
+    *(start.demo, start.init, run.run, run.status, run.unload),
+    *(serve.sql, serve.shell, cube.cube, serve.report, serve.export, start.schema),
 ]
 for command in COMMANDS:
     app.command()(command)
@@ -40,6 +41,7 @@ def _about(
 def program() -> None:
     """The installed command. Most of what it allocates is modules, so collecting garbage would only slow it."""
     gc.set_threshold(200_000)
+    keep_interrupts()
     try:
         main()
     finally:

@@ -10,13 +10,26 @@ from warehouse.cli.progress import on_stderr
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
 
+
+def _savable(output: Path | None) -> Path | None:
+    """Refuses a bad name before the work is done."""
+    if output:
+        from warehouse.serve import files
+
+        files.require_target("output", output, files.SAVERS)
+    return output
+
+
 Project = Annotated[Path, typer.Option("--project", metavar="DIR", help="The project's folder.")]
 Format = Annotated[
     Literal["table", "csv", "json"],
     typer.Option("--format", help="How to print rows. csv and json give every row."),
 ]
 Output = Annotated[
-    Path | None, typer.Option("--output", metavar="FILE", help="Write the rows to FILE.csv or FILE.parquet.")
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Write the rows to a .csv, .json or .parquet file.", callback=_savable
+    ),
 ]
 ShowSql = Annotated[bool, typer.Option("--show-sql", help="Print the SQL instead of the rows.")]
 
@@ -29,8 +42,8 @@ def open_project(project: Path) -> "Warehouse":
     return Warehouse(project, progress=on_stderr())
 
 
-def split_list(text: str) -> list[str]:
-    """A comma-separated list. A member that holds a comma goes in double quotes."""
+def split_list(*texts: str) -> list[str]:
+    """The members of comma-separated lists. One that holds a comma goes in double quotes."""
     import csv
 
-    return next(csv.reader([text], skipinitialspace=True), [])
+    return [member for text in texts for member in next(csv.reader([text], skipinitialspace=True), [])]

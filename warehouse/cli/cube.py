@@ -10,7 +10,7 @@ Names = list[str] | None
 
 
 def cube(
-    facts: Annotated[list[str], typer.Argument(metavar="FACT...", help="A fact, or several to drill across.")],
+    facts: Annotated[list[str], typer.Argument(metavar="FACT", help="A fact, or several to drill across.")],
     measure: Annotated[
         Names, typer.Option(metavar="A,B", help="Declared measures, `avg(COLUMN)` or `NAME=A/B`. Default: all.")
     ] = None,
@@ -40,7 +40,7 @@ def cube(
 
     lists = dict(measure=measure, by=by, drill_down=drill_down, roll_up=roll_up, pivot=pivot, within=within)  # noqa: C408
     options = {
-        **{option: _members(texts) for option, texts in lists.items()},
+        **{option: split_list(*texts or ()) for option, texts in lists.items()},
         "where": where or [],
         "flat": flat,
         "subtotals": subtotals,
@@ -51,10 +51,6 @@ def cube(
     }
     warehouse = open_project(project)
     if show_sql:
-        print(warehouse.cube_sql(_members(facts), **options))
+        print(warehouse.cube_sql(split_list(*facts), **options))
     else:
-        emit(warehouse.cube(_members(facts), **options), format, output)
-
-
-def _members(texts: Names) -> list[str]:
-    return [member for text in texts or () for member in split_list(text)]
+        emit(warehouse.cube(split_list(*facts), **options), format, output)

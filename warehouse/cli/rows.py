@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyRelation
 
 from warehouse.engine.session import explained
-from warehouse.errors import OptionError, UsageError
+from warehouse.errors import UsageError
 from warehouse.serve import files
 
 PLAN = ["explain_key", "explain_value"]  # the columns that EXPLAIN gives
@@ -20,7 +20,8 @@ def emit(rows: DuckDBPyRelation | None, format: str, output: Path | None) -> Non
         raise UsageError("The SQL is empty. Give a query, such as `from meta.catalog`.")
     with explained():
         if output:
-            _save(rows, output)
+            with files.replacing(output) as draft:
+                files.SAVERS[output.suffix.lower()](rows, draft)
         elif format == "table":
             _show(rows)
         else:
@@ -30,17 +31,6 @@ def emit(rows: DuckDBPyRelation | None, format: str, output: Path | None) -> Non
                 files.PRINTERS[format](rows, path)
                 with path.open(encoding="utf-8", newline="") as text:
                     shutil.copyfileobj(text, sys.stdout)
-
-
-def _save(rows: DuckDBPyRelation, output: Path) -> None:
-    if output.suffix.lower() not in files.SAVERS:
-        raise OptionError("output", f"the name should end in one of {', '.join(files.SAVERS)} (got {output}).")
-    if output.is_dir():
-        raise OptionError("output", f"{output} is a folder.")
-    if not output.parent.is_dir():
-        raise OptionError("output", f"there is no folder {output.parent}.")
-    with files.replacing(output) as draft:
-        files.SAVERS[output.suffix.lower()](rows, draft)
 
 
 def _show(rows: DuckDBPyRelation) -> None:

@@ -15,6 +15,8 @@ from warehouse.errors import counted
 if TYPE_CHECKING:
     from warehouse.pipeline.summary import Request, Summary
 
+SHOWN_ROWS = 20  # of each table in the status
+
 Report = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the outcome.")]
 Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait if the file is busy.")]
 
@@ -23,7 +25,7 @@ def run(
     project: Project = HERE,
     select: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Build only this mart or table, and what it reads."),
+        typer.Option(metavar="A,B", help="Build only these marts or tables, and what they read."),
     ] = None,
     full_refresh: Annotated[bool, typer.Option("--full-refresh", help="Read every file again.")] = False,
     unreadable: Annotated[
@@ -37,12 +39,12 @@ def run(
     """Load what is new, build what depends on it, check, and publish."""
     from warehouse.pipeline.summary import Request
 
-    chosen = tuple(name for text in select or [] for name in split_list(text))
+    chosen = tuple(split_list(*select or ()))
     carry_out(project, Request(chosen, full_refresh, unreadable, dry_run, wait), format)
 
 
 def unload(
-    file: Annotated[str, typer.Argument(help="A file that was loaded.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A file that was loaded.")],
     undo: Annotated[bool, typer.Option("--undo", help="Load a file that was unloaded.")] = False,
     project: Project = HERE,
     wait: Wait = 0,
@@ -61,8 +63,12 @@ def status(project: Project = HERE, format: Report = "table") -> None:
         print(json.dumps(report, indent=2))
         return
     titles = {"stale": "Stale models", "failed_rejects": "Rejects of the failed run"}
-    sections = [f"{titles.get(name, name.title())}\n{plain_table(rows[:20])}" for name, rows in report.items() if rows]
-    print("\n\n".join(sections) or "Nothing has run here yet.")
+    sections = []
+    for name, rows in report.items():
+        if rows:
+            more = f"\n… and {len(rows) - SHOWN_ROWS:,} more, which --format json gives." if rows[SHOWN_ROWS:] else ""
+            sections.append(f"{titles.get(name, name.title())}\n{plain_table(rows[:SHOWN_ROWS])}{more}")
+    print("\n\n".join(sections) or "Nothing has run here yet. Use `warehouse run`, or name a project with --project.")
 
 
 def carry_out(project: Path, request: "Request", format: str = "table") -> None:

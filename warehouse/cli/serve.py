@@ -1,31 +1,42 @@
-"""Commands that hand the published file to other tools."""
+"""Commands that read the published file, or hand it to other tools."""
 
 import signal
-import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from warehouse.cli.common import HERE, Project, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, open_project, split_list
 from warehouse.cli.tables import plain_table
-from warehouse.errors import UsageError
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="The SQL to run.")],
+    project: Project = HERE,
+    format: Format = "table",
+    output: Output = None,
+) -> None:
+    """Run a read-only query, with the Python UDFs registered."""
+    from warehouse.cli.rows import emit
+
+    emit(open_project(project).sql(query), format, output)
 
 
 def shell(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SQL]... [-- OPTIONS]", help="SQL to run instead of a prompt, or the shell's options."),
+        typer.Argument(metavar="SQL", help="SQL to run instead of a prompt, or after `--` the shell's own options."),
     ] = None,
     project: Project = HERE,
 ) -> None:
     """Open the official DuckDB shell on the file, read-only."""
+    import subprocess
+
     from warehouse.engine.render import compose
 
     warehouse = open_project(project)
-    if not warehouse.database.exists():
-        raise UsageError(f"There is no {warehouse.database} yet. Build it with `warehouse run`.")
+    warehouse.require_file()
     command = [sys.executable, "-P", "-m", "duckdb_cli", "-readonly", str(warehouse.database)]
     command += ["-cmd", compose("set timezone = {}", warehouse.settings.timezone).text, *(arguments or [])]
     handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the shell's: it stops a query
@@ -35,11 +46,22 @@ def shell(
         signal.signal(signal.SIGINT, handler)
 
 
+def report(
+    project: Project = HERE,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file to write.")] = Path(
+        "report.html"
+    ),
+) -> None:
+    """Draw the star, the runs and every model in one HTML file that works offline."""
+    open_project(project).report(output)
+    typer.echo(f"Wrote {output}.", err=True)
+
+
 def export(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
     select: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Export only this schema, table or view. Default: the core and the marts."),
+        typer.Option(metavar="A,B", help="Export only these schemas, tables or views. Default: core and marts."),
     ] = None,
     format: Annotated[
         Literal["parquet", "csv"], typer.Option("--format", help="csv is for spreadsheets: one file a table.")
@@ -50,8 +72,6 @@ def export(
     project: Project = HERE,
 ) -> None:
     """Write the tables as Parquet, facts partitioned by date."""
-    from warehouse.serve.export import export
-
-    chosen = [name for text in select or [] for name in split_list(text)]
-    written = export(open_project(project).session(), directory, select=chosen, format=format, partition=partition)
+    chosen = split_list(*select or ())
+    written = open_project(project).export(directory, select=chosen, format=format, partition=partition)
     print(plain_table([vars(table) for table in written]))

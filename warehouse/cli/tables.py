@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 def plain_table(rows: Sequence[Mapping[str, object]]) -> str:
     """Columns under their names: numbers to the right, and only the first line of text."""
     columns = []
-    for name in rows[0]:
+    for name in rows[0] if rows else ():
         values = [row[name] for row in rows]
         cells = [name.replace("_", " "), *map(_cell, values)]
         align = str.rjust if any(isinstance(value, int | float) for value in values) else str.ljust

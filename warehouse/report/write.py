@@ -10,7 +10,7 @@ from typing import Any
 from warehouse.engine import parse
 from warehouse.engine.render import Name
 from warehouse.engine.session import Session, explained
-from warehouse.errors import DataError, UsageError, WarehouseError
+from warehouse.errors import DataError, WarehouseError
 from warehouse.mining import registry, udfs
 from warehouse.pipeline import adhoc, meta, runlog
 from warehouse.pipeline.meta import Record
@@ -32,8 +32,6 @@ UNSHOWN = {"items"}  # the side result that lists rules item by item, for BI too
 def write_report(db: Session, database: Path, path: Path) -> None:
     """Draws a warehouse, from the published file and the run log alone."""
     records, log = meta.records(db), runlog.latest(database, operations.LAST_RUNS)
-    if not records and not log:
-        raise UsageError(f"There is no warehouse in {database} yet. Build it with `warehouse run`.")
     title = database.parent.name if database.stem == "warehouse" else database.stem
     _write(db, path, title, lambda room: list(_sections(db, records, log, room)))
 
@@ -55,10 +53,6 @@ def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
 
 def _write(db: Session, path: Path, title: str, sections: Callable[[int], list[Section]]) -> None:
     """Brings fewer rows until the page fits."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{path} would be a web page. Give it a name that ends in .html.")
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent} to write {path.name} in.")
     room = ROOM
     while room >= LEAST_ROOM:
         with db.scope():

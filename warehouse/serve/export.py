@@ -70,8 +70,6 @@ def export(
 
 def _chosen(db: Session, wanted: list[str]) -> list[Name]:
     everything = {Name(schema, name): usual for schema, name, usual in db.rows(render("serve/exportable"))}
-    if not everything:
-        raise UsageError("there is no warehouse yet. Build it with `warehouse run`.")
     if not wanted:
         return [table for table, usual in everything.items() if usual]
     aliases: dict[str, list[Name]] = {}
@@ -80,7 +78,8 @@ def _chosen(db: Session, wanted: list[str]) -> list[Name]:
             aliases.setdefault(alias.lower(), []).append(table)
     for name in wanted:
         if name.lower() not in aliases:
-            raise OptionError("select", f'there is no schema or table "{name}". {suggest(name, aliases)}')
+            offered = [alias for alias, tables in aliases.items() if tables[0].parts[0] != "meta"]
+            raise OptionError("select", f'there is no schema or table "{name}". {suggest(name, offered)}')
     return list(dict.fromkeys(table for name in wanted for table in aliases[name.lower()]))
 
 

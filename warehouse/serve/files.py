@@ -2,14 +2,16 @@
 
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyRelation
 
 from warehouse.engine.render import Name, Sql, compose, quote
+from warehouse.errors import OptionError
 
 Writer = Callable[[DuckDBPyRelation, Path], None]
 
@@ -61,21 +63,30 @@ def write_json(rows: DuckDBPyRelation, path: Path) -> None:
         if kind.id == "float":  # or 0.1 would become 0.10000000149011612
             value = compose("cast(cast({} as varchar) as double)", value)
         members += [quote(name), value.text]
-    objects = rows.project(f"cast(json_object({', '.join(members)}) as varchar)")
+    objects = iter(rows.project(f"cast(json_object({', '.join(members)}) as varchar)").iter_rows())
     with path.open("w", encoding="utf-8") as file:
         file.write("[")
         separator = "\n"
-        for batch in objects.to_arrow_reader():
-            if text := ",\n".join(batch.column(0).to_pylist()):
-                if "Infinity" in text or "NaN" in text:
-                    text = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or f'"{match[0]}"', text)
-                file.write(separator + text)
-                separator = ",\n"
+        while text := ",\n".join(each for (each,) in islice(objects, 10_000)):
+            if "Infinity" in text or "NaN" in text:
+                text = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or f'"{match[0]}"', text)
+            file.write(separator + text)
+            separator = ",\n"
         file.write("\n]\n")
 
 
 PRINTERS: dict[str, Writer] = {"csv": write_csv, "json": write_json}
 SAVERS: dict[str, Writer] = {".csv": write_spreadsheet_csv, ".json": write_json, ".parquet": write_parquet}
+
+
+def require_target(option: str, path: Path, suffixes: Collection[str]) -> None:
+    """Refuses a name under which such a file cannot be written."""
+    if path.suffix.lower() not in suffixes:
+        raise OptionError(option, f"the name should end in {' or '.join(suffixes)} (got {path}).")
+    if path.is_dir():
+        raise OptionError(option, f"{path} is a folder.")
+    if not path.parent.is_dir():
+        raise OptionError(option, f"there is no folder {path.parent}.")
 
 
 @contextmanager

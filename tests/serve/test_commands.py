@@ -1,0 +1,63 @@
+"""What all commands have in common."""
+
+import subprocess
+import sys
+
+import pytest
+
+SWALLOWERS = {
+    "import": "import swallowing",
+    "finalizer": "type('Dropped', (), {'__del__': lambda self: signal.raise_signal(signal.SIGINT)})()",
+}
+
+
+@pytest.mark.parametrize("place", SWALLOWERS)
+def test_ctrl_c_is_not_lost(write, place):
+    write("swallowing.py", "import signal\ntry: signal.raise_signal(signal.SIGINT)\nexcept BaseException: pass")
+    script = f"""
+        import signal, time
+        from warehouse.cli import app, program
+
+        @app.command()
+        def wait():
+            {SWALLOWERS[place]}
+            time.sleep(30)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        program()
+    """
+    done = subprocess.run([sys.executable, write("main.py", script), "wait"], capture_output=True, check=False)
+    assert (done.returncode, done.stderr.strip()) == (130, b"")
+
+
+def test_a_query_imports_only_what_it_needs(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "warehouse", "sql", "select 1", "--format", "json"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.splitlines()
+    modules = {line.rpartition(" ")[2] for line in lines}
+    assert "duckdb" in modules
+    assert not modules & {"numpy", "pyarrow", "jinja2", "sqlglot", "warehouse.mining.registry"}
+
+
+@pytest.mark.parametrize("command", ["sql", "shell", "cube", "export", "report"])
+def test_readers_say_the_same_before_the_first_run(cli, tmp_path, command):
+    done = cli(command, *([] if command == "report" else ["from core.sales"]))
+    assert (done.status, done.err.partition(" yet. ")[0]) == (2, f"Nothing is published in {tmp_path}")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_query_that_cannot_run_says_what_to_do(cli, demo):
+    for query, advice in [("from nowhere", "meta.catalog"), ("create table t (a int)", "marts/MART/NAME.sql")]:
+        done = cli("sql", query, "--project", demo)
+        assert (done.status, advice in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("flag", ["--output", "--plot"])
+def test_a_bad_file_name_is_refused_before_any_mining(cli, flag):
+    assert cli("mine", "rules", "no_such_table", flag, "rules.xlsx").err.startswith(f"{flag}: the name should end in")
+
+
+def test_status_says_when_it_leaves_rows_out(cli, write):
+    write("a.csv", "n\n" + "x\n" * 25)
+    write("etl/a.yml", "sources: {a: {path: a.csv, columns: {n: integer}}}\nfacts: {a: {from: a}}")
+    assert cli("run").status == 1
+    assert "and 5 more" in cli("status").out
