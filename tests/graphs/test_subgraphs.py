@@ -42,7 +42,8 @@ def brute_force(edges, label, directed, by_graph):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("by_graph", [False, True])
-def test_agrees_with_brute_force(wh, by_graph, directed, seed):
+def test_agrees_with_brute_force(wh, monkeypatch, by_graph, directed, seed):
+    monkeypatch.setattr(matching, "PATIENCE", [10**6, 100, 0][(seed + directed) % 3])  # interpreted, both, compiled
     pick = random.Random(seed)
     graphs, nodes, size = (3, 5, 7) if by_graph else (1, 8, 16)
     label = {(g, n): pick.choice("CCO"[: seed + 1]) for g in range(graphs) for n in range(nodes)}
@@ -84,6 +85,15 @@ def test_a_hub_is_counted_without_listing_its_stars(wh):
     ]
 
 
+def test_cycles_are_sought_round_a_hub_and_not_through_it(wh, monkeypatch):
+    """Triangles that share one node, so there is no cycle of four."""
+    monkeypatch.setattr(matching, "MAX_STEPS", 2_000_000)
+    windmill = """select 0 as source, i as target from range(1, 20001) t(i)
+        union all select i, i + 1 from range(1, 20001, 2) t(i)"""
+    found = wh.mine("subgraphs", windmill, min_count=1).filter("len(nodes) = size")
+    assert found.select("size, count").fetchall() == [(3, 20001), (4, 1)]
+
+
 def test_command_line(cli, write):
     write("bonds.csv", "g,source,target,a,b,e\n1,1,2,C,O,double\n2,5,6,C,O,double\n2,5,7,C,H,single\n3,1,,C,,\n")
     flags = ["--graph", "g", "--source-label", "a", "--target-label", "b", "--edge-label", "e", "--directed"]
@@ -113,5 +123,6 @@ def test_limits_refuse_and_do_not_truncate(wh, monkeypatch):
     with pytest.raises(WarehouseError, match="max_patterns"):
         wh.mine("subgraphs", clique, min_count=1, source_label="source", target_label="target", max_patterns=50)
     monkeypatch.setattr(matching, "MAX_STEPS", 3)
+    monkeypatch.setattr(matching, "PATIENCE", 0)
     with pytest.raises(DataError, match="max_size"):
         wh.mine("subgraphs", clique, min_count=1)

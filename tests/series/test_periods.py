@@ -46,3 +46,10 @@ def test_planted_periods_are_found_and_harmonics_marked(mine, count):
 
 def test_the_airline_has_one_cycle_and_its_harmonics(mine, airline):
     assert mine("periods", airline)["harmonic_of"][1:].tolist() == [12] * 4
+
+
+def test_series_of_mixed_lengths_keep_their_order_and_their_own_cycles(mine):
+    cycles = [(120, 6), (60, 5), (120, 8), (60, 4), (90, 9)]
+    noise = np.random.default_rng(0).normal(0, 0.05, 120)
+    found = mine("periods", *(np.sin(2 * np.pi * np.arange(n) / period) + noise[:n] for n, period in cycles), top=1)
+    assert list(zip(found["s"], found["period"], strict=True)) == list(enumerate(period for _, period in cycles))

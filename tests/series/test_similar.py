@@ -3,6 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from warehouse.errors import DataError, OptionError
+from warehouse.mining import loops
 
 SCALES = ["zscore", "minmax", "none"]
 
@@ -33,7 +34,8 @@ def walk(seed, *shape):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_stretches_agree_with_brute_force(mine, seed):
+def test_stretches_agree_with_brute_force(mine, monkeypatch, seed):
+    monkeypatch.setattr(loops, "FEW_STEPS", 10**9 if seed < 3 else 0)  # interpreted, then compiled
     random = np.random.default_rng(seed)
     scale, metric = SCALES[seed % 3], ["euclidean", "dtw"][seed % 2]
     length, top, overlap = (

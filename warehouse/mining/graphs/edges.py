@@ -32,15 +32,7 @@ class Edges(Options):
             raise OptionError("item" if self.basket else "basket", "co-purchases need both basket and item.")
         if not self.basket and self.min_baskets > 1:
             raise OptionError("min_baskets", "it applies only to co-purchases: set basket and item.")
-        for option in (
-            "source",
-            "target",
-            "weight",
-            "directed",
-            "source_label",
-            "target_label",
-            "edge_label",
-        ):
+        for option in ("source", "target", "weight", "directed", "source_label", "target_label", "edge_label"):
             if self.basket and getattr(self, option, None):
                 raise OptionError(option, "it is for a table of edges, so it cannot go with basket and item.")
         return self

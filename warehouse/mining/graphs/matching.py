@@ -1,25 +1,30 @@
 """Counts where a shape occurs. One match settles a node or a graph, so matches are never listed."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from warehouse.mining.compiled import kernel
 from warehouse.mining.graphs.shapes import Kind, Shape
+from warehouse.mining.loops import loop, subroutine
 
 Integers = NDArray[np.int64]
 
-MAX_STEPS = 1_000_000_000  # edges tried for one vertex of one shape
+MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one shape
+PATIENCE = 40_000  # nodes and edges tried in the interpreter, before the search is compiled
 UNKNOWN, MATCHED, HOPELESS = 0, 1, 2
+HERE, THERE, KIND, ALIKE, TO_LEAF = range(5)  # the columns of `ends`: a shape's edges, each from both ends in turn
+END, BINDS, CURSOR, STOP = range(4)  # those of `trail`: an end taken, whether its far vertex is new, the arcs to try
 
 
 class TooHardError(Exception):
     """A search ran past MAX_STEPS."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Index:
     """Each node's edges, sorted by kind and then by the node that they lead to."""
 
@@ -28,6 +33,7 @@ class Index:
     arcs: Integers  # kind × nodes + other node
     holders: list[Integers]  # by kind: the nodes that have such an edge, ascending
     units: Integers  # by node: what counts once, which is its graph or else itself
+    patience: int  # what is left of it
 
     @classmethod
     def build(cls, kinds: list[Kind], arcs: pa.Table, units: pa.ChunkedArray) -> "Index":
@@ -36,106 +42,129 @@ class Index:
         held = np.unique(kind * size + node)
         holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
         starts = np.searchsorted(node, np.arange(size + 1))
-        return cls({kind: n for n, kind in enumerate(kinds)}, starts, kind * size + other, holders, np.array(units))
+        numbers = {kind: number for number, kind in enumerate(kinds)}
+        patience = PATIENCE if len(arcs) < PATIENCE else -1
+        return cls(numbers, starts, kind * size + other, holders, np.array(units), patience)
 
     def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:
         """The graphs that hold the shape; or the fewest nodes that stand for any one of its vertices.
 
         Any count under `min_count` only says that it is under.
         """
-        ends = [(here, self.kinds[kind]) for here, _, kind in shape.ends()]
-        needs = np.array([(*end, ends.count(end)) for end in set(ends)])
+        listed = [(here, there, self.kinds[kind]) for here, there, kind in shape.ends()]
+        degrees, alike = Counter(here for here, _, _ in listed), Counter((here, kind) for here, _, kind in listed)
+        ends = np.array([(here, there, kind, alike[here, kind], degrees[there] == 1) for here, there, kind in listed])
         state = np.zeros((len(shape.labels), len(self.units)), np.int8)
         fewest = len(self.units)
         for root in range(1 if by_graph else len(shape.labels)):  # the best connected come first
-            nodes = min((self.holders[kind] for here, kind in ends if here == root), key=len)
-            walk = np.array([(here, there, self.kinds[kind]) for here, there, kind in shape.walk(root)])
-            found = _count(self.starts, self.arcs, self.units, walk, needs, nodes, state, min_count, fewest, MAX_STEPS)
-            if found < 0:
-                raise TooHardError
-            fewest = min(fewest, found)
+            nodes = min((self.holders[kind] for here, _, kind in listed if here == root), key=len)
+            fewest = self._search(ends, root, nodes, state, min_count, fewest)
             if fewest < min_count:
                 break
         return fewest
 
+    def _search(self, *question: Any) -> int:
+        """What an interpreted search has settled when it gives up stays settled for the compiled one."""
+        if self.patience >= 0:
+            found, self.patience = _count.interpreted(self.patience, self.starts, self.arcs, self.units, *question)
+        if self.patience < 0:
+            found, steps = _count.compiled()(MAX_STEPS, self.starts, self.arcs, self.units, *question)
+            if steps < 0:
+                raise TooHardError
+        return found
 
-@kernel()
+
+@loop()
 def _count(
+    steps: int,
     starts: Integers,
     arcs: Integers,
     units: Integers,
-    walk: Integers,
-    needs: Integers,
+    ends: Integers,
+    root: int,
     nodes: Integers,
     state: NDArray[np.int8],
     min_count: int,
     enough: int,
-    steps: int,
-) -> int:
-    """The units in which some of `nodes` can start the walk, up to `enough`; or -1 when out of steps."""
-    size, root = len(units), walk[0, 0]
-    image = np.empty(len(state), np.int64)  # the node that stands for each vertex
-    cursor, stop = np.empty(len(walk), np.int64), np.empty(len(walk), np.int64)
-    binds = np.empty(len(walk), np.int64)  # whether a step reaches a new vertex
-    for step in range(len(walk)):
-        binds[step] = walk[step, 1] != root
-        for earlier in range(step):
-            if walk[earlier, 1] == walk[step, 1]:
-                binds[step] = 0
-
-    found, counted = 0, -1
+) -> tuple[int, int]:
+    """The units in which some of `nodes` can stand for the root, up to `enough`; and the steps left, or under 0."""
+    size, edges = len(units), len(ends) // 2
+    image = np.empty(len(state), np.int64)  # the node that stands for each vertex, or -1
+    trail = np.empty((edges, 4), np.int64)
+    found, counted, other = 0, -1, -1
     for place, node in enumerate(nodes):
         if found >= enough or found + len(nodes) - place < min_count:
             break
         if units[node] == counted:
             continue
-        if state[root, node] == UNKNOWN and _has_edges(starts, arcs, needs, root, node):
-            image[root] = node
-            step, entering = 0, True
-            while 0 <= step < len(walk):
-                here, there, base = image[walk[step, 0]], walk[step, 1], walk[step, 2] * size
-                if entering:
-                    low, high = (0, size) if binds[step] else (image[there], image[there] + 1)
-                    cursor[step] = _seek(starts, arcs, here, base + low)
-                    stop[step] = _seek(starts, arcs, here, base + high)
-                entering = False
-                while cursor[step] < stop[step] and not entering:
-                    other = arcs[cursor[step]] - base
-                    cursor[step] += 1
+        steps -= 1
+        if state[root, node] == UNKNOWN and _has_edges(starts, arcs, ends, root, node):
+            for vertex in range(len(image)):
+                image[vertex] = node if vertex == root else -1
+            depth, advanced = 0, True
+            while 0 <= depth < edges:
+                if advanced:
+                    _choose(starts, arcs, ends, image, trail, depth)
+                there, base = ends[trail[depth, END], THERE], ends[trail[depth, END], KIND] * size
+                advanced = False
+                while trail[depth, CURSOR] < trail[depth, STOP] and not advanced:
+                    other = arcs[trail[depth, CURSOR]] - base
+                    trail[depth, CURSOR] += 1
                     steps -= 1
-                    entering = True
-                    if binds[step]:
-                        entering = state[there, other] != HOPELESS and other != node
-                        for earlier in range(step):
-                            entering &= image[walk[earlier, 1]] != other
-                        entering = entering and _has_edges(starts, arcs, needs, there, other)
-                        image[there] = other
+                    advanced = True
+                    if trail[depth, BINDS]:
+                        advanced = state[there, other] != HOPELESS
+                        for vertex in range(len(image)):
+                            advanced &= image[vertex] != other
+                        advanced = advanced and _has_edges(starts, arcs, ends, there, other)
                 if steps < 0:
-                    return -1
-                step += 1 if entering else -1
-            if step > 0:
+                    return found, steps
+                if trail[depth, BINDS]:
+                    image[there] = other if advanced else -1
+                depth += 1 if advanced else -1
+            if depth > 0:
                 for vertex in range(len(image)):
                     state[vertex, image[vertex]] = MATCHED
         if state[root, node] == MATCHED:
             found, counted = found + 1, units[node]
         else:
             state[root, node] = HOPELESS
-    return found
+    return found, steps
 
 
-@kernel(_nrt=False)
-def _has_edges(starts: Integers, arcs: Integers, needs: Integers, vertex: int, node: int) -> bool:
+@subroutine(_nrt=False)
+def _choose(starts: Integers, arcs: Integers, ends: Integers, image: Integers, trail: Integers, depth: int) -> None:
+    """Takes next the edge that has the fewest arcs to try, and leaves last: so a search goes round a hub."""
+    size, taken, least = len(starts) - 1, 0, -1
+    for earlier in range(depth):
+        taken |= 3 << (trail[earlier, END] & ~1)
+    for end in range(len(ends)):
+        here, there, base = image[ends[end, HERE]], image[ends[end, THERE]], ends[end, KIND] * size
+        if here >= 0 and not taken >> end & 1:
+            low, high = (0, size) if there < 0 else (there, there + 1)
+            first, stop = _seek(starts, arcs, here, base + low), _seek(starts, arcs, here, base + high)
+            cost = stop - first + size * ends[end, TO_LEAF]
+            if least < 0 or cost < least:
+                least = cost
+                trail[depth, END], trail[depth, BINDS] = end, there < 0
+                trail[depth, CURSOR], trail[depth, STOP] = first, stop
+            if least <= 1:
+                break
+
+
+@subroutine(_nrt=False)
+def _has_edges(starts: Integers, arcs: Integers, ends: Integers, vertex: int, node: int) -> bool:
     """Whether the node has as many edges of each kind as the vertex has."""
     size = len(starts) - 1
-    for row in range(len(needs)):
-        if needs[row, 0] == vertex:
-            last = _seek(starts, arcs, node, needs[row, 1] * size) + needs[row, 2] - 1
-            if last >= starts[node + 1] or arcs[last] >= (needs[row, 1] + 1) * size:
+    for end in range(len(ends)):
+        if ends[end, HERE] == vertex:
+            last = _seek(starts, arcs, node, ends[end, KIND] * size) + ends[end, ALIKE] - 1
+            if last >= starts[node + 1] or arcs[last] >= (ends[end, KIND] + 1) * size:
                 return False
     return True
 
 
-@kernel(_nrt=False)
+@subroutine(_nrt=False)
 def _seek(starts: Integers, arcs: Integers, node: int, arc: int) -> int:
     """The place of the node's first arc that is not below `arc`. np.searchsorted is slow to compile."""
     low: int = starts[node]

@@ -1,4 +1,4 @@
-"""Small labelled graphs: their canonical form, how they grow, and the order in which to match them."""
+"""Small labelled graphs: their canonical form, and how they grow."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, permutations, product
@@ -53,22 +53,6 @@ class Shape(NamedTuple):
             rest = [edge for edge in self.edges if edge != dropped]
             if rest and _is_connected(rest):
                 yield canonical(self.labels, rest, self.directed)
-
-    def walk(self, root: int) -> list[tuple[int, int, Kind]]:
-        """The edges, each from a vertex already reached: first those that close a cycle, leaves last."""
-        left = list(self.ends())
-        degrees = [sum(end[0] == vertex for end in left) for vertex in range(len(self.labels))]
-        reached, steps = {root}, []
-        while left:
-            here, there, kind = max(
-                (end for end in left if end[0] in reached),
-                key=lambda end: (end[1] in reached, degrees[end[1]]),
-            )
-            steps.append((here, there, kind))
-            reached.add(there)
-            left.remove((here, there, kind))
-            left.remove((there, here, kind.reversed()))
-        return steps
 
 
 def canonical(labels: Sequence[int], edges: Sequence[Edge], directed: bool) -> Shape:

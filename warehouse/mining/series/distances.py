@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warehouse.mining.compiled import kernel
+from warehouse.mining.loops import loop, subroutine
 from warehouse.mining.series.timeline import Floats, Integers
 
 ZSCORE, MINMAX, NONE = range(3)
@@ -11,8 +11,8 @@ FLAT = 1e-15  # a spread below this share of the level is rounding
 REORDER = {"reassoc", "contract", "nsz"}  # lets sums use vector instructions, and keeps infinity
 
 
-@kernel(fastmath=REORDER)
-def normalize(window: Floats, scale: int, out: Floats) -> None:
+@subroutine(fastmath=REORDER)
+def _normalize(window: Floats, scale: int, out: Floats) -> None:
     """A flat window becomes zeros."""
     count, first = len(window), window[0] if scale != NONE else 0.0
     for i in range(count):
@@ -37,8 +37,14 @@ def normalize(window: Floats, scale: int, out: Floats) -> None:
         out[i] = (out[i] - center) * factor
 
 
-@kernel(fastmath=REORDER)
-def outside(
+@loop()
+def _normalize_rows(rows: Floats, scale: int, out: Floats) -> None:
+    for row in range(len(rows)):
+        _normalize(rows[row], scale, out[row])
+
+
+@loop(fastmath=REORDER)
+def _outside(
     values: Floats, starts: Integers, scale: int, low: Floats, high: Floats, window: Floats, out: Floats
 ) -> None:
     """How far each window lies outside an envelope.
@@ -47,7 +53,7 @@ def outside(
     values within the band, it is Keogh's lower bound on DTW.
     """
     for index in range(len(starts)):
-        normalize(values[starts[index] : starts[index] + len(window)], scale, window)
+        _normalize(values[starts[index] : starts[index] + len(window)], scale, window)
         total = 0.0
         for i in range(len(window)):
             above, below = window[i] - high[i], low[i] - window[i]
@@ -56,8 +62,8 @@ def outside(
         out[index] = total
 
 
-@kernel()
-def warped(
+@loop()
+def _warped(
     values: Floats,
     starts: Integers,
     scale: int,
@@ -72,7 +78,7 @@ def warped(
     count = len(query)
     window, ahead, row = work[0, :count], work[1], work[2]
     for index in range(len(starts)):
-        normalize(values[starts[index] : starts[index] + count], scale, window)
+        _normalize(values[starts[index] : starts[index] + count], scale, window)
         ahead[count] = 0.0  # the least that the periods from i on will add
         for i in range(count - 1, -1, -1):
             gap = max(window[i] - edges[1, i], edges[0, i] - window[i], 0.0)
@@ -96,25 +102,29 @@ def warped(
 def normalized(windows: Floats, scale: int) -> Floats:
     """Each row on its own scale."""
     out = np.empty(windows.shape)
-    for window, row in zip(windows, out, strict=True):
-        normalize(window.copy(), scale, row)
+    _normalize_rows.for_steps(out.size)(windows, scale, out)
     return out
 
 
 class Ruler:
-    """Measures windows of `values` against one normalized query. A band of 0 is Euclidean."""
+    """Measures windows of `values` against one normalized query. A band of 0 is Euclidean.
 
-    def __init__(self, values: Floats, query: Floats, scale: int, band: int) -> None:
-        self.values, self.query, self.scale, self.band = values, query, scale, band
+    `steps` is the work that the whole job is known to take.
+    """
+
+    def __init__(self, values: Floats, query: Floats, scale: int, band: int, steps: int) -> None:
+        self.values, self.query, self.scale, self.band, self.steps = values, query, scale, band, steps
         self.edges = np.array(sliding_extremes(query, 2 * band + 1) if band else (query, query))
 
     def __call__(self, starts: Integers, limit: float = np.inf) -> Floats:
         """Distances above `limit` may come back as any value above it."""
         out, work = np.empty(len(starts)), np.empty((3, len(self.query) + 1))
+        outside = _outside.for_steps(self.steps + len(starts) * len(self.query))
         outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
         if self.band:
             near = np.flatnonzero(out <= limit)
             exact = np.empty(len(near))
+            warped = _warped.for_steps(self.steps + len(near) * len(self.query) * self.band)
             warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
             out[near] = exact
         return out

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
-from warehouse.mining.method import Job, Result, extra
+from warehouse.mining.method import Job, Result
 from warehouse.mining.series.clock import SEASONS
 from warehouse.mining.series.options import Seasonality, SeriesOptions
 
@@ -45,10 +45,8 @@ def forecast(job: Job, options: Forecast) -> Result:
 
     Side results: models, backtest (a row per series each), holdout (the backtest's forecasts).
     """
+    from warehouse.mining.series.backtest import forecast_all
     from warehouse.mining.series.timeline import read_timeline
-
-    with extra("analytics"):
-        from warehouse.mining.series.backtest import forecast_all
 
     timeline = read_timeline(job, options)
     season = options.season or SEASONS.get(timeline.clock.grain, [1])[0]

@@ -2,14 +2,12 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped, unused-ignore]
-from scipy.special import ndtri
-from statsmodels.tsa.arima.model import ARIMA
-from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
+from warehouse.mining.method import extra
 from warehouse.mining.series.timeline import Floats
 
 if TYPE_CHECKING:
@@ -32,7 +30,7 @@ class Prediction:
 
     def bands(self, options: "Forecast") -> Floats:
         """Three rows, in the user's units: the forecast, and its lower and upper bounds."""
-        reach = ndtri(0.5 + options.level / 2) * self.deviation
+        reach = -NormalDist().inv_cdf((1 - options.level) / 2) * self.deviation
         bands = np.array([self.mean, self.mean - reach, self.mean + reach])
         if options.seasonality == "multiplicative":
             bands = np.exp(bands)
@@ -45,8 +43,8 @@ def predict(series: Floats, season: int, horizon: int, options: "Forecast") -> P
         return naive(series, season, horizon)
     center, spread = series.mean(), series.std()  # the optimizers' tolerances suit values near 1
     fit = _smoothing if options.algorithm == "ets" else _arima
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # whether the fit converged is reported in the result
+    with warnings.catch_warnings(record=True):  # whether the fit converged is reported in the result
+        warnings.simplefilter("ignore")
         try:
             scaled = fit((series - center) / spread, season, horizon, options)
         except np.linalg.LinAlgError:
@@ -67,6 +65,10 @@ def naive(series: Floats, season: int, horizon: int) -> Prediction:
 
 def _smoothing(series: Floats, season: int, horizon: int, options: "Forecast") -> Prediction:
     """Of the additive models with and without trend, damping and season, the one with the least AICc."""
+    with extra("analytics"):
+        import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+        from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
     count = len(series)
     seasons: dict[str, dict[str, Any]] = {"N)": {}}
     if season > 1 and count >= max(2 * season, SHORTEST + season):
@@ -88,6 +90,9 @@ def _smoothing(series: Floats, season: int, horizon: int, options: "Forecast") -
 
 
 def _arima(series: Floats, season: int, horizon: int, options: "Forecast") -> Prediction:
+    with extra("analytics"):
+        from statsmodels.tsa.arima.model import ARIMA
+
     name, seasonal = "ARIMA({},{},{})".format(*options.order), (0, 0, 0, 0)
     needed = max((1 + options.seasonal_order[1]) * season, SHORTEST + season)
     if season > 1 and any(options.seasonal_order) and len(series) >= needed:

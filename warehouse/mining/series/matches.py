@@ -1,6 +1,6 @@
 """The three questions of `similar`, each answered as columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,6 @@ from warehouse.engine.render import compose
 from warehouse.errors import DataError, OptionError, suggest
 from warehouse.mining.series.distances import NONE, SCALES, Ruler, normalized
 from warehouse.mining.series.nearest import nearest
-from warehouse.mining.series.profile import lower_bounds
 from warehouse.mining.series.timeline import MAX_POINTS, Floats, Integers, Timeline, key_names, stacked
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 # The most pairs × length that comparing all with all may take.
 MAX_WORK = {"euclidean": 10**13, "dtw": 10**11}
+LEAST_LENGTH = 100  # a pair of shorter shapes takes about as long to compare
 
 
 def whole_series(timeline: Timeline, options: "Similar") -> dict[str, Any]:
@@ -33,22 +33,19 @@ def whole_series(timeline: Timeline, options: "Similar") -> dict[str, Any]:
             )
         asked = np.array([_named(timeline, options)]) if options.like else np.arange(len(timeline))
         _check_work(len(asked), len(timeline), int(lengths[0]), options, "Name one series with like")
+        if len(asked) * min(options.top, len(timeline)) > MAX_POINTS:
+            raise OptionError("top", f"all the series together may have at most {MAX_POINTS:,} matches.")
         shapes = normalized(timeline.values.reshape(len(timeline), -1), SCALES[options.scale])
         for number, others, distances in _neighbours(shapes, np.arange(len(shapes)), asked, options.top, 1, options):
             ranks = np.arange(1, len(others) + 1)
-            found.append(
-                {
-                    "series": np.full(len(others), number),
-                    "rank": ranks,
-                    "match": others,
-                    "distance": distances,
-                }
-            )
+            found.append({"series": np.full_like(ranks, number), "rank": ranks, "match": others, "distance": distances})
     return stacked(found, {"series": int, "rank": int, "match": int, "distance": float})
 
 
 def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
     """The windows nearest to the query, or to a window of the input other than that window itself."""
+    from warehouse.mining.series.profile import STEPS_PER_VALUE, lower_bounds
+
     length = options.length or len(options.query)
     starts, distances = np.empty(0, np.int64), np.empty(0)
     if _has_windows(timeline, length):
@@ -66,7 +63,7 @@ def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
         _bar_crossings(estimates, timeline, length)
         if own is not None:
             estimates[max(own - gap + 1, 0) : own + gap] = np.inf
-        ruler = Ruler(values, query, scale, band)
+        ruler = Ruler(values, query, scale, band, len(values) * (length if band else STEPS_PER_VALUE))
         starts, distances = nearest(estimates, ruler, top=options.top, gap=gap, bounding=not band, threads=threads)
     return {
         "rank": np.arange(1, len(starts) + 1),
@@ -132,8 +129,7 @@ def _neighbours(
     barred: Any = None,
 ) -> Iterator[tuple[int, Integers, Floats]]:
     """For each row asked, the nearest rows whose places are at least `gap` from its own."""
-    length, values = shapes.shape[1], shapes.reshape(-1)
-    band, rows = _band(length, options), max(2**21 // len(shapes), 1)
+    band, rows = _band(shapes.shape[1], options), max(2**21 // len(shapes), 1)
     energy = np.einsum("ij,ij->i", shapes, shapes) * (1 - 1e-11)  # less what rounding might add
     offered = energy if barred is None else np.where(barred, np.inf, energy)
     for first in range(0, len(asked), rows):
@@ -141,15 +137,17 @@ def _neighbours(
         for index, estimates in zip(batch.tolist(), (-2 * shapes[batch]) @ shapes.T, strict=True):
             estimates += offered + energy[index]
             estimates[slice(*np.searchsorted(places, [places[index] - gap + 1, places[index] + gap]))] = np.inf
-            ruler = Ruler(values, shapes[index], NONE, band)
-            others, distances = nearest(
-                estimates,
-                lambda chosen, limit, ruler=ruler: ruler(chosen * length, limit),  # type: ignore[misc]
-                top=top,
-                gap=1,
-                bounding=not band,
-            )
+            measure = _measure(shapes, shapes[index], band, len(asked) * shapes.size)
+            others, distances = nearest(estimates, measure, top=top, gap=1, bounding=not band)
             yield index, others, np.sqrt(distances)
+
+
+def _measure(shapes: Floats, shape: Floats, band: int, steps: int) -> Callable[[Integers, float], Floats]:
+    """The squared distances from a shape to chosen rows, which are normalized already."""
+    if not band:
+        return lambda chosen, _: np.square(shapes[chosen] - shape).sum(axis=1)
+    ruler = Ruler(shapes.reshape(-1), shape, NONE, band, steps)
+    return lambda chosen, limit: ruler(chosen * len(shape), limit)
 
 
 def _band(length: int, options: "Similar") -> int:
@@ -179,10 +177,11 @@ def _has_windows(timeline: Timeline, length: int) -> bool:
 
 
 def _check_work(asked: int, offered: int, length: int, options: "Similar", advice: str) -> None:
-    if asked * offered * length > MAX_WORK[options.metric] or offered * length > MAX_POINTS:
+    if asked * offered * max(length, LEAST_LENGTH) > MAX_WORK[options.metric] or offered * length > MAX_POINTS:
         raise DataError(
             f"Comparing {asked:,} with {offered:,} shapes of {length:,} periods is past the limit of "
-            f"{MAX_WORK[options.metric]:.0e} pairs × periods, or {MAX_POINTS:,} values in all. "
+            f"{MAX_WORK[options.metric]:.0e} pairs × periods (at least {LEAST_LENGTH} a pair), "
+            f"or {MAX_POINTS:,} values in all. "
             f"{advice}, or choose a coarser grain."
         )
 

@@ -32,11 +32,8 @@ def nearest(
     while done < len(candidates):  # in growing rounds, each of which tightens the limit for the next
         batch = candidates[done : done + size]
         pieces = [batch[start : start + PIECE] for start in range(0, len(batch), PIECE)]
-        measured = in_parallel(
-            lambda piece, limit=limit: measure(piece, limit),  # type: ignore[misc]
-            pieces,
-            min(threads, len(pieces)),
-        )
+        # Each call ends before `limit` changes.
+        measured = in_parallel(lambda piece: measure(piece, limit), pieces, min(threads, len(pieces)))  # noqa: B023
         kept, distances = np.concatenate([kept, batch]), np.concatenate([distances, *measured])
         close = np.flatnonzero(distances <= limit)
         # Each pick rules out fewer than 2 × gap others, so no more than these can matter.

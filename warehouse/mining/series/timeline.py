@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -45,14 +44,18 @@ class Timeline:
             self.job.progress.update(f"series {number + 1:,} of {len(self):,}")
             yield number, slice(self.offsets[number], self.offsets[number + 1])
 
-    def batches(self) -> Iterator[tuple[Integers, slice]]:
-        """The same for runs of equally long series, to be worked on as a matrix that fits the cache."""
-        for length, run in groupby(range(len(self)), self.lengths.tolist().__getitem__):
-            numbers, size = np.fromiter(run, np.int64), max(BATCH // length, 1)
-            for first in range(0, len(numbers), size):
-                batch = numbers[first : first + size]
-                self.job.progress.update(f"series {batch[0] + 1:,} of {len(self):,}")
-                yield batch, slice(self.offsets[batch[0]], self.offsets[batch[-1] + 1])
+    def batches(self) -> Iterator[tuple[Integers, Integers | slice]]:
+        """The same for equally long series, shortest first, to be worked on as a matrix that fits the cache."""
+        by_length, done = np.argsort(self.lengths, kind="stable"), 0
+        for length, count in zip(*np.unique(self.lengths, return_counts=True), strict=True):
+            alike, size = by_length[done : done + count], max(BATCH // length, 1)
+            for batch in np.split(alike, range(size, count, size)):
+                self.job.progress.update(f"series {done + 1:,} of {len(self):,}")
+                done += len(batch)
+                if batch[-1] - batch[0] < len(batch):  # side by side, so they need no copy
+                    yield batch, slice(self.offsets[batch[0]], self.offsets[batch[-1] + 1])
+                else:
+                    yield batch, (self.offsets[batch, None] + np.arange(length)).ravel()
 
     def everywhere(self) -> tuple[Integers, Integers]:
         """The series and the step of every position."""
@@ -123,11 +126,15 @@ class Timeline:
 
 
 def stacked(parts: Sequence[Mapping[str, Any]], types: Mapping[str, Any]) -> dict[str, Any]:
-    """The columns of several series' results, end to end. `types` gives their names, order and types."""
-    return {
+    """The columns of several results, in the order of the series. `types` gives their names, order and types."""
+    columns = {
         name: np.concatenate([np.empty(0, kind), *(part[name] for part in parts)], dtype=kind)
         for name, kind in types.items()
     }
+    if (columns["series"][1:] >= columns["series"][:-1]).all():
+        return columns
+    order = np.argsort(columns["series"], kind="stable")
+    return {name: column[order] for name, column in columns.items()}
 
 
 def key_names(options: SeriesOptions) -> list[Name]:
