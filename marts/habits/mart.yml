@@ -10,7 +10,6 @@ models:
     max_gap: 1 step
     max_size: 2
     min_support: 0.1
-    algorithm: spade
   cycles: {method: periods, from: core.sales, time: sold_at, value: amount, grain: day, missing: zero}
   lookalikes:
     method: similar

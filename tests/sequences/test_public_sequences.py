@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.suites.sequences import read_spmf
+from benchmarks.data import read_spmf
 
 
 @pytest.mark.parametrize(

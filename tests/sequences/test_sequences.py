@@ -242,3 +242,23 @@ def test_the_generated_sql_runs_in_the_stock_shell(wh, shell, algorithm):
 def test_bad_options(wh, options, message):
     with pytest.raises(OptionError, match=message):
         wh.mine("sequences", log("ab"), min_count=1, **options)
+
+
+@pytest.mark.parametrize(("budget", "is_compiled"), [(20_000_000, False), (2_500_000, True)])
+def test_a_search_that_outgrows_sql_is_compiled(wh, monkeypatch, budget, is_compiled):
+    monkeypatch.setattr("warehouse.mining.sequences.sequences.FEW_JOINED", budget)
+    rows = "select 1 as sequence, i as position, chr(97 + i::int) as item from range(4) t(i)"
+    assert counts(wh.mine("sequences", rows)) == brute_force(log("abcd").to_pylist(), 1)
+    assert ("need Python" in wh.mining_sql("sequences", rows)) == is_compiled
+
+
+def test_a_gap_keeps_sql_from_searching_the_whole_of_a_long_sequence(wh):
+    long = "select 1 as sequence, i as position, chr(97 + (i % 2)::int) as item from range(100000) t(i)"
+    options = {"min_count": 1, "max_gap": "1 step", "min_size": 3, "max_size": 3}
+    assert counts(wh.mine("sequences", long, algorithm="spade", **options)) == {"a b a": 1, "b a b": 1}
+
+
+def test_too_many_pairs_for_sql_are_refused(wh):
+    wide = "select 1 as sequence, i as position, i as item from range(45000) t(i)"
+    with pytest.raises(WarehouseError, match="2,025,000,000 pairs"):
+        wh.mine("sequences", wide, min_count=1, algorithm="spade")

@@ -10,6 +10,9 @@ join {{ openings }} as heads on tries.prefix = heads.pattern
 join {{ tails }} as tails
     on tries.suffix = tails.pattern and heads.sequence = tails.sequence
     and tails.event between heads.first_next and heads.last_next
+    {% if bounded %}
+    and tails.event // {{ width }} = heads.block
+    {% endif %}
 where not tries.joined
 group by all
 union all

@@ -1,6 +1,13 @@
 -- One row per run of events that may follow an occurrence. With no upper limits, a sequence's first occurrence opens them all.
 {% if bounded %}
-select pattern, occurrences.sequence, first_next, least(last_next, occurrences.reach) as last_next, occurrences.reach
+select
+    pattern,
+    occurrences.sequence,
+    first_next,
+    least(events.last_next, occurrences.reach) as last_next,
+    occurrences.reach,
+    -- A row for each block of events that the run touches, so that a join need not search the whole sequence.
+    unnest(generate_series(first_next // {{ width }}, least(events.last_next, occurrences.reach) // {{ width }})) as block
 from {{ occurrences }} as occurrences
 join {{ events }} as events using (event)
 {% else %}

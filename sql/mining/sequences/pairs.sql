@@ -13,6 +13,9 @@ pairs as (
         count({% if bounded %}distinct {% endif %}a.sequence) as count
     from {{ openings }} as a
     join ends as b on a.sequence = b.sequence and b.event between a.first_next and a.last_next
+    {% if bounded %}
+        and b.event // {{ width }} = a.block
+    {% endif %}
     group by all
     union all
     select a.pattern, b.pattern, 1, count(distinct a.sequence)

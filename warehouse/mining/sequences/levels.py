@@ -5,6 +5,7 @@ ids of the patterns that are left without its last item, and without its first.
 """
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from warehouse.engine.render import Name, Sql, compose, render
@@ -13,12 +14,18 @@ from warehouse.errors import DataError
 from warehouse.mining.method import Job
 from warehouse.mining.sequences.search import Search
 
+MAX_PAIRS = 2_000_000_000  # of items that follow one another
 MAX_CANDIDATES = 10_000_000  # of one length
+LEVEL_COST, CANDIDATE_COST = 1_000_000, 200  # what each takes on any input, in joined rows
 
 
-def level_by_level(job: Job, search: Search, algorithm: Literal["gsp", "spade"]) -> Name:
+class OverBudget(Exception):
+    """The next level would take more joined rows than the search was allowed."""
+
+
+def level_by_level(job: Job, search: Search, algorithm: Literal["gsp", "spade"], budget: float = inf) -> Name:
     db = job.db
-    joins = _Joins.start(db, search)
+    joins = _Joins.start(db, search, budget)
     levels = [db.step("level_1", render("mining/sequences/singles", singles=joins.singles))]
     total, occurrences = db.count(levels[0]), joins.singles
     search.check(total, 1)
@@ -47,7 +54,7 @@ def level_by_level(job: Job, search: Search, algorithm: Literal["gsp", "spade"])
     return db.view("patterns", render("mining/sequences/all_levels", levels=levels))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Joins:
     """The steps. Occurrences are rows of (pattern, sequence, event, reach): where matches end."""
 
@@ -55,24 +62,39 @@ class _Joins:
     search: Search
     events: Name
     singles: Name
+    width: int  # of a block of events
+    pair_cost: float
+    candidate_cost: float
+    budget: float  # what is left of it
 
     @classmethod
-    def start(cls, db: Session, search: Search) -> "_Joins":
+    def start(cls, db: Session, search: Search, budget: float) -> "_Joins":
         events = db.step("event_ranges", compose("select * from {}", search.events))
         query = render(
             "mining/sequences/first_occurrences", coded=search.baskets.coded, events=events, min_count=search.min_count
         )
-        return cls(db, search, events, db.step("item_occurrences", query))
+        singles = db.step("item_occurrences", query)
+        effort = render("mining/sequences/effort", events=events, singles=singles, bounded=search.is_bounded)
+        [(width, pair_cost, candidate_cost)] = db.rows(effort)
+        return cls(db, search, events, singles, width, pair_cost, candidate_cost + CANDIDATE_COST, budget)
 
     def pairs(self) -> Name:
+        self._spend(self.pair_cost)
+        if self.pair_cost > MAX_PAIRS:
+            raise DataError(
+                f"The sequences hold about {self.pair_cost:,.0f} pairs of frequent items, and the limit in SQL is "
+                f"{MAX_PAIRS:,}.\nRaise the threshold, narrow max_gap, or use algorithm prefixspan."
+            )
         query = self._render("pairs", singles=self.singles, openings=self._openings(self.singles))
         return self.db.step("level_2", query)
 
     def candidates(self, level: Name, *, prune: bool) -> Name:
         db, search = self.db, self.search
         overlaps = db.view("overlaps", self._render("overlaps", level=level))
-        some = compose("select 1 from {} limit {}", overlaps, MAX_CANDIDATES + 1)
-        if db.value(compose("select count(*) from ({})", some)) > MAX_CANDIDATES:
+        enough = int(min(MAX_CANDIDATES, self.budget / self.candidate_cost)) + 1
+        count = db.value(compose("select count(*) from (select 1 from {} limit {})", overlaps, enough))
+        self._spend(count * self.candidate_cost)
+        if count > MAX_CANDIDATES:
             raise DataError(
                 f"The search passes the limit of {MAX_CANDIDATES:,} candidates of one length.\n"
                 "Raise the threshold, set max_size, or use algorithm prefixspan."
@@ -110,9 +132,14 @@ class _Joins:
     def frequent(self, length: int, candidates: Name, occurrences: Name) -> Name:
         return self.db.step(f"level_{length}", self._render("frequent", candidates=candidates, occurrences=occurrences))
 
+    def _spend(self, rows: float) -> None:
+        self.budget -= LEVEL_COST + rows
+        if self.budget < 0:
+            raise OverBudget
+
     def _openings(self, occurrences: Name) -> Name:
         return self.db.view("openings", self._render("openings", occurrences=occurrences, events=self.events))
 
     def _render(self, template: str, **values: object) -> Sql:
-        bounded = self.search.is_bounded
-        return render(f"mining/sequences/{template}", bounded=bounded, min_count=self.search.min_count, **values)
+        shared = {"bounded": self.search.is_bounded, "min_count": self.search.min_count, "width": self.width}
+        return render(f"mining/sequences/{template}", **shared, **values)

@@ -43,8 +43,8 @@ class Sequences(Support):
     )
     min_confidence: Decimal = Field(Decimal(0), ge=0, le=1, description="For the rules: the least confidence.")
     min_lift: Decimal = Field(Decimal(0), ge=0, le=10**9, description="For the rules: the least lift.")
-    algorithm: Literal["prefixspan", "spade", "gsp"] = Field(
-        "prefixspan", description="All give the same rows. prefixspan is compiled; the others are SQL."
+    algorithm: Literal["auto", "prefixspan", "spade", "gsp"] = Field(
+        "auto", description="All give the same rows. auto picks spade, in SQL, for a small search; else prefixspan."
     )
     max_patterns: MaxPatterns = MAX_PATTERNS
 

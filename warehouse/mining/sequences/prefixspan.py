@@ -28,7 +28,9 @@ def prefixspan(job: Job, search: Search) -> Name:
     try:
         tree = np.concatenate(in_parallel(work, range(len(found)), threads))
     except MemoryError:
-        raise DataError("The search does not fit in memory. Raise the threshold, or use algorithm spade.") from None
+        raise DataError(
+            "The search goes too deep into long sequences to fit in memory. Set max_size, or raise the threshold."
+        ) from None
     search.check(int(found.sum()), tree[:, LENGTH].max(initial=0))
     offsets = np.concatenate([[0], tree[:, LENGTH].cumsum()])
     codes = np.empty(offsets[-1], np.int32)

@@ -17,6 +17,8 @@ from warehouse.mining.sequences.search import LONGEST
 Rows = NDArray[np.int32]
 
 NEVER = 2**31 - 1
+LARGE = 2**16  # hits; a database this large is copied only if that makes it smaller
+LEAST_ROOM, ROOM_PER_ENTRY = 2**25, 32  # rows that the arena may hold
 ZERO = cast(int, np.int64(0))  # a literal 0 would have numba compile each callee twice
 SEQUENCE, FIRST_NEXT, LAST_NEXT, REACH = range(4)  # the columns of `events`
 COUNT, SEEN, HITS = range(3)  # the columns of `tally`, which has a row per code
@@ -58,11 +60,13 @@ def grow(
             hit_count += 1
 
     while True:
+        if top > LEAST_ROOM + ROOM_PER_ENTRY * len(entries):
+            raise MemoryError
         if len(arena) < top + 2 * hit_count + 1:
             arena = _with_room(arena, top, top + 2 * hit_count + 1)
         if len(stack) < waiting + code_count:
             stack = _with_room(stack, waiting, waiting + code_count)
-        siblings = waiting
+        siblings, bottom = waiting, top
         for place in range(code_count):
             code = touched[place, 0]
             if tally[code, COUNT] >= min_count:
@@ -71,7 +75,8 @@ def grow(
                 tally[code, HITS], top = top, top + tally[code, HITS]
                 waiting += 1
         if waiting > siblings:
-            top = _project(arena, top, hits, hit_count, tally, min_count, shrink and length > 0, first_only)
+            copy = shrink and length > 0 and (hit_count < LARGE or top - bottom < 0.9 * hit_count)
+            top = _project(arena, top, hits, hit_count, tally, min_count, copy, first_only)
             for row in range(siblings, waiting):
                 stack[row, LENGTH], stack[row, TOP] = length + 1, top
                 stack[row, END] = tally[stack[row, CODE], HITS]
@@ -84,6 +89,8 @@ def grow(
         for place in range(code_count):
             code = touched[place, 0]
             tally[code, COUNT] = tally[code, SEEN] = tally[code, HITS] = 0
+        if length > LONGEST:
+            found[piece] = max_patterns + 1  # stops the other pieces too
         if not waiting or length > LONGEST:
             break
 

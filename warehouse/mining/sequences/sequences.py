@@ -1,5 +1,6 @@
 """The `sequences` method."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from warehouse.engine.render import Name, compose, render
@@ -10,9 +11,12 @@ from warehouse.mining.patterns.limit import TooMany, refusal
 from warehouse.mining.patterns.lines import read_layout
 from warehouse.mining.patterns.options import BasketOptions
 from warehouse.mining.patterns.thresholds import at_least
-from warehouse.mining.sequences.levels import level_by_level
+from warehouse.mining.sequences.levels import OverBudget, level_by_level
 from warehouse.mining.sequences.options import Sequences
 from warehouse.mining.sequences.search import LONGEST, Search
+
+# A search within these ends in SQL before a compiler would: rows of input, and rows joined.
+FEW_ROWS, FEW_JOINED = 100_000, 20_000_000
 
 
 def sequences(job: Job, options: Sequences) -> Result:
@@ -56,20 +60,26 @@ def sequences(job: Job, options: Sequences) -> Result:
     return Result(main, sides={"rules": rules}, notes=notes)
 
 
+def _find(job: Job, options: Sequences, search: Search) -> Name:
+    if options.algorithm == "spade" or options.algorithm == "gsp":
+        return level_by_level(job, search, options.algorithm)
+    if options.algorithm == "auto" and job.db.count(search.lines) <= FEW_ROWS:
+        with suppress(OverBudget):
+            return level_by_level(job, search, "spade", FEW_JOINED)
+    from warehouse.mining.sequences.prefixspan import prefixspan
+
+    return prefixspan(job, search)
+
+
 def _find_or_refuse(job: Job, options: Sequences, search: Search, total: int) -> Name:
-    def find(search: Search) -> Name:
-        if options.algorithm != "prefixspan":
-            return level_by_level(job, search, options.algorithm)
-        from warehouse.mining.sequences.prefixspan import prefixspan
-
-        return prefixspan(job, search)
-
     def count_at(min_count: int, limit: int) -> int:
+        if min_count > job.db.value(compose("select max(lines) from {}", search.baskets.items)):
+            return 0
         with search.baskets.scope():
-            return job.db.count(find(replace(search, min_count=min_count, max_patterns=limit)))
+            return job.db.count(_find(job, options, replace(search, min_count=min_count, max_patterns=limit)))
 
     try:
-        return find(search)
+        return _find(job, options, search)
     except TooMany:
         raise refusal(
             "pattern",
