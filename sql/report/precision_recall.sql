@@ -1,9 +1,9 @@
 -- One row per point of the precision-recall curve: the first and last threshold in each small step of recall.
 with thresholds as (
-    select probability as threshold, count(*) as rows, count(*) filter ({{ is_positive }}) as positives
+    select {{ probability }} as threshold, count(*) as rows, count(*) filter ({{ is_positive }}) as positives
     from {{ predictions }}
-    where fold is not null
-    group by probability
+    where {{ fold }} is not null
+    group by {{ probability }}
 ),
 
 curve as (

@@ -118,12 +118,18 @@ def test_any_scale_of_number_can_be_learned(wh, x):
     assert classify(wh, rows, columns="x", ensemble="adaboost", baseline=False)["metrics"].roc_auc[0] >= 0.85
 
 
+def test_text_that_never_repeats_teaches_nothing(wh):
+    rows = "select md5(i::text) as id, i as x, i < 10 as y from range(100) as r (i)"
+    found = classify(wh, rows, columns=["id", "x"], baseline=False)["importance"]
+    assert found.to_numpy().tolist() == [["x", 1], ["id", 0]]
+
+
 def test_one_label_among_several_and_clashing_names(cli):
     rows = "select i as row_id, i as probability, ['a', 'b', 'c'][i // 20 + 1] as label from range(50) r (i)"
     command = ["mine", "classify", rows, "--target", "label", "--columns", "row_id", "--ensemble", "adaboost"]
     assert 'the rarest is "c"' in cli(*command).err
     found = cli(*command, "--positive", "c", "--format", "json").json()
-    assert list(found[0]) == ["row_id", "input_probability", "label", "prediction", "probability", "fold"]
+    assert list(found[0]) == ["row_id", "probability", "label", "prediction", "probability_2", "fold"]
     assert (found[0]["prediction"], found[-1]["prediction"]) == (False, True)
 
 

@@ -1,9 +1,9 @@
--- One row per value of a category that gets a feature of its own: the commonest, numbered from 0.
+-- One row per value of a category that gets a feature of its own: the commonest first.
 select
     cast({{ column }} as varchar) as level,
-    row_number() over (order by count(*) desc, level) - 1 as code,
+    count(*) as rows,
     count(*) over () as levels
 from {{ rows }}
 group by level
-order by code
+order by rows desc, level
 limit {{ most }}

@@ -3,9 +3,9 @@ select
     {% for column in columns %}
     input.{{ ("column_" ~ loop.index0) | name }} as {{ column | name }},
     {% endfor %}
-    if(scores.probability >= {{ threshold }}, {{ positive }}, {{ negative }}) as prediction,
-    scores.probability,
-    nullif(scores.fold, 0) as fold
+    if(scores.probability >= {{ threshold }}, {{ positive }}, {{ negative }}) as {{ added.prediction }},
+    scores.probability as {{ added.probability }},
+    nullif(scores.fold, 0) as {{ added.fold }}
 from {{ rows }} as input
 join {{ scores }} as scores on input.row_id = scores.row_id
 {% if unlabelled %}

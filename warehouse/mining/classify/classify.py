@@ -1,14 +1,11 @@
 """The `classify` method."""
 
-from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from warehouse.engine.render import compose, render
-from warehouse.mining.method import Column, Columns, Job, Options, Result, Seed, extra
-
-ADDED = ("prediction", "probability", "fold")
+from warehouse.mining.method import Column, Columns, Job, Options, Result, Seed, extra, renaming_notes
 
 
 class Classify(Options):
@@ -51,13 +48,16 @@ def classify(job: Job, options: Classify) -> Result:
     metrics = db.share("metrics", pa.Table.from_pylist(outcome.metrics))
     importance = db.share("importance", pa.table({"column_name": options.columns, "importance": outcome.importance}))
     classes = {"positive": examples.positive, "negative": examples.negative}
+    added = job.new_columns(["prediction", "probability", "fold"])
     predictions = {
         "rows": examples.rows,
         "scores": db.share("scores", pa.table(scores)),
-        "columns": _kept_names(job.columns, notes),
+        "columns": list(job.columns),
+        "added": added,
         "threshold": options.threshold,
         **classes,
     }
+    notes += renaming_notes(added)
     notes += [
         "{model}: PR-AUC {pr_auc:.3f}, recall {recall:.1%}, {false_positives:,} false alarms.".format(**each)
         for each in outcome.metrics
@@ -72,15 +72,3 @@ def classify(job: Job, options: Classify) -> Result:
         },
         notes=notes,
     )
-
-
-def _kept_names(columns: Iterable[str], notes: list[str]) -> list[str]:
-    """The input's column names, with a prefix on those that the result needs for its own."""
-    kept = list(columns)
-    for index, column in enumerate(kept):
-        if column.casefold() in ADDED:
-            taken = {each.casefold() for each in kept}
-            while kept[index].casefold() in taken:
-                kept[index] = f"input_{kept[index]}"
-            notes.append(f'The input\'s column "{column}" is "{kept[index]}" in the result.')
-    return kept

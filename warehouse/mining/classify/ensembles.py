@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from imblearn.ensemble import BalancedRandomForestClassifier
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestClassifier
 
 from warehouse.mining.classify.boosting import Booster, EasyEnsemble
+from warehouse.mining.method import extra
 
 if TYPE_CHECKING:
     from warehouse.mining.classify.classify import Classify
@@ -18,6 +17,9 @@ TREES, BAGS, ROUNDS = 100, 10, 50
 def ensemble(options: "Classify", continuous: NDArray[np.bool_]) -> Any:
     match options.ensemble:
         case "balanced-forest":
+            with extra("analytics"):
+                from imblearn.ensemble import BalancedRandomForestClassifier
+
             return BalancedRandomForestClassifier(options.estimators or TREES, random_state=options.seed)
         case "easy-ensemble":
             return EasyEnsemble(options.estimators or BAGS, ROUNDS, options.seed)
@@ -30,6 +32,8 @@ def ensemble(options: "Classify", continuous: NDArray[np.bool_]) -> Any:
 def baseline(options: "Classify") -> Any:
     """The same kind of model, with no regard for the balance of the classes."""
     if options.ensemble == "balanced-forest":
+        from sklearn.ensemble import RandomForestClassifier
+
         return RandomForestClassifier(options.estimators or TREES, random_state=options.seed)
     rounds = None if options.ensemble == "easy-ensemble" else options.estimators
     return Booster(rounds or ROUNDS, options.seed, balanced=False)

@@ -113,10 +113,13 @@ def _encoding(job: Job, rows: Name, column: str, stored: Name, notes: list[str])
     if kind.startswith(("DATE", "TIME", "INTERVAL")):
         return compose("epoch({})", stored), 0
     levels = job.db.rows(render("mining/classify/levels", rows=rows, column=stored, most=MOST_LEVELS))
-    if (count := levels[0][2]) > MOST_LEVELS:
-        notes.append(f'"{column}" has {count:,} values. All but the commonest {MOST_LEVELS} count as one.')
-    position = compose("list_position([{}]::varchar[], cast({} as varchar))", [each[0] for each in levels], stored)
-    return compose("coalesce({} - 1, -1)", position), len(levels)
+    repeated = [level for level, count, _ in levels if count > 1]  # no fold can both learn and use any other
+    if not repeated:
+        notes.append(f'No value of "{column}" occurs twice, so there is nothing to learn from it.')
+    elif (count := levels[0][2]) > MOST_LEVELS:
+        notes.append(f'"{column}" has {count:,} values. All but the commonest {len(repeated)} count as one.')
+    position = compose("list_position([{}]::varchar[], cast({} as varchar))", repeated, stored)
+    return compose("coalesce({} - 1, -1)", position), len(repeated)
 
 
 def _numbers(column: str, values: NDArray[Any]) -> Matrix:

@@ -1,6 +1,7 @@
 """Cross-validation: every labelled row is scored by a model that never saw it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from warehouse.engine.progress import Progress
 from warehouse.mining.classify.ensembles import baseline, ensemble
-from warehouse.mining.classify.examples import UNLABELLED, Examples
+from warehouse.mining.classify.examples import MAX_CELLS, UNLABELLED, Examples
 
 if TYPE_CHECKING:
     from warehouse.mining.classify.classify import Classify
@@ -35,13 +36,15 @@ def validate(examples: Examples, options: "Classify", threads: int, progress: Pr
     for number, (_, held_out) in enumerate(splitter.split(labelled, classes[labelled]), 1):
         fold[labelled[held_out]] = number
 
-    models = [options.ensemble, "baseline"] if options.baseline else [options.ensemble]
+    models: dict[str, Any] = {options.ensemble: ensemble(options, examples.continuous)}
+    if options.baseline:
+        models["baseline"] = baseline(options)
     probability = {name: np.empty(len(classes)) for name in models}
     # The unlabelled rows are one more fold, whose model learns from all the others.
     fits = [(name, number) for name in models for number in np.unique(fold) if number or name != "baseline"]
 
     def fit(name: str, number: int) -> Floats:
-        model = baseline(options) if name == "baseline" else ensemble(options, examples.continuous)
+        model = deepcopy(models[name])
         known, held_out = (fold != number) & (fold != 0), fold == number
         model.fit(features[known], classes[known])
         probability[name][held_out] = model.predict_proba(features[held_out])[:, 1]
@@ -50,7 +53,8 @@ def validate(examples: Examples, options: "Classify", threads: int, progress: Pr
         return np.bincount(examples.owners, model.feature_importances_).astype(float)
 
     importance = np.zeros(len(options.columns))
-    with ThreadPoolExecutor(threads) as pool:
+    at_once = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows
+    with ThreadPoolExecutor(at_once) as pool:
         for done, shares in enumerate(pool.map(fit, *zip(*fits, strict=True)), 1):
             importance += shares
             progress.update(f"model {done} of {len(fits)}")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from warehouse.engine.render import Name, Sql, compose, render
-from warehouse.mining.classify.classify import ADDED
 from warehouse.report import frames
 from warehouse.report.blocks import Block, Chart, Figures, percent
 from warehouse.report.model import Model
@@ -25,6 +24,8 @@ def classify(model: Model) -> Iterator[Block]:
     query = render(
         "report/precision_recall",
         predictions=model.main,
+        probability=Name(model.added("probability")),
+        fold=Name(model.added("fold")),
         is_positive=_is_positive(model),
         steps=CURVE_STEPS,
     )
@@ -42,8 +43,6 @@ def _is_positive(model: Model) -> Sql:
     """The condition on a row's label. Unless `positive` names it, that label leads the confusion matrix."""
     [target] = model.spelled("target")
     columns = model.db.columns(model.main)
-    if target.casefold() in ADDED:  # the input's column has made way for the result's
-        target = max((name for name in columns if name.casefold().endswith(f"input_{target.casefold()}")), key=len)
     if model.options["positive"] is not None:
         return compose("{} = try_cast({} as {})", Name(target), model.options["positive"], Sql(columns[target]))
     return compose("{} = (select actual from {} limit 1)", Name(target), model.sides["confusion"])
