@@ -5,8 +5,8 @@ with printed as (
 
     select _file, cast({{ day }} as date) as day, hash({{ columns | names }}) as print
     from {{ table }}
-    where _file in ({{ files }})
-        and ({% if span %}{{ day }} >= {{ span[0] }} and {{ day }} < {{ span[1] }} + 1 or {% endif %}{% if undated %}{{ day }} is null{% else %}false{% endif %})
+    where {% if overwritten %}_file not in ({{ overwritten }}) and {% endif %}
+        ({% if span %}{{ day }} >= {{ span[0] }} and {{ day }} < {{ span[1] }} + 1 or {% endif %}{% if undated %}{{ day }} is null{% else %}false{% endif %})
     {% endfor %}
 ),
 

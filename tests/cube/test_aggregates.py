@@ -104,6 +104,25 @@ def test_aggregates_follow_dimensions_and_measures(shop):
     assert_fresh(shop.wh)
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "showing_it"),
+    [
+        ("regions", "South", "Coast", {"monthly", "ways", "stock_by_product"}),
+        ("stores", "1,Oslo,s", "1,Oslo,n", {"monthly", "ways", "stock_by_product"}),
+        ("products_1", "Eclair", "Tart", {"stock_by_product"}),
+    ],
+)
+def test_only_aggregates_that_show_an_altered_attribute_start_again(shop, rebuilt, file, old, new, showing_it):
+    shop.edit(f"data/{file}.csv", old, new)
+    shop.wh.run()
+    assert set(rebuilt) == showing_it
+    assert_fresh(shop.wh)
+    by_region = {"measure": "amount", "by": "store_region_name"}
+    assert (
+        shop.wh.cube("sales", **by_region).fetchall() == shop.wh.cube("sales", aggregates=False, **by_region).fetchall()
+    )
+
+
 def test_a_bad_declaration_names_its_line(shop):
     shop.edit("marts/olap/mart.yml", "[year, product_department]", "[year, product_departmnt]")
     with pytest.raises(UsageError, match=r'mart.yml, line 4: by: .* Did you mean "product_department"'):

@@ -3,6 +3,7 @@ import datetime as dt
 import pytest
 
 from warehouse import DataError, UsageError
+from warehouse.engine import parse
 
 OWN_SOURCE = """
 kind: {kind}
@@ -30,6 +31,42 @@ def test_marts_are_built_in_dependency_order(shop):
     shop.write("marts/money/y.sql", "with y as (from core.sales) select product_id, amount from y -- the end")
     shop.run()
     assert shop.rows("from plan.a") == [("a", -2)]
+
+
+def test_a_load_refills_tables_unless_their_columns_change(shop):
+    shop.write("marts/m/ranked.sql", "select id from core.sales order by amount desc")
+    shop.write(
+        "marts/m/across.sql", "pivot (select product_id, amount from core.sales) on product_id using sum(amount)"
+    )
+    shop.run()
+    shop.sales("_2", "3,c,2024-01-07,15")
+    assert {step.name: step.rows for step in shop.run().steps}["m.ranked"] == 3
+    assert (shop.rows("from m.ranked"), shop.rows("from m.across")) == ([(2,), (3,), (1,)], [(10, 20, 15)])
+    assert shop.rows("from duckdb_columns() where schema_name = 'm' and comment is null") == []
+
+
+def test_a_member_without_facts_rebuilds_only_what_reads_its_dimension(shop):
+    shop.write("marts/m/sold.sql", "select count(*) from core.sales")
+    shop.write("marts/m/listed.sql", "select count(product_id) from core.dim_product")
+    shop.run()
+    shop.products("_2024-02-01", "c,Cake,Bakery")
+    assert [name for name in built(shop.run()) if name.startswith("m.")] == ["m.listed"]
+    assert shop.rows("from m.listed") == [(3,)]
+
+
+def test_only_changed_sql_is_parsed_again(shop, monkeypatch):
+    shop.write("marts/m/a.sql", "select count(*) as n from core.sales; -- all")
+    shop.write("marts/m/b.sql", "from a")
+    shop.run()
+    parsed, select = [], parse.select
+    monkeypatch.setattr(parse, "select", lambda text: parsed.append(text) or select(text))
+    shop.write("marts/m/b.sql", "select n + 1 from a")
+    shop.sales("_2", "3,a,2024-01-07,30")
+    shop.run()
+    assert (parsed, shop.rows("from m.b")) == (["select n + 1 from a"], [(4,)])
+    (shop.folder / "marts/m/a.sql").unlink()
+    with pytest.raises(UsageError, match='no table "a"'):
+        shop.run()
 
 
 @pytest.mark.parametrize(

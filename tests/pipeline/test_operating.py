@@ -147,6 +147,15 @@ def test_commands_log_and_status(shop, cli):
     assert "$(lots)" in cli("status").out
 
 
+def test_after_publish_finds_its_run_in_the_log(shop, cli):
+    shop.write("warehouse.yml", "after_publish: cp warehouse.duckdb.log heard; exit 7")
+    assert cli("run").status == 1
+    assert json.loads((shop.folder / "heard").read_text())["status"] == "published"
+    assert [run["error"] for run in shop.wh.status()["runs"]] == [
+        "The file was published, but after_publish exited with 7."
+    ]
+
+
 def test_closing_lets_a_writer_in(shop):
     shop.run()
     with shop.wh:

@@ -5,7 +5,7 @@ from typing import Any
 
 from warehouse.pipeline.step import Change, Run, Step
 from warehouse.project.aggregates import Aggregate
-from warehouse.project.project import Project
+from warehouse.project.project import Project, folded
 
 
 @dataclass(eq=False)
@@ -21,15 +21,17 @@ class AggregateStep(Step):
         from warehouse.serve.cube.catalog import star_of
         from warehouse.serve.cube.summarize import Summary
 
-        star = star_of(run.db, {key: vars(record) for key, record in run.records.items()}, self.aggregate.fact)
+        fact = run.records[folded(self.inputs[0])]
+        star = star_of(run.db, self.aggregate.fact, fact.declaration, fact.memory)
         summary, memory = Summary(self.name, star, self.aggregate), run.memory(self.name)
         change = run.change_of(self.inputs[0], self) or Change()
-        if change.rebuilt or run.is_redeclared(self) or memory["layout"] != summary.layout:
-            run.store(self, self.name, summary.whole())
+        outdated = change.rebuilt or change.altered & summary.reads
+        if outdated or run.is_redeclared(self) or memory["layout"] != summary.layout:
+            rows = run.store(self, self.name, summary.whole())
         elif change.added or change.touched:
-            run.store(self, self.name, summary.refreshed(run.db, change.added, change.touched))
+            rows = run.store(self, self.name, summary.refreshed(run.db, change.added, change.touched))
         else:
             run.claim(self, self.name)
             return None
-        memory.update(table=list(self.name.parts), layout=summary.layout, rows=run.db.count(self.name))
+        memory.update(table=list(self.name.parts), layout=summary.layout, rows=rows)
         return Change()

@@ -17,6 +17,7 @@ from warehouse.pipeline.disk import Disk
 from warehouse.pipeline.files import loads_of
 from warehouse.pipeline.mart_files import MartFileStep
 from warehouse.pipeline.meta import Record
+from warehouse.pipeline.parsed import RememberingTables
 from warehouse.pipeline.step import SHARED, Run, Step
 from warehouse.pipeline.summary import Built, Request, Summary
 from warehouse.project.load import load_project
@@ -39,14 +40,17 @@ def build(database: Path, disk: Disk, request: Request, progress: Progress, summ
 def _build(
     project: Project, database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary
 ) -> None:
-    steps = graph.steps_of(project)
+    tables = RememberingTables(project, disk.recall("parsed"))
+    declared = graph.steps_of(project, tables)
     started_at = summary.started_at.replace(tzinfo=None)
     with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
         loads, workshop = meta.loads(reader), publisher.workshop if publisher else None
         run = Run(reader, project, request, disk, progress, started_at, meta.records(reader), loads, workshop)
         run.last_file_id = max((load.file_id for load in loads), default=0)
         _check_named_file(run)
-        steps = graph.selected(steps, request.select) if request.select else graph.with_removals(steps, run.before)
+        steps = (
+            graph.selected(declared, request.select) if request.select else graph.with_removals(declared, run.before)
+        )
 
         # There is no undoing half a unit, so after a failure the others start again on a fresh draft.
         while True:
@@ -57,7 +61,7 @@ def _build(
                         Built(str(step.name), step.kind, why) for step, why in planned if step.unit != SHARED
                     ]
                 elif any(step.writes and (step.unit != SHARED or not summary.errors) for step, _ in planned):
-                    _build_and_publish(run, steps, publisher, summary)
+                    _build_and_publish(run, steps, declared, publisher, summary)
                 elif planned:
                     _carry_out(run, [step for step, _ in planned if not step.writes], summary)
                 break
@@ -68,6 +72,7 @@ def _build(
                 summary.steps, summary.files, summary.notes = [], [], []
                 steps = graph.without_unit(steps, failure.unit)
         if publisher:
+            disk.remember("parsed", tables.found)
             unfinished = summary.errors or any(step.is_volatile() for step in steps)
             stale = any(record.stale_because for record in run.records.values())
             complete = not (unfinished or stale or request.select or request.unload)
@@ -96,14 +101,15 @@ def _check_named_file(run: Run) -> None:
 
 def _plan(run: Run, steps: list[Step]) -> list[tuple[Step, str]]:
     """The steps to build and why, supposing that each changes its tables."""
-    run.records = deepcopy(dict(run.before))
+    run.records = dict(run.before)
     planned = []
     for step in steps:
         with _blaming(step):
             if reason := _reason(run, step):
                 planned.append((step, reason))
                 run.records[step.key] = Record(str(step.name), step.kind, step.unit, changed_in_run=-1)
-    run.records = deepcopy(dict(run.before))
+    # The catalog writes to the memory of steps that are not built.
+    run.records = {key: replace(record, memory=dict(record.memory)) for key, record in run.before.items()}
     return planned
 
 
@@ -125,19 +131,23 @@ def _reason(run: Run, step: Step) -> str | None:
     return "it failed last time" if earlier.stale_because else None
 
 
-def _build_and_publish(run: Run, steps: list[Step], publisher: publish.Publisher, summary: Summary) -> None:
+def _build_and_publish(
+    run: Run, steps: list[Step], declared: list[Step], publisher: publish.Publisher, summary: Summary
+) -> None:
     draft = publisher.new_draft()
     with closing(run.project.settings.session(spill=publisher.workshop / "spill")) as db:
         db.attach(draft, write=True)
         if not meta.is_present(db):
             meta.create(db)
-        attempt = replace(run, db=db, run_id=meta.begin_run(db, run.started_at), changes={}, files=[], notes=[])
+        attempt = replace(
+            run, db=db, run_id=meta.begin_run(db, run.started_at), changes={}, files=[], notes=[], counts={}
+        )
         _carry_out(attempt, steps, summary)
         run.records = attempt.records
         if _written(attempt.records) == _written(run.before):
             return
         with run.progress.working_on("publishing"), ExitStack() as mart_files:
-            catalog.describe(attempt)
+            catalog.describe(attempt, declared)
             for step in steps:
                 if isinstance(step, MartFileStep) and step.key in attempt.changes:
                     with _blaming(step):
@@ -181,6 +191,7 @@ def _build_step(run: Run, step: Step) -> None:
         inputs={key: run.records[key].changed_in_run for key in map(folded, step.inputs)},
         memory=deepcopy(earlier.memory) if earlier else {},
     )
+    run.redeclared |= step.writes and run.is_redeclared(step)
     with run.db.scope() as keep:
         if change := step.build(run):
             record.changed_in_run = run.run_id

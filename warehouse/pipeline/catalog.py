@@ -1,20 +1,19 @@
 """Describes the draft from inside: comments, and the catalog's tables in `meta`.
 
 A step is described afresh only when its declaration, its columns or the description of an input has
-changed. A table that was merely built again gets its comments back from the catalog's tables.
+changed. A table that was merely replaced gets its comments back from the catalog's tables.
 """
 
-import hashlib
 from collections.abc import Iterator
 
 import warehouse
 from warehouse.engine.render import Name
-from warehouse.pipeline import graph
 from warehouse.pipeline.aggregates import AggregateStep
 from warehouse.pipeline.dimensions import DimensionStep
 from warehouse.pipeline.facts import CalendarStep, FactStep
 from warehouse.pipeline.meta import Record
 from warehouse.pipeline.models import MacrosStep, ModelStep
+from warehouse.pipeline.parsed import digest
 from warehouse.pipeline.queries import ReconcileStep, TableStep
 from warehouse.pipeline.sources import SourceStep
 from warehouse.pipeline.step import Run, Step
@@ -24,7 +23,7 @@ from warehouse.serve.catalog.builtin import builtin_entries
 from warehouse.serve.catalog.entries import Entry, Known
 
 
-def describe(run: Run) -> None:
+def describe(run: Run, declared: list[Step]) -> None:
     """Brings the descriptions up to date with what this run has built."""
     known, commented = Known(run.db), store.commented(run.db)
     if missing := not commented.keys() >= {*store.TABLES}:
@@ -34,7 +33,7 @@ def describe(run: Run) -> None:
 
     filed: list[store.Filed] = []
     replaced: dict[Name, str] = {}
-    for step, record, is_built_as_declared in _built_steps(run):
+    for step, record, is_built_as_declared in _built_steps(run, declared):
         outputs = _outputs(record)
         if missing:
             record.memory.pop("described", None)
@@ -44,9 +43,9 @@ def describe(run: Run) -> None:
         bare = {name: kind for name, kind in outputs.items() if not commented.get(name, step.key not in run.changes)}
         replaced |= bare
         if bare or "shape" not in record.memory:
-            record.memory["shape"] = _digest([known.types(name) for name in outputs if name in commented])
-        if (digest := _digest(_grounds(run, step, record))) != record.memory.get("described"):
-            record.memory["described"] = digest
+            record.memory["shape"] = digest([known.types(name) for name in outputs if name in commented])
+        if (grounds := digest(_grounds(run, step, record))) != record.memory.get("described"):
+            record.memory["described"] = grounds
             filed += _filed(run, known, step, outputs, tables)
 
     if filed or run.before.keys() - run.records.keys():
@@ -56,10 +55,10 @@ def describe(run: Run) -> None:
         store.comment(run.db, replaced)
 
 
-def _built_steps(run: Run) -> Iterator[tuple[Step, Record, bool]]:
+def _built_steps(run: Run, declared: list[Step]) -> Iterator[tuple[Step, Record, bool]]:
     """After `--select` or a failure, some tables are not what the project now declares. Those keep what they had."""
     behind: set[str] = set()
-    for step in graph.steps_of(run.project):
+    for step in declared:
         record = run.records.get(step.key)
         if record is None or record.kind != step.kind:
             behind.add(step.key)
@@ -85,10 +84,6 @@ def _grounds(run: Run, step: Step, record: Record) -> list[object]:
         declared = [*_mart_entries(run)]
     inputs = [run.records[key].memory.get("described") for key in record.inputs if key in run.records]
     return [warehouse.__version__, step.origin.file, declared, record.outputs, record.memory["shape"], inputs]
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def _filed(
@@ -120,7 +115,9 @@ def _entries(run: Run, known: Known, step: Step, outputs: dict[Name, str], table
         case AggregateStep():
             return [marts.aggregate_entry(known, run.project, step.name, step.aggregate)]
         case ModelStep():
-            return marts.model_entries(known, step.name, step.model, outputs, tables)
+            return marts.model_entries(
+                known, step.name, step.model, outputs, run.memory(step.name).get("parameters", {}), tables
+            )
         case ReconcileStep():
             return [marts.reconciliation_entry(known, step.name, step.mart)]
         case MacrosStep():

@@ -1,6 +1,6 @@
 """The step that loads a query on an operational database. Each fetch that differs is a load, like a file."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from uuid import uuid4
 
 from warehouse.engine.render import Name, compose
@@ -34,7 +34,7 @@ class DatabaseStep(SourceStep):
     def _find_plan(self, run: Run) -> FilePlan:
         assert run.workshop
         name, earlier = source_label(self.name), run.earlier(self)
-        kept = [replace(load) for load in run.loads if load.source == name]
+        kept = [load for load in run.loads if load.source == name]
         if run.request.unload:
             return FilePlan([], kept)
         now = self.declaration(run.project)

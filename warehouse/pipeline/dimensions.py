@@ -24,6 +24,7 @@ class DimensionStep(Step):
     def declaration(self, project: Project) -> dict[str, Any]:
         return {
             **self.dimension.model_dump(mode="json", exclude_defaults=True),
+            "refers_to": [target for target, _ in self.dimension.roles.values()],
             "timezone": project.settings.timezone,
         }
 
@@ -43,17 +44,17 @@ class DimensionStep(Step):
             return Change()
 
         rows = db.step("dimension", derived.rows)
-        same_shape = list(db.columns(rows).items()) == list(db.columns(self.name).items())
         run.claim(self, self.name)
-        if same_shape and not run.is_redeclared(self) and _same_rows(run, rows, self.name):
+        columns = db.columns(rows)
+        rebuilt = run.is_redeclared(self) or list(columns.items()) != list(db.columns(self.name).items())
+        altered = set() if rebuilt else dimensions.altered_columns(db, name, rows)
+        if not (rebuilt or altered) and db.count(rows) == db.count(self.name):
             return None
-        # What a fact already shows of a member stays true when a version ends.
-        shown = names(column for column in db.columns(rows) if column not in ("valid_to", "is_current"))
-        altered = not same_shape or _has_more(
-            run, *(compose("select {} from {}", shown, each) for each in (self.name, rows))
-        )
-        run.store(self, self.name, compose("from {}", rows))
-        return Change(rebuilt=altered, moved=dimensions.moved_keys(db, run.project, name, derived.before))
+        run.refill(self, compose("from {}", rows), columns)
+        if self.dimension.history:  # what a fact already shows of a member stays true when a version ends
+            altered -= {"valid_to", "is_current"}
+        moved = dimensions.moved_keys(db, run.project, name, derived.before)
+        return Change(rebuilt=rebuilt, altered=frozenset(altered), moved=moved)
 
     def _members(self, run: Run) -> Name:
         columns = {
@@ -118,10 +119,6 @@ class DimensionStep(Step):
 
 
 def _same_rows(run: Run, one: Name, other: Name) -> bool:
-    columns = names(run.db.columns(one))
-    queries = (compose("select {} from {}", columns, table) for table in (one, other))
-    return run.db.count(one) == run.db.count(other) and not _has_more(run, *queries)
-
-
-def _has_more(run: Run, rows: Sql, than: Sql) -> bool:
-    return bool(run.db.value(compose("select exists ({} except all {})", rows, than)))
+    query = "select exists (select {0} from {1} except all select {0} from {2})"
+    differ = compose(query, names(run.db.columns(one)), one, other)
+    return run.db.count(one) == run.db.count(other) and not run.db.value(differ)

@@ -26,21 +26,25 @@ Stat = list[int]  # size, mtime, ctime, inode
 
 
 def stat_of(path: Path | str) -> Stat:
-    stat = os.stat(path)  # noqa: PTH116, as making thousands of paths costs more than the calls
+    stat = os.stat(path)  # noqa: PTH116
     return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
 
 
 def matching(directory: Path, pattern: str) -> dict[str, Stat]:
     """The files that a pattern matches, whatever the letter case of their names."""
-    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    pattern = Path(os.path.expanduser(pattern)).as_posix()  # noqa: PTH111
     if (directory / pattern).is_file():
         labels = [pattern]
     else:
         folder, name = os.path.split(pattern)
         any_case = re.sub(r"\[[^]]*]|([A-Za-z])", lambda m: f"[{m[0]}{m[0].swapcase()}]" if m[1] else m[0], name)
         labels = glob.glob(os.path.join(folder, any_case), root_dir=directory, recursive=True)  # noqa: PTH118, PTH207
-    paths = {Path(label).as_posix(): directory / label for label in sorted(labels)}
-    return {label: stat_of(path) for label, path in paths.items() if path.is_file() and not path.name.startswith("~$")}
+    found = {}
+    for label in sorted(labels):  # as text, since making thousands of paths costs more than looking them up
+        path = os.path.join(directory, label)  # noqa: PTH118
+        if os.path.isfile(path) and not os.path.basename(label).startswith("~$"):  # noqa: PTH113, PTH119
+            found[label.replace(os.sep, "/")] = stat_of(path)
+    return found
 
 
 def _is_free_of_writers(database: Path) -> bool:
@@ -58,14 +62,12 @@ def _is_free_of_writers(database: Path) -> bool:
 class Disk:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._path = directory / ".warehouse" / "seen.json"
+        self._folder = directory / ".warehouse"
         self._began = time.time_ns()
         self._seen: dict[str, dict[str, Stat]] = {}
-        self._hashes: dict[str, list[Any]] = {}
         self._coming: dict[str, Future[str]] = {}
-        self._last: dict[str, Any] = {}
-        with suppress(OSError, ValueError):
-            self._last = json.loads(self._path.read_bytes())
+        self._last = self.recall("seen")
+        self._hashes: dict[str, list[Any]] = self._last.get("hashes", {})  # each file's stat and digest
         for pattern in DECLARATIONS:
             self.files(pattern)
 
@@ -82,7 +84,11 @@ class Disk:
 
         pool = ThreadPoolExecutor(2)
         stats = {label: stat for pattern in patterns for label, stat in self.files(pattern).items()}
-        self._coming = {label: pool.submit(self._digest, label, stat) for label, stat in stats.items()}
+        self._coming = {
+            label: pool.submit(self.digest_of_start, label, stat[0])
+            for label, stat in stats.items()
+            if not self._is_hashed(label, stat)
+        }
         try:
             yield
         finally:
@@ -90,7 +96,10 @@ class Disk:
 
     def digest(self, label: str, stat: Stat) -> str:
         """The SHA-256 of a file."""
-        return self._coming[label].result() if label in self._coming else self._digest(label, stat)
+        if not self._is_hashed(label, stat):
+            coming = self._coming.get(label)
+            self._hashes[label] = [stat, coming.result() if coming else self.digest_of_start(label, stat[0])]
+        return str(self._hashes[label][1])
 
     def digest_of_start(self, label: str, length: int) -> str:
         import hashlib
@@ -117,25 +126,32 @@ class Disk:
 
     def save(self, published: list[str] | None) -> None:
         """`published` lists the warehouse and its other files, if the run left nothing to be done."""
-        stats = [stat for files in self._seen.values() for stat in files.values()]
+        stats = {label: stat for files in self._seen.values() for label, stat in files.items()}
+        kept = self._hashes.keys() & stats.keys() if published else self._hashes.keys()
         state: dict[str, Any] = {
-            "hashes": {label: known for label, known in list(self._hashes.items()) if self._settled(known[0])}
+            "hashes": {label: self._hashes[label] for label in kept if self._settled(self._hashes[label][0])}
         }
-        if published and all(map(self._settled, stats)):
+        if published and all(map(self._settled, stats.values())):
             state["complete"] = {
                 "version": warehouse.__version__,
                 "patterns": self._seen,
                 "published": self._published(published),
             }
-        with suppress(OSError):
-            self._path.parent.mkdir(exist_ok=True)
-            self._path.with_name(".gitignore").write_text("*\n")
-            self._path.write_text(json.dumps(state))
+        self.remember("seen", state)
 
-    def _digest(self, label: str, stat: Stat) -> str:
-        known = self._last.get("hashes", {}).get(label)
-        self._hashes[label] = known if known and known[0] == stat else [stat, self.digest_of_start(label, stat[0])]
-        return str(self._hashes[label][1])
+    def recall(self, name: str) -> dict[str, Any]:
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((self._folder / f"{name}.json").read_bytes()))
+        return {}
+
+    def remember(self, name: str, state: dict[str, Any]) -> None:
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+            (self._folder / ".gitignore").write_text("*\n")
+            (self._folder / f"{name}.json").write_text(json.dumps(state))
+
+    def _is_hashed(self, label: str, stat: Stat) -> bool:
+        return label in self._hashes and self._hashes[label][0] == stat
 
     def _published(self, labels: list[str]) -> dict[str, Stat | None]:
         paths = {label: self.directory / label for label in labels}

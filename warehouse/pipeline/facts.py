@@ -1,6 +1,6 @@
 """The steps that build a fact, and that tidy the star once all facts are in."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from warehouse.engine.render import Name, Sql, compose, names, quote
@@ -14,12 +14,12 @@ from warehouse.star.links import keyed, links_of
 from warehouse.star.wide import Wide, stored_columns
 
 
-def fact_layout(project: Project, name: str) -> list[Any]:
+def fact_layout(project: Project, name: str) -> dict[str, Any]:
     """What decides a fact table's rows and columns. Measures do not, unless it adds them up."""
     fact = project.facts[name]
     own = fact.model_dump(mode="json", exclude_defaults=True, exclude=set() if fact.aggregate else {"measures"})
-    keys = [link.key for link in links_of(project, fact)]
-    return [own, list(fact.roles), keys, project.settings.timezone]
+    keys = [[link.role, *link.key] for link in links_of(project, fact)]
+    return {**own, "keys": keys, "timezone": project.settings.timezone}
 
 
 @dataclass(eq=False)
@@ -31,58 +31,77 @@ class FactStep(Step):
     holds_source: bool  # whether its source is stored nowhere else
 
     def declaration(self, project: Project) -> dict[str, Any]:
-        measures = {name: measure.model_dump(mode="json") for name, measure in self.fact.measures.items()}
-        return {"layout": [fact_layout(project, self.fact_name), self.holds_source], "measures": measures}
+        return {
+            "layout": {**fact_layout(project, self.fact_name), "holds_source": self.holds_source},
+            "measures": {name: measure.model_dump(mode="json") for name, measure in self.fact.measures.items()},
+            "refers_to": [target for target, _ in self.fact.roles.values()],
+        }
 
-    def build(self, run: Run) -> Change:
+    def build(self, run: Run) -> Change | None:
         db, project = run.db, run.project
         loaded = [change for name in self.fact.from_ if (change := run.change_of(staging_table(name), self))]
         afresh = run.is_redeclared(self, "layout") or any(change.rebuilt for change in loaded)
         afresh = afresh or (bool(loaded) and self._needs_grouping(project))
         added = frozenset[int]().union(*(change.added for change in loaded))
         touched = frozenset[int]().union(*(change.touched for change in loaded))
-        links = links_of(project, self.fact)
+        if touched and not (afresh or self.holds_source):  # the ledger has done this for a source stored here
+            db.run(compose("delete from {} where _file in ({})", self.name, touched))
+        reached = project.reached_from(self.fact)
+        members = {name: change for name in reached if (change := run.change_of(dimension_table(name), self))}
+        rekeyed = [] if afresh else self._rekey(run, members)
 
-        rekeyed = 0
-        if not afresh:
-            if touched and not self.holds_source:  # the ledger has done this for a source stored here
-                db.run(compose("delete from {} where _file in ({})", self.name, touched))
-            for link in links:
-                if not link.is_date and (change := run.change_of(link.table, self)) and change.moved:
-                    rekeyed += facts.rekey(db, project, self.fact_name, link, change.moved)
+        rebuilt = afresh or any(change.rebuilt for change in members.values())
+        reshaped = rebuilt or run.is_redeclared(self)
+        run.claim(self, self.name)
+        if loaded or reshaped:  # even with no rows to add, this checks the columns and their types
+            self._load(run, loaded, None if afresh else added | touched)
+        wide = self._widen(run, reshaped)
+        altered = wide.altered({name: change.altered for name, change in members.items()}, rekeyed)
+        if reshaped or loaded or rekeyed or altered:
+            return Change(rebuilt=rebuilt, added=added, touched=touched, altered=altered)
+        return None
 
+    def _rekey(self, run: Run, members: dict[str, Change]) -> list[str]:
+        """Points rows at the versions now in force. Returns the roles in which any row has moved."""
+        moved = {name: change.moved for name, change in members.items() if change.moved}
+        links = [link for link in links_of(run.project, self.fact) if link.dimension in moved]
+        return [
+            link.role for link in links if facts.rekey(run.db, run.project, self.fact_name, link, moved[link.dimension])
+        ]
+
+    def _load(self, run: Run, loaded: list[Change], files: frozenset[int] | None) -> None:
+        """Adds the rows of some files, or stores all rows afresh."""
+        db = run.db
         if self.holds_source:
-            rows = (loaded and loaded[0].pending) or db.view(
-                "none", compose("select * exclude (_row) from {} limit 0", rows_view(self.fact_name))
-            )
+            none = compose("select * exclude (_row) from {} limit 0", rows_view(self.fact_name))
+            rows = (loaded and loaded[0].pending) or db.view("none", none)
         else:
-            rows = self._staged_rows(run, None if afresh else added | touched)
-        columns = [column for column in db.columns(rows) if column != "_file"]
-        query = keyed(db, rows, links, [*stored_columns(project, self.fact_name, columns), "_file"], self.fact.time)
-        if afresh:
+            rows = self._staged_rows(run, files)
+        columns = run.memory(self.name)["columns"] = [column for column in db.columns(rows) if column != "_file"]
+        kept = [*stored_columns(run.project, self.fact_name, columns), "_file"]
+        query = keyed(db, rows, links_of(run.project, self.fact), kept, self.fact.time)
+        if files is None:
             run.store(self, self.name, query)
         else:
-            run.claim(self, self.name)
             db.run(compose("insert into {} by name\n{}", self.name, query))
         db.drop(rows)
 
+    def _widen(self, run: Run, reshaped: bool) -> Wide:
+        """Keeps the fact's views, and what the cube needs to know of them."""
+        db, memory = run.db, run.memory(self.name)
         if not db.exists(dimension_table(DATE)):  # the view needs it, before the calendar's own step
             tidy.write_calendar(db, [])
-        wide = Wide(db, project, self.fact_name, columns)
+        wide = Wide(db, run.project, self.fact_name, memory["columns"])
         views = {wide_view(self.fact_name): wide.query()}
         views |= {rows_view(self.fact_name): wide.source_rows()} if self.holds_source else {}
-        members = [run.change_of(dimension_table(name), self) for name in project.reached_from(self.fact)]
-        reshaped = afresh or run.is_redeclared(self) or any(change and change.rebuilt for change in members)
         for view, query in views.items():
             if reshaped or not db.exists(view):
                 run.store(self, view, query, "view")
             else:
                 run.claim(self, view, "view")
-        run.memory(self.name).update(
-            columns=columns, time=self.fact.time, attributes=wide.origins(), hierarchies=wide.hierarchies()
-        )
-        altered = afresh or rekeyed > 0 or any(change and change.rebuilt for change in members)
-        return Change(rebuilt=altered, added=added, touched=touched)
+        memory.update(time=self.fact.time, attributes=wide.origins(), hierarchies=wide.hierarchies())
+        memory["joins"] = [asdict(join) for join in wide.joins]
+        return wide
 
     def _needs_grouping(self, project: Project) -> bool:
         """Whether it takes more to reach the grain than its one source's key has done."""

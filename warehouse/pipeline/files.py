@@ -42,6 +42,9 @@ class FilePlan:
         own = self._by_label.get(load.path)
         return own if own and own.sha256 == load.sha256 else self._by_content.get(load.sha256)
 
+    def copy(self) -> "FilePlan":
+        return replace(self, kept=list(self.kept), removed=list(self.removed))
+
     def remove(self, load: Load) -> None:
         self.kept.remove(load)
         self.removed.append(load)
@@ -76,7 +79,7 @@ def find(run: Run, source: Source) -> list[Found]:
 def plan_files(
     run: Run, name: str, source: Source, *, on_change: OnChange, date_is_data: bool, order_matters: bool
 ) -> FilePlan:
-    loads = [replace(load) for load in run.loads if load.source == name]
+    loads = [load for load in run.loads if load.source == name]
     plan = FilePlan(find(run, source), kept=[load for load in loads if load.status != "unloaded"])
     if run.request.unload:
         _unload(run, plan, run.request.unload)
@@ -125,9 +128,10 @@ def loads_of(run: Run, loads: list[Load], file: str) -> list[Load]:
     """The loads of a file that a user names: from here, from the project, or by its name alone."""
     directory = run.project.directory
     wanted = {Path(file).resolve(), (directory / file).resolve()}
-    named = [load for load in loads if Path(load.path).name == Path(file).name]
+    name = Path(file).name
+    named = [load for load in loads if load.path.rpartition("/")[2] == name]
     exact = [load for load in named if (directory / load.path).resolve() in wanted]
-    return exact or (named if Path(file).name == file and len({load.path for load in named}) == 1 else [])
+    return exact or (named if name == file and len({load.path for load in named}) == 1 else [])
 
 
 def _unload(run: Run, plan: FilePlan, file: str) -> None:

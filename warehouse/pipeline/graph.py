@@ -41,21 +41,20 @@ MACROS = Name("main", "macros")
 STAR_SCHEMAS = ("staging", "core")
 
 
-def steps_of(project: Project) -> list[Step]:
+def steps_of(project: Project, tables: reads.Tables) -> list[Step]:
     """Independent marts come first: if the core fails, it is they that are built a second time."""
-    tables = reads.Tables(project)
     marts = _in_order([step for name in project.marts for step in _mart(project, name, tables)])
     checks = _checks("core", CORE, project.checks, tables, reads.reach_of_checks(project))
-    star = _star(project, tables)
+    star = _star(project, tables, {folded(name) for step in checks for name in step.inputs})
     # A check runs as soon as what it reads is there.
-    early = [step for step in checks if all(name.parts[0] in STAR_SCHEMAS for name in step.inputs)]
+    late = [step for step in checks if any(name.parts[0] not in STAR_SCHEMAS for name in step.inputs)]
     return [
         MacrosStep(MACROS, SHARED, Origin(), []),
         *(step for step in marts if step.unit != CORE),
         *star,
-        *early,
+        *(step for step in checks if step not in late),
         *(step for step in marts if step.unit == CORE),
-        *(step for step in checks if step not in early),
+        *late,
         *(step for name in project.marts for step in _reconciliations(project, name, tables)),
     ]
 
@@ -85,7 +84,7 @@ def with_removals(steps: list[Step], records: Mapping[str, Record]) -> list[Step
 def selected(steps: list[Step], wanted: Iterable[str]) -> list[Step]:
     """The steps that some names mean, those they read, and the checks on them. The star is built whole."""
     by_key = {step.key: step for step in steps}
-    star = [step for step in steps if step.writes and step.name.parts[0] in STAR_SCHEMAS]
+    star = {step for step in steps if step.writes and step.name.parts[0] in STAR_SCHEMAS}
     todo = [step for name in wanted for step in _named(steps, name)]
     chosen = {step.key for step in steps if step.unit == SHARED}
     while todo:
@@ -93,8 +92,7 @@ def selected(steps: list[Step], wanted: Iterable[str]) -> list[Step]:
         if step.key not in chosen:
             chosen.add(step.key)
             todo += star if step in star else [by_key[folded(name)] for name in step.inputs]
-    guarding = {step.key for step in steps if not step.writes and {*map(folded, step.inputs)} <= chosen}
-    return [step for step in steps if step.key in chosen | guarding]
+    return [step for step in steps if step.key in chosen or (not step.writes and {*map(folded, step.inputs)} <= chosen)]
 
 
 def without_unit(steps: list[Step], unit: str) -> list[Step]:
@@ -115,7 +113,8 @@ def _named(steps: list[Step], name: str) -> list[Step]:
     return aliases[name.lower()]
 
 
-def _star(project: Project, tables: reads.Tables) -> list[Step]:
+def _star(project: Project, tables: reads.Tables, checked: set[str]) -> list[Step]:
+    """`checked` are the tables that checks read."""
     transforms = _in_order(
         TransformStep(
             staging_table(name), CORE, query.origin, tables.read_by(query, reads.reach_of_transforms()), query
@@ -123,11 +122,6 @@ def _star(project: Project, tables: reads.Tables) -> list[Step]:
         for name, query in project.transforms.items()
     )
     read_by = {step.key: [folded(name) for name in step.inputs] for step in transforms}
-    checked = {
-        folded(name)
-        for step in _checks("core", CORE, project.checks, tables, reads.reach_of_checks(project))
-        for name in step.inputs
-    }
 
     def feeding(referrers: Iterable[Referrer]) -> set[str]:
         found = {folded(staging_table(name)) for referrer in referrers for name in referrer.from_}

@@ -65,7 +65,7 @@ def refuse_overlap(run: Run, step: "SourceStep", plan: FilePlan, rows: Name, liv
         day=day,
         span=first and (first, last),
         undated=undated,
-        files=list(loads),
+        overwritten=[load.file_id for load in plan.kept if load.file_id not in loads],
         new=new,
     )
     if overlaps := run.db.rows(query):

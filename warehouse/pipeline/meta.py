@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 from collections.abc import Collection, Iterable
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import warehouse
@@ -31,7 +31,7 @@ class Record:
     memory: dict[str, Any] = field(default_factory=dict)  # whatever the step wants back next time
 
 
-@dataclass
+@dataclass(eq=False)
 class Load:
     """A row of meta.files."""
 
@@ -78,7 +78,8 @@ def records(db: Session) -> dict[str, Record]:
 
 def save_records(db: Session, all_records: Iterable[Record]) -> None:
     db.run(compose("delete from {}", STEPS))
-    db.insert(STEPS, [(*row[:5], *map(json.dumps, row[5:])) for row in map(astuple, all_records)])
+    rows = (list(vars(record).values()) for record in all_records)
+    db.insert(STEPS, [(*row[:5], *map(json.dumps, row[5:])) for row in rows])
 
 
 def loads(db: Session) -> list[Load]:
@@ -86,7 +87,7 @@ def loads(db: Session) -> list[Load]:
 
 
 def save_loads(db: Session, changed: Collection[Load]) -> None:
-    db.run(compose("delete from {} where file_id in ({})", FILES, [load.file_id for load in changed] or None))
+    forget(db, FILES, [load.file_id for load in changed])
     db.insert(FILES, [tuple(vars(load).values()) for load in changed])
 
 

@@ -44,14 +44,15 @@ class TableStep(Step):
 
     def build(self, run: Run) -> Change:
         udfs.register_for(run.db, self.query.text)
-        run.claim(self, self.name)
+        run.claim(self, self.name)  # which makes the schema
         with run.db.within(self.name.parts[0]):
             query = spark.mart_table(run.db, run.project, self.query.sql) if self.engine == "spark" else self.query.sql
-            columns = list(run.db.columns(query))
+            columns = run.db.columns(query)
             # `select *` brings along the file that each row came from, which means nothing after a join.
-            if len(kept := [each for each in columns if not re.fullmatch(r"_file(_\d+)?", each)]) < len(columns):
-                query = compose("select {} from (\n{}\n)", names(kept or columns), query)
-            run.store(self, self.name, query)
+            kept = {name: kind for name, kind in columns.items() if not re.fullmatch(r"_file(_\d+)?", name)} or columns
+            if kept != columns:
+                query = compose("select {} from (\n{}\n)", names(kept), query)
+            run.counts[self.key] = run.refill(self, query, kept)
         return Change()
 
 

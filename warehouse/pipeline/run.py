@@ -37,12 +37,14 @@ def run(directory: Path, request: Request, progress: Progress) -> Summary:
     if request.dry_run:
         return summary
 
-    if summary.published and (status := _call(settings.after_publish, directory, database, summary)):
-        summary.errors.append(DataError(f"The file was published, but after_publish exited with {status}."))
-    if summary.errors and (status := _call(settings.on_failure, directory, database, summary)):
-        progress.say(f"on_failure exited with {status}.")
+    # The user's commands may read the log, as a report does.
     if summary.published or any((directory / name).exists() for name in ("warehouse.yml", "etl", "marts")):
         _log(database, summary, began)
+    if summary.published and (status := _call(settings.after_publish, directory, database, summary)):
+        summary.errors.append(DataError(f"The file was published, but after_publish exited with {status}."))
+        _log(database, summary, began)
+    if summary.errors and (status := _call(settings.on_failure, directory, database, summary)):
+        progress.say(f"on_failure exited with {status}.")
     return summary
 
 

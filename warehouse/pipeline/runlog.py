@@ -16,13 +16,14 @@ def append(database: Path, summary: Summary) -> None:
 
 
 def latest(database: Path, count: int) -> list[dict[str, Any]]:
-    """The last runs, oldest first."""
-    runs = []
+    """The last runs, oldest first. Of one that was logged again, because its after_publish failed, the later line."""
+    runs: dict[object, dict[str, Any]] = {}
     with suppress(FileNotFoundError), _path(database).open(encoding="utf-8", errors="replace") as log:
-        for line in deque(log, maxlen=count):
-            with suppress(ValueError):
-                runs.append(json.loads(line))
-    return runs
+        for place, line in enumerate(deque(log, maxlen=2 * count)):
+            with suppress(ValueError, KeyError, TypeError):
+                run = json.loads(line)
+                runs[(run["started_at"], run["run_id"]) if run["run_id"] else place] = run
+    return list(runs.values())[-count:]
 
 
 def _path(database: Path) -> Path:

@@ -1,6 +1,5 @@
 """The step that loads a source's files into its ledger."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -77,7 +76,7 @@ class SourceStep(Step):
         return self.plan(run).reason
 
     def build(self, run: Run) -> Change:
-        db, plan = run.db, deepcopy(self.plan(run))  # a run that drops a failed unit builds the others again
+        db, plan = run.db, self.plan(run).copy()  # a run that drops a failed unit builds the others again
         afresh = run.is_redeclared(self)
         reread = self._to_reread(run, plan) if run.is_redeclared(self, "format", "columns") else []
         rows = read_loads(run, self, plan, reread)

@@ -3,11 +3,12 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from warehouse.engine.progress import Progress
-from warehouse.engine.render import Name, Sql, compose, names
+from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.mining.method import Macro
 from warehouse.pipeline.disk import Disk
@@ -19,6 +20,8 @@ from warehouse.project.project import Project, folded
 CORE = "core"  # the unit of the star and of the marts that read it; an independent mart is a unit of its own
 SHARED = ""  # the unit of what all the others may use
 
+MOST_REFILLED = 100_000  # rows; deleting more costs more than commenting on a new table
+
 ObjectKind = Literal["table", "view", "macro", "macro table"]
 
 
@@ -29,12 +32,13 @@ class Change:
     rebuilt: bool = True
     added: frozenset[int] = frozenset()  # files whose rows are new
     touched: frozenset[int] = frozenset()  # earlier files that have lost or regained rows
+    altered: frozenset[str] = frozenset()  # columns that have other values in earlier rows; a fact's wide ones
     pending: Name | None = None  # of a source that is stored in its fact: the rows to insert there
     moved: Name | None = None  # of a dimension: the surrogate keys whose facts need another look
 
     @property
     def only_grew(self) -> bool:
-        return not self.rebuilt and not self.touched
+        return not (self.rebuilt or self.touched or self.altered)
 
 
 @dataclass(eq=False)
@@ -47,7 +51,7 @@ class Step:
     origin: Origin
     inputs: list[Name]  # the names of the steps that it reads
 
-    @property
+    @cached_property
     def key(self) -> str:
         return folded(self.name)
 
@@ -68,7 +72,7 @@ class Step:
         raise NotImplementedError
 
     def rows(self, run: "Run") -> int | None:
-        return run.db.count(self.name)
+        return run.counts[self.key] if self.key in run.counts else run.db.count(self.name)
 
 
 @dataclass
@@ -88,6 +92,8 @@ class Run:
     changes: dict[str, Change] = field(default_factory=dict)
     files: list[Loaded] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    redeclared: bool = False  # whether any step built so far is declared anew
+    counts: dict[str, int] = field(default_factory=dict)  # the rows of steps that know them without counting
 
     def earlier(self, step: Step) -> Record | None:
         """What the published file says of a step."""
@@ -125,24 +131,36 @@ class Run:
 
     def claim(self, step: Step, name: Name, kind: ObjectKind = "table") -> None:
         """Makes an object a step's own. It never takes one that a user or another step made."""
-        entry, own = [kind, *name.parts], self.records[step.key].outputs
+        entry, own, key = [kind, *name.parts], self.records[step.key].outputs, folded(name)
         if entry in own:
             return
-        if other := next(
-            (each for each in self.records.values() if _has(each, name) and each.outputs is not own), None
-        ):
-            raise step.origin.error(f"{name} is taken: {other.name} builds it.")
-        earlier = self.earlier(step)
-        if not (earlier and _has(earlier, name)):
-            if kind in ("table", "view") and self.db.exists(name):
-                raise step.origin.error(f"the file has a {name} that no run built. Rename or drop that one first.")
-            if not own or own[-1][1] != name.parts[0]:
-                self.db.run(compose("create schema if not exists {}", Name(name.parts[0])))
+        if (owner := self._owner(name)) and owner.outputs is not own:
+            raise step.origin.error(f"{name} is taken: {owner.name} builds it.")
+        if key not in self._claims and kind in ("table", "view") and key in self._tables:
+            raise step.origin.error(f"the file has a {name} that no run built. Rename or drop that one first.")
+        if self._claims.get(key) != step.key or not self.earlier(step):
+            self.db.run(compose("create schema if not exists {}", Name(name.parts[0])))
+        self._claims[key] = step.key
         own.append(entry)
 
-    def store(self, step: Step, name: Name, query: Sql, kind: Literal["table", "view"] = "table") -> None:
+    def store(self, step: Step, name: Name, query: Sql, kind: Literal["table", "view"] = "table") -> int:
+        """Returns how many rows it wrote."""
         self.claim(step, name, kind)
-        self.db.run(compose("create or replace {} {} as\n{}", Sql(kind), name, query))
+        return self.db.run(compose("create or replace {} {} as\n{}", Sql(kind), name, query))
+
+    def refill(self, step: Step, query: Sql, columns: Mapping[str, str]) -> int:
+        """Stores a step's own table from a query that has `columns` and does not read that table.
+
+        A small table that has those columns already stays, and so keeps its comments, which cost a statement each.
+        """
+        self.claim(step, step.name)
+        if (
+            self._tables.get(step.key)
+            and not self.redeclared
+            and [*self.db.columns(step.name).items()] == [*columns.items()]
+        ):
+            return self.db.run(compose("truncate {0}; insert into {0} from (\n{1}\n)", step.name, query))
+        return self.store(step, step.name, query)
 
     def store_macro(self, step: Step, name: Name, macro: Macro) -> None:
         self.claim(step, name, "macro table" if macro.returns_table else "macro")
@@ -152,13 +170,28 @@ class Run:
         self.db.run(compose("create or replace macro {}{}", name, definition))
         # The file gives a macro back with its lambdas in a syntax that DuckDB 2 no longer reads.
         self.memory(step.name).setdefault("macros", {})[name.last] = definition.text
+        self.memory(step.name).setdefault("parameters", {})[name.last] = list(macro.parameters)
 
     def drop_unclaimed(self, earlier: Record) -> None:
         for kind, *parts in earlier.outputs:
-            if not any(_has(record, Name(*parts)) for record in self.records.values()):
+            if not self._owner(Name(*parts)):
                 self.db.run(compose("drop {} if exists {}", Sql(kind), Name(*parts)))
 
+    def _owner(self, name: Name) -> Record | None:
+        record = self.records.get(self._claims.get(folded(name), ""))
+        return record if record and folded(name) in _outputs(record) else None
 
-def _has(record: Record, name: Name) -> bool:
-    wanted = folded(name)
-    return any(".".join(parts).lower() == wanted for _, *parts in record.outputs)
+    @cached_property
+    def _claims(self) -> dict[str, str]:
+        """The step that last claimed each object."""
+        return {output: key for key, record in self.before.items() for output in _outputs(record)}
+
+    @cached_property
+    def _tables(self) -> dict[str, bool]:
+        """The file's tables and views when first asked for, and whether each is worth refilling."""
+        rows = self.db.rows(render("pipeline/tables", most_rows=MOST_REFILLED))
+        return {folded(Name(schema, table)): is_light for schema, table, is_light in rows}
+
+
+def _outputs(record: Record) -> list[str]:
+    return [folded(Name(*parts)) for _, *parts in record.outputs]

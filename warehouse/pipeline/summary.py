@@ -1,7 +1,7 @@
 """What a run is asked to do, and what it did."""
 
 import datetime as dt
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from warehouse.errors import WarehouseError
@@ -74,8 +74,8 @@ class Summary:
             "run_id": self.run_id,
             "started_at": self.started_at.isoformat(timespec="seconds"),
             "seconds": self.seconds,
-            "steps": [asdict(step) for step in self.steps],
-            "files": [asdict(file) for file in self.files],
+            "steps": [dict(vars(step)) for step in self.steps],
+            "files": [dict(vars(file)) for file in self.files],
             "notes": self.notes,
             "errors": [str(error) for error in self.errors],
             "rejected": len(rejects),

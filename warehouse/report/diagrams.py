@@ -9,6 +9,7 @@ from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.pipeline.meta import Record
+from warehouse.project.project import dimension_table, folded
 from warehouse.report.blocks import Box, Diagram
 
 MOST_LINES = 12
@@ -54,14 +55,15 @@ def lineage(db: Session, records: Mapping[str, Record], anchors: Mapping[str, st
     for key in TopologicalSorter(reads).static_order():
         depth[key] = max((depth[other] + 1 for other in reads[key]), default=0)
     columns = [[key for key in steps if depth[key] == level] for level in range(max(depth.values(), default=-1) + 1)]
-    edges: list[tuple[str, str]] = []
+    linked: dict[tuple[str, str], None] = {}
     for key in steps:
         for other in reads[key]:  # an edge that skips columns gets a lane through each, to pass behind no box
             lanes = {f"{level} {other}": level for level in range(depth[other] + 1, depth[key])}
             for lane, level in lanes.items():
                 if lane not in columns[level]:
                     columns[level].append(lane)
-            edges += [edge for edge in pairwise([other, *lanes, key]) if edge not in edges]
+            linked |= dict.fromkeys(pairwise([other, *lanes, key]))
+    edges = list(linked)
     _untangle(columns, edges)
 
     def box(key: str) -> Box:
@@ -89,13 +91,7 @@ def _untangle(columns: list[list[str]], edges: list[tuple[str, str]]) -> None:
 
 def _referred(record: Record, tables: Mapping[str, Record]) -> list[str]:
     """The dimensions that a fact or dimension refers to directly."""
-    if record.kind == "fact":
-        own, roles, *_ = record.declaration["layout"][0]
-    else:
-        own, roles = record.declaration, list(record.declaration.get("dimensions", {}))
-    declared = own.get("dimensions", {})
-    named = (each.get("dimension") if isinstance(each := declared.get(role), dict) else None for role in roles)
-    keys = (f"core.dim_{name or role}".lower() for name, role in zip(named, roles, strict=True))
+    keys = (folded(dimension_table(name)) for name in record.declaration.get("refers_to", []))
     return [key for key in dict.fromkeys(keys) if key in tables]
 
 

@@ -1,12 +1,13 @@
 """Runs declared checks. Each demand is a query that selects the offending rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
-from warehouse.errors import OptionError, counted, suggest
+from warehouse.errors import OptionError, counted
 from warehouse.project.checks import Check, Reconciliation
+from warehouse.project.validate import require_columns
 
 SHOWN_ROWS, SHOWN_COLUMNS = 3, 6
 
@@ -31,8 +32,8 @@ def offenders(db: Session, demand: str, query: Sql) -> list[str]:
 
 def reconciled(db: Session, declared: Reconciliation, in_mart: Name, in_core: Name) -> Sql:
     by = declared.by if isinstance(declared.by, dict) else {column: column for column in declared.by}
-    _require(db, "by", by.keys(), in_mart, declared.from_)
-    _require(db, "by", by.values(), in_core, declared.core)
+    require_columns("by", by.keys(), db.columns(in_mart), declared.from_)
+    require_columns("by", by.values(), db.columns(in_core), declared.core)
     return render(
         "star/reconcile",
         mart_rows=in_mart,
@@ -45,16 +46,10 @@ def reconciled(db: Session, declared: Reconciliation, in_mart: Name, in_core: Na
     )
 
 
-def _require(db: Session, setting: str, wanted: Iterable[str], rows: Name, holder: str | None) -> None:
-    for column in wanted:
-        if column not in (columns := db.columns(rows)):
-            raise OptionError(setting, f'{holder} has no column "{column}". {suggest(column, columns)}')
-
-
 def _demands(db: Session, check: Check, rows: Name) -> Iterator[tuple[str, Sql]]:
     columns = db.columns(rows)
     for setting in ("not_null", "unique", "accepted_values", "range", "freshness"):
-        _require(db, setting, getattr(check, setting), rows, check.from_)
+        require_columns(setting, getattr(check, setting), columns, str(check.from_))
     if "is_inferred" in columns and (surrogate := next(iter(columns))).endswith("_key"):
         # The unknown and inferred members of a dimension have no attributes to check.
         rows = db.view("known", compose("from {} where not is_inferred and {} <> 0", rows, Name(surrogate)))

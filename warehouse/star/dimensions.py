@@ -6,6 +6,7 @@ extracts arrived. Only the surrogate keys carry over.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
@@ -96,6 +97,13 @@ def with_surrogate_keys(db: Session, project: Project, name: str, members: Name,
         order = names([*columns, *(link.role_key for link in links)])
         rows = compose("select {} from (\n{}\n)", order, keyed(db, unlinked, links, columns))
     return Derived(rows, before)
+
+
+def altered_columns(db: Session, name: str, rows: Name) -> set[str]:
+    """The columns in which a dimension's rows differ from the new `rows` with the same surrogate keys."""
+    columns = list(db.columns(rows))
+    query = render("star/altered", before=dimension_table(name), after=rows, surrogate=f"{name}_key", columns=columns)
+    return set(compress(columns, db.rows(query)[0]))
 
 
 def moved_keys(db: Session, project: Project, name: str, before: Name) -> Name | None:

@@ -15,7 +15,6 @@ from warehouse.engine.session import Session
 class Settled:
     """What a change of files comes to."""
 
-    winners: Name  # rows that have become live; the caller inserts them
     thinned: set[int] = field(default_factory=set)  # files that have lost live rows
     revived: set[int] = field(default_factory=set)  # files that may have regained some
 
@@ -41,10 +40,13 @@ class Ledger:
         self._supersede(compose("_file in ({})", files))
 
     def settle(self, new: Name, *, revive: bool) -> Settled:
-        """Decides between new rows and those here. After files have gone, `revive` reopens the old contests."""
+        """Decides between new rows and those here, and leaves in `new` those that have become live.
+
+        After files have gone, `revive` reopens the old contests.
+        """
         db = self.db
         files = db.step("live_files", compose("select _file, _rank from ({}) where is_live", self.files))
-        settled = Settled(new)
+        settled = Settled()
         if revive:
             of_live_files = compose("from {} where _file in (select _file from {})", self.superseded, files)
             settled.revived = self._files(of_live_files)

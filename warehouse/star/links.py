@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from warehouse.engine.render import Name, Sql, render
 from warehouse.engine.session import Session
@@ -22,7 +22,7 @@ class Link:
     dimension: str
     key: list[str]  # the dimension's natural key
     history: bool = False
-    own_roles: tuple[str, ...] = ()  # those in which the dimension refers to others
+    own_roles: list[str] = field(default_factory=list)  # those in which the dimension refers to others
 
     @property
     def is_date(self) -> bool:
@@ -45,7 +45,7 @@ def links_of(project: Project, referrer: Referrer) -> list[Link]:
     links = []
     for role, (name, columns) in referrer.roles.items():
         if dimension := project.dimensions.get(name):
-            links.append(Link(role, columns, name, dimension.key, bool(dimension.history), tuple(dimension.roles)))
+            links.append(Link(role, columns, name, dimension.key, bool(dimension.history), list(dimension.roles)))
         else:
             links.append(Link(role, columns, DATE, [DATE]))
     return links

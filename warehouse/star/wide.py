@@ -1,6 +1,6 @@
 """A fact joined back to its dimensions."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from warehouse.engine.render import Sql, render
@@ -33,7 +33,8 @@ class Wide:
     def __init__(self, db: Session, project: Project, name: str, source_columns: list[str]) -> None:
         self.project, self.name = project, name
         self.joins = list(_joins(project, project.facts[name], FACT))
-        self.own = [self._own(column) for column in source_columns]
+        stored = set(stored_columns(project, name, source_columns))
+        self.own = [WideColumn(each, FACT, each) if each in stored else self._key(each) for each in source_columns]
         self.attributes: list[WideColumn] = []
         taken = {column.lower() for column in source_columns}
         for join in self.joins:
@@ -81,15 +82,24 @@ class Wide:
             if (dimension := self.project.dimensions.get(join.link.dimension)) and dimension.hierarchy
         }
 
+    def altered(self, attributes: Mapping[str, Collection[str]], rekeyed: Collection[str]) -> frozenset[str]:
+        """The columns that change with some attributes of each dimension, and with the keys of some of its roles."""
+        changed = {join.alias: attributes.get(join.link.dimension, ()) for join in self.joins}
+        moved = set(rekeyed)
+        for join in self.joins:  # each comes after its parent
+            if join.parent in moved or join.link.role_key in changed.get(join.parent, ()):
+                moved.add(join.alias)
+        return frozenset(
+            each.name for each in self.columns if each.alias in moved or each.holds in changed.get(each.alias, ())
+        )
+
     def _render(self, columns: list[WideColumn], joins: list[Join], files: Collection[int] | None) -> Sql:
         return render("star/wide", fact=fact_table(self.name), columns=columns, joins=joins, files=files)
 
-    def _own(self, column: str) -> WideColumn:
+    def _key(self, column: str) -> WideColumn:
         """A natural key is stored once, in its dimension."""
-        if column not in stored_columns(self.project, self.name, [column]):
-            join = next(join for join in self.joins if not join.link.is_date and column in join.link.columns)
-            return WideColumn(column, join.alias, join.link.key[join.link.columns.index(column)])
-        return WideColumn(column, FACT, column)
+        join = next(join for join in self.joins if not join.link.is_date and column in join.link.columns)
+        return WideColumn(column, join.alias, join.link.key[join.link.columns.index(column)])
 
 
 def stored_columns(project: Project, name: str, columns: list[str]) -> list[str]:

@@ -3,8 +3,7 @@
 import re
 
 from warehouse.engine import parse
-from warehouse.engine.render import Name, compose
-from warehouse.engine.session import CATALOG
+from warehouse.engine.render import Name
 from warehouse.mining import registry
 from warehouse.mining.method import NAMES_COLUMNS
 from warehouse.project.aggregates import Aggregate
@@ -52,17 +51,23 @@ def reconciliation_entry(known: Known, table: Name, mart: str) -> Entry:
 
 
 def model_entries(
-    known: Known, name: Name, model: Model, outputs: dict[Name, str], tables: dict[str, Name]
+    known: Known,
+    name: Name,
+    model: Model,
+    outputs: dict[Name, str],
+    parameters: dict[str, list[str]],
+    tables: dict[str, Name],
 ) -> list[Entry]:
-    """`outputs` are its results and macros, each with its type."""
+    """`outputs` are its results and macros, each with its type. `parameters` are those of the macros."""
     method, inputs = model.settings.method, _input_columns(known, name, model, tables)
-    mined = upstream_of([each for column, each in inputs.items() if _plain(column) in _named_columns(model)])
+    named = _named_columns(model)
+    mined = upstream_of([each for column, each in inputs.items() if _plain(column) in named])
     entries = []
     for output, kind in outputs.items():
         key = output.last.removeprefix(name.last).removeprefix("_")
         if kind.startswith("macro"):
             text = glossary.MODEL_MACROS.get(key, "Applies {model}.").format(model=name)
-            entries.append(Entry(output, "model macro", text, parameters=_parameters(known, output)))
+            entries.append(Entry(output, "model macro", text, parameters=parameters[output.last]))
             continue
         columns, terms = {}, glossary.RESULTS.get(registry.FAMILIES[method], {}) | glossary.SIDE_COLUMNS.get(key, {})
         for column in known.types(output):
@@ -116,8 +121,3 @@ def _links(known: Known, name: Name, key: str, model: Model, outputs: dict[Name,
     if not key and name.suffixed("centers") in outputs and not getattr(model.options, "by", None):
         return [Relationship("cluster", name.suffixed("centers"), "cluster")]
     return []
-
-
-def _parameters(known: Known, macro: Name) -> list[str]:
-    query = "select parameters from duckdb_functions() where (database_name, schema_name, function_name) = ({})"
-    return list(known.db.value(compose(query, [CATALOG.last, *macro.parts])) or [])

@@ -1,21 +1,19 @@
 """Learns the facts and their aggregates from meta.steps, so that a cube needs nothing but the file."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError, suggest
-from warehouse.project.project import dimension_table, fact_table, folded, wide_view
-from warehouse.project.star import DATE
+from warehouse.project.project import wide_view
 from warehouse.serve.cube.star import Attribute, Star
 from warehouse.serve.cube.stored import Stored
 from warehouse.star.links import Link
-from warehouse.star.wide import FACT, Join
+from warehouse.star.wide import Join
 
-Steps = Mapping[str, Mapping[str, Any]]  # rows of meta.steps, by their names in lower case
 Stars = dict[Star, list[Stored]]  # each with its fresh aggregates, the smallest first
 
 _known: WeakKeyDictionary[Session, Stars] = WeakKeyDictionary()  # a reading session stays on one version of the file
@@ -34,17 +32,16 @@ def published_stars(db: Session, facts: Sequence[str]) -> Stars:
     return {star: _known[db][star] for star in chosen}
 
 
-def star_of(db: Session, steps: Steps, name: str) -> Star:
-    step = steps[folded(fact_table(name))]
-    declared, memory = step["declaration"]["layout"][0][0], step["memory"]
+def star_of(db: Session, name: str, declaration: Mapping[str, Any], memory: Mapping[str, Any]) -> Star:
+    """A fact, from its row of meta.steps."""
     return Star(
         name,
         types=db.columns(wide_view(name)),
         attributes={column: Attribute(*origin) for column, *origin in memory["attributes"]},
-        joins={join.alias: join for join in _joins(steps, declared, FACT)},
+        joins={each["alias"]: Join(each["alias"], each["parent"], Link(**each["link"])) for each in memory["joins"]},
         declared_hierarchies=memory["hierarchies"],
-        measures=step["declaration"]["measures"],
-        grain=declared.get("grain", []),
+        measures=declaration["measures"],
+        grain=declaration["layout"].get("grain", []),
         time=memory["time"],
     )
 
@@ -52,26 +49,14 @@ def star_of(db: Session, steps: Steps, name: str) -> Star:
 def _read(db: Session) -> Stars:
     if not db.exists(Name("meta", "steps")):
         raise UsageError("Nothing is published here yet. Use `warehouse run` first, or name a project with --project.")
-    rows = db.rows(Sql("select name, kind, changed_in_run, declaration, inputs, memory from meta.steps"))
-    fields = ("name", "kind", "changed_in_run", "declaration", "inputs", "memory")
-    steps = {row[0].lower(): dict(zip(fields, (*row[:3], *map(json.loads, row[3:])), strict=True)) for row in rows}
+    rows = db.rows(Sql("select inputs, memory from meta.steps where kind = 'aggregate'"))
+    aggregates = sorted(([*map(json.loads, row)] for row in rows), key=lambda pair: pair[1]["rows"])
     stars = {}
-    for key, fact in steps.items():
-        if fact["kind"] == "fact":
-            fresh = [
-                Stored(Name(*step["memory"]["table"]), **step["memory"]["layout"])
-                for step in sorted(steps.values(), key=lambda step: step["memory"].get("rows", 0))
-                if step["kind"] == "aggregate" and step["inputs"].get(key) == fact["changed_in_run"]
-            ]
-            stars[star_of(db, steps, fact["name"].removeprefix("core.fact_"))] = fresh
+    facts = Sql("select name, changed_in_run, declaration, memory from meta.steps where kind = 'fact'")
+    for table, version, *recorded in db.rows(facts):
+        stars[star_of(db, table.removeprefix("core.fact_"), *map(json.loads, recorded))] = [
+            Stored(Name(*memory["table"]), **memory["layout"])
+            for inputs, memory in aggregates
+            if inputs.get(table.lower()) == version
+        ]
     return stars
-
-
-def _joins(steps: Steps, declared: Mapping[str, Any], parent: str) -> Iterator[Join]:
-    roles = declared.get("dimensions", {}) | ({DATE: {"columns": [declared["time"]]}} if "time" in declared else {})
-    for role, reference in roles.items():
-        alias, name = role if parent == FACT else f"{parent}_{role}", reference.get("dimension") or role
-        dimension = {"key": [DATE]} if name == DATE else steps[folded(dimension_table(name))]["declaration"]
-        link = Link(role, reference["columns"], name, dimension["key"], bool(dimension.get("history")))
-        yield Join(alias, parent, link)
-        yield from _joins(steps, dimension, alias)

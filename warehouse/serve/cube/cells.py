@@ -75,9 +75,7 @@ def _part(chain: Chain, reading: Reading, terms: list[Term], sets: Sequence[Set]
     if stored:
         rows = stored.table
     else:
-        read = grouped.union(*(each.columns for each in filters), (term.operand for term in terms if term.operand))
-        if terms[0].is_semi_additive:
-            read |= {str(star.time), *terms[0].series}
+        read = grouped.union(*(each.columns for each in filters), *(term.reads for term in terms))
         rows = chain.add(star.name, star.rows(read, reading.scope))
     if terms[0].is_semi_additive:
         rows = chain.add(f"{star.name}_picked", _picked(rows, terms[0], grouped, filters, stored))

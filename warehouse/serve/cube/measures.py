@@ -54,6 +54,12 @@ class Term:
     def operand(self) -> str | None:
         return self.star.time if self.is_moment else self.column
 
+    @property
+    def reads(self) -> set[str]:
+        """The fact's columns that it takes to work the term out."""
+        picked_by = [self.star.time, *self.series] if self.is_semi_additive else []
+        return {column for column in (self.column, *picked_by) if column}
+
     def over_rows(self) -> Sql:
         """The term over rows of the fact. For `first` and `last`, those must be the picked ones."""
         column = Name(self.operand) if self.operand else Sql("*")

@@ -35,6 +35,11 @@ class Summary:
         """What `Stored` is told of it."""
         return {"columns": self.columns, "terms": {term.label: name for term, name in self.terms.items()}}
 
+    @property
+    def reads(self) -> set[str]:
+        """The fact's columns on which its rows depend."""
+        return {*self.columns, *(column for term in self.terms for column in term.reads)}
+
     def whole(self) -> Sql:
         return self._sorted(self._rows(None))
 
