@@ -1,21 +1,47 @@
 """What all declarations share: strict keys, and knowing the file and line they came from."""
 
 import re
+import reprlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+import duckdb
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from warehouse.engine.render import compose
 from warehouse.errors import OptionError, UsageError, suggest
 
 T = TypeVar("T")
 
 # A list, where a single value may stand without brackets.
 Several = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
+
+
+@cache
+def _known_zone(zone: str) -> str:
+    """DuckDB is the judge, since it does the converting."""
+    try:
+        with duckdb.connect(config={"threads": 1}) as connection:
+            connection.execute(compose("set timezone = {}", zone).text)
+    except duckdb.Error:
+        raise ValueError(f'"{zone}" is not a time zone. Give a name such as Europe/Oslo, or UTC.') from None
+    return zone
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 @dataclass(frozen=True)
@@ -27,11 +53,8 @@ class Origin:
     node: Any = None
 
     def __truediv__(self, key: str | int) -> "Origin":
-        lines = getattr(getattr(self.node, "lc", None), "data", None) or {}
-        if key in lines:
-            return Origin(self.file, lines[key][0] + 1, self.node[key])
-        is_merged = isinstance(self.node, Mapping) and key in self.node  # by `<<`, so it has no line here
-        return Origin(self.file, self.line, self.node[key]) if is_merged else self
+        lines = getattr(self.node, "lines", {})
+        return Origin(self.file, lines[key], self.node[key]) if key in lines else self
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}"
@@ -51,26 +74,6 @@ class Origin:
             for key in error.path:
                 place /= key
             raise place.error(str(error)) from None
-
-
-def read_text(path: Path, label: str) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f"{label}: this is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def read_yaml(path: Path, label: str) -> Origin:
-    """The top of a YAML 1.2 file, which messages call `label`."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    try:
-        node = YAML().load(read_text(path, label))
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
-        raise Origin(label, line).error(f"this is not valid YAML: {getattr(error, 'problem', error)}") from None
-    return Origin(label, 1, {} if node is None else node)
 
 
 class Declaration(BaseModel):
@@ -135,12 +138,14 @@ def _option_error(errors: list[ErrorDetails], settings: Any) -> OptionError:
                 path, f'"{error["input"]}" is not one of its choices. {suggest(str(error["input"]), words)}'
             )
         case "model_type" | "dict_type":
-            return OptionError(path, f"expected settings in the form `name: value`, but got {error['input']!r}.")
+            return OptionError(
+                path, f"expected settings in the form `name: value`, but got {reprlib.repr(error['input'])}."
+            )
     messages = [each["msg"].split(", unable")[0] for each in errors if _path(each, settings) == path]
     wishes = [message.removeprefix("Input should be ") for message in messages]
     wish = " or ".join(dict.fromkeys(wishes))
     lead = "should be " if error["msg"].startswith("Input should be ") else ""
-    return OptionError(path, f"{lead}{wish[0].lower()}{wish[1:]} (got {error['input']!r}).")
+    return OptionError(path, f"{lead}{wish[0].lower()}{wish[1:]} (got {reprlib.repr(error['input'])}).")
 
 
 def _path(error: ErrorDetails, settings: Any) -> tuple[str | int, ...]:

@@ -12,7 +12,8 @@ from warehouse.errors import UsageError, suggest
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
-from warehouse.project.declaration import Declaration, Origin, read_text, read_yaml
+from warehouse.project.declaration import Declaration, Origin
+from warehouse.project.documents import read_text, read_yaml
 from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query, is_parquet
 from warehouse.project.project import Project
 from warehouse.project.settings import Settings
@@ -77,7 +78,7 @@ def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
     _add_section(mart.checks, Check, top, "checks")
     _add_section(mart.reconcile, Reconciliation, top, "reconcile")
     for name in top.node.get("models", {}):
-        mart.models[str(name)] = _read_model(top / "models" / name, options_for)
+        mart.models[name] = _read_model(top / "models" / name, options_for)
     return mart
 
 
@@ -97,8 +98,8 @@ def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
 
 
 def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: str) -> None:
-    for key in top.node.get(section, {}):
-        origin, name = top / section / key, str(key)
+    for name in top.node.get(section, {}):
+        origin = top / section / name
         if name in declared:
             raise origin.error(f'"{name}" is declared already, in {declared[name].origin}.')
         is_query = kind is Source and isinstance(origin.node, dict) and {"database", "query"} & origin.node.keys()

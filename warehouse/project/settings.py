@@ -2,12 +2,12 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from warehouse.engine.session import Session
-from warehouse.project.declaration import Declaration, read_yaml
+from warehouse.project.declaration import Declaration, TimeZone
+from warehouse.project.documents import read_yaml
 
 Engine = Annotated[Literal["duckdb", "spark"], Field(description="What does the work. The result lands in DuckDB.")]
 SparkUrl = Annotated[
@@ -41,16 +41,11 @@ class Settings(Declaration):
     memory_limit: str | None = Field(
         None, pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$", description="DuckDB's memory limit, such as `2GB`."
     )
-    threads: int | None = Field(None, ge=1, description="How many threads to use. Default: one per core.")
-    timezone: str = Field("UTC", description="The time zone in which days begin and end.")
+    threads: int | None = Field(None, ge=1, le=1024, description="How many threads to use. Default: one per core.")
+    timezone: TimeZone = Field("UTC", description="The time zone in which days begin and end.")
     after_publish: str | None = Field(None, description="A shell command to run after a new file is published.")
     on_failure: str | None = Field(None, description="A shell command to run after a run fails.")
     spark: SparkSettings = Field(default_factory=SparkSettings, description="The cluster for `engine: spark`.")
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str) -> str:
-        return check_timezone(zone)
 
     @classmethod
     def read(cls, directory: Path) -> Self:
@@ -62,11 +57,3 @@ class Settings(Declaration):
 
     def session(self, spill: Path | None = None) -> Session:
         return Session(memory_limit=self.memory_limit, threads=self.threads, timezone=self.timezone, spill=spill)
-
-
-def check_timezone(zone: str) -> str:
-    try:
-        ZoneInfo(zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f'"{zone}" is not a time zone. Use a name such as Europe/Oslo.') from None
-    return zone

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError, suggest
-from warehouse.project.declaration import Declaration, Described, Several
+from warehouse.project.declaration import Declaration, Described, Several, TimeZone
 
 TYPES = ["text", "integer", "decimal(p,s)", "double", "boolean", "date", "time", "timestamp", "timestamptz"]
 FILE_DATE = "_file_date"
@@ -114,12 +114,12 @@ class FileFormat(Declaration):
     encoding: str | None = Field(None, description="The text encoding, such as `cp1252`.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     date_format: DateFormat | None = Field(None, description="How dates are written, such as `%d/%m/%Y`.")
-    timezone: str | None = Field(
+    timezone: TimeZone | None = Field(
         None, description="The zone of times that name none, such as `Europe/Oslo`. Default: the project's."
     )
     nulls: Several[Written] | None = Field(None, description="Words that stand for a missing value.")
     header: bool | None = Field(None, description="Whether a row names the columns.")
-    skip_lines: int | None = Field(None, ge=0, description="How many lines stand above the table.")
+    skip_lines: int | None = Field(None, ge=0, le=10**9, description="How many lines stand above the table.")
     quote: Literal["double", "single", "backslash", "none"] = Field(
         "double", description="How fields are quoted. `backslash` is double quotes, escaped by a backslash."
     )
@@ -127,7 +127,7 @@ class FileFormat(Declaration):
     layout: Literal["table", "baskets", "sequences"] = Field(
         "table", description="What a line holds: a row, a basket's items, or a sequence in SPMF form."
     )
-    max_rejects: int = Field(0, ge=0, description="How many bad rows one run may set aside.")
+    max_rejects: int = Field(0, ge=0, le=10**12, description="How many bad rows one run may set aside.")
 
     @field_validator("delimiter")
     @classmethod
