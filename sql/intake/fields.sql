@@ -2,6 +2,12 @@
 select {{ fields }}, {{ file_id }} as _file
 {% if shape.kind == "parquet" %}
 from read_parquet([{{ paths }}], hive_partitioning = false) as file({{ fields }})
+{% elif pointers %}
+from (
+    select file_index, {% for pointer in pointers %}json ->> {{ pointer }} as {{ fields[loop.index0] }}, {% endfor %}
+
+    from read_ndjson_objects([{{ paths }}], compression = {{ "gzip" if shape.gzipped else "uncompressed" }}, hive_partitioning = false)
+)
 {% elif shape.kind == "jsonl" %}
 from read_json(
     [{{ paths }}],

@@ -1,6 +1,7 @@
 -- One row per key that any object of a JSON Lines file has, those that come early in their objects first.
+-- A line that is no object gives NULL.
 with objects as (
-    select distinct json_keys(json) as keys
+    select distinct case when prefix(json, '{') then json_keys(json) else [null] end as keys
     from read_ndjson_objects({{ path }}, compression = {{ "gzip" if gzipped else "uncompressed" }}, hive_partitioning = false)
 )
 

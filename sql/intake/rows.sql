@@ -1,20 +1,19 @@
 -- One row per row of the files, typed. `_flaw` holds the column and text of its first value that cannot be cast.
 {% import "intake/casts.sql" as sql with context %}
-{% set file_date %}[{{ dates.values() }}][list_position([{{ dates.keys() }}], _file)]{% endset %}
 {% include "intake/typed.sql" %}
 
 select
     {% for name, column in output.items() %}
     {% if name in by_name %}
     {{ by_name[name].working("value" if by_name[name].is_parsed else "text") }} as {{ name | name }},
-    {% elif name != "_file_date" or not dates %}
-    null::{{ column.sql_type }} as {{ name | name }},
-    {% else %}
+    {% elif name == "_file_date" and file_date %}
     {{ file_date }} as _file_date,
+    {% else %}
+    {{ false if name in flags else none }}::{{ column.sql_type }} as {{ name | name }},
     {% endif %}
     {% endfor %}
     _file,
-    {% if dates and "_file_date" not in output %}
+    {% if file_date and "_file_date" not in output %}
     {{ file_date }} as _file_date,
     {% endif %}
     {% if rows_before is not none %}

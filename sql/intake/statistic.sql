@@ -1,4 +1,4 @@
--- One row per file: the value that fills a column's gaps there, as text. A tie for the mode goes to the least.
+-- One row per file: the value that fills a column's gaps there. A tie for the mode goes to the least.
 with present as (
     select _file, {{ name | name }} as value
     from {{ rows }}
@@ -6,13 +6,13 @@ with present as (
 )
 
 {% if column.statistic == "mode" %}
-select _file, first(value order by count desc, value)::varchar
+select _file, first(value order by count desc, value)
 from (select _file, value, count(*) as count from present group by all)
 {% elif column.statistic == "median" %}
-select _file, cast((quantile_disc(value, 0.5) / 2 - quantile_disc(-value, 0.5) / 2) as {{ column.sql_type }})::varchar
+select _file, cast((quantile_disc(value, 0.5) / 2 - quantile_disc(-value, 0.5) / 2) as {{ column.sql_type }})
 from present
 {% else %}
-select _file, cast(avg(value{% if column.type == "double" %} order by value{% endif %}) as {{ column.sql_type }})::varchar
+select _file, cast(avg(value{% if column.type == "double" %} order by value{% endif %}) as {{ column.sql_type }})
 from present
 {% endif %}
 group by _file

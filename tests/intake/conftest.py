@@ -60,7 +60,7 @@ def undeclared(db, file):
     """Reads a file as `warehouse mine` does, and gives its types, rows and notes."""
 
     def undeclared(content, **settings):
-        table, notes = read_file(db, file(content), FileFormat.parse(settings))
+        table, notes, _ = read_file(db, file(content), FileFormat.parse(settings))
         return db.columns(table), db.rows(compose("select columns(*)::varchar from {}", table)), notes
 
     return undeclared

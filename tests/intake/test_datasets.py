@@ -104,5 +104,5 @@ def test_air_quality(datasets, totals):
     ],
 )
 def test_undeclared(name, layout, select, expected, datasets, db):
-    table, _ = read_file(db, datasets / name, FileFormat.parse({"layout": layout}))
+    table, *_ = read_file(db, datasets / name, FileFormat.parse({"layout": layout}))
     assert db.rows(compose("select {} from {}", Sql(select), table)) == [expected]

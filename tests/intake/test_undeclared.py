@@ -131,7 +131,28 @@ def test_inferred_columns_load_the_files(db, file, load):
 
 def test_the_script_runs_in_the_stock_shell(db, file, shell):
     path = file("Title\nday;amount\n26/05/2024;1.234,50 €\n;n/a\nTotal;1.234,50\n")
-    table, _ = read_file(db, path, FileFormat.parse({}))
+    table, *_ = read_file(db, path, FileFormat.parse({}))
     script = ";\n".join(map(str, [*db.script, compose("select day, amount::text as amount from {};", table)]))
     assert not db.uses_python
     assert shell(script) == [{"day": "2024-05-26", "amount": "1234.50"}, {"day": None, "amount": None}]
+
+
+def test_only_needed_columns_are_read_but_all_give_proof(db, file):
+    path = file("day;price;other_day;note\n03/04/2024;1.234;26/05/2024;2,5\n")
+    table, _, unread = read_file(db, path, FileFormat.parse({}), lambda name: name in ("day", "price"))
+    assert db.rows(compose("select day::varchar, price from {}", table)) == [("2024-04-03", 1234)]
+    assert unread == ["other_day", "note"]
+
+
+def test_total_is_known_by_a_column_that_is_not_needed(db, file):
+    path = file("shop,amount\nOslo,2\nRome,3\nTotal,5\n")
+    table, *_ = read_file(db, path, FileFormat.parse({}), lambda name: name == "shop")
+    assert db.rows(compose("select shop from {}", table)) == [("Oslo",), ("Rome",)]
+
+
+def test_mine_reads_what_the_options_mention_and_offers_the_rest(cli, write):
+    write("lines.csv", "Order No,product,price,weight\n1,tea,2,9\n1,jam,0,9\n2,tea,3,9\n")
+    mine = ["mine", "itemsets", "lines.csv", "--basket", "order_no", "--min-count", 1, "--where", "price > 0"]
+    (found,) = cli(*mine, "--item", "product", "--format", "json").json()
+    assert (found["items"], found["count"]) == (["tea"], 2)
+    assert 'Did you mean "product"?' in cli(*mine, "--item", "prodct").err

@@ -1,6 +1,7 @@
 """What goes into the intake, and what comes out."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ class InputFile:
     label: str  # what messages call it
     date: dt.date | None = None  # the date in its name
     may_lack: frozenset[str] = frozenset()  # declared columns that it need not have
+    stamp: tuple[int, int] | None = None  # its size and `st_mtime_ns` when it was hashed, if it was
 
 
 class Reject(NamedTuple):
@@ -53,9 +55,22 @@ class Batch:
     notes: list[str]
 
 
+class Undeclared(NamedTuple):
+    """The outcome of reading files that nobody declared."""
+
+    rows: Name
+    notes: list[str]
+    unread: list[str]  # the columns that were not needed
+
+
 class RejectsError(DataError):
     """More rows were rejected than the source allows."""
 
     def __init__(self, message: str, rejects: list[Reject]) -> None:
         super().__init__(message)
         self.rejects = rejects
+
+
+def gist(error: Exception) -> str:
+    """The first line of DuckDB's message, less the kind of error."""
+    return re.sub(r"^[\w ]+ Error: ", "", str(error).split("\n")[0])

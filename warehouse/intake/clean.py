@@ -1,11 +1,10 @@
-"""Fills missing values and computes derived columns, by rewriting one column at a time."""
-
-import re
+"""Fills missing values and computes derived columns, one column at a time."""
 
 import duckdb
 
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.errors import DataError, OptionError
+from warehouse.intake.batch import gist
 from warehouse.intake.sieve import Sieve
 from warehouse.project.sources import FILE_DATE, Column, Constant, with_flags
 
@@ -21,10 +20,6 @@ def fill_and_derive(sieve: Sieve, columns: dict[str, Column], dated: bool) -> No
         ready[name] = column
 
 
-def _rewrite(sieve: Sieve, name: str, sql_type: Sql, value: Sql) -> None:
-    sieve.db.run(compose("alter table {} alter {} type {} using {}", sieve.rows, Name(name), sql_type, value))
-
-
 def _derive(sieve: Sieve, name: str, column: Column, visible: set[str]) -> None:
     db, setting = sieve.db, ("columns", name, "sql")
     try:
@@ -36,35 +31,31 @@ def _derive(sieve: Sieve, name: str, column: Column, visible: set[str]) -> None:
         result_type = db.columns(trial)["value"]
         if result_type != db.columns(sieve.rows)[name] and column.type != "text":
             sieve.set_aside("underived", value=value, name=name, column=column)
-        _rewrite(sieve, name, column.sql_type, compose("try_cast({} as {})", value, column.sql_type))
+        rewrite = "alter table {0} alter {1} type {2} using try_cast({3} as {2})"
+        db.run(compose(rewrite, sieve.rows, Name(name), column.sql_type, value))
     except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
         raise OptionError(
             setting,
-            f"{_first_line(error)}\nWrite one expression over a row's own columns: {', '.join(sorted(visible))}.",
+            f"{gist(error)}\nWrite one expression over a row's own columns: {', '.join(sorted(visible))}.",
         ) from None
     except (duckdb.DataError, duckdb.InvalidInputException) as error:
         raise DataError(
-            f"Column {name} cannot be derived: {_first_line(error)}\n"
+            f"Column {name} cannot be derived: {gist(error)}\n"
             "Correct its sql, or wrap that in try(…) to get NULL for such rows."
         ) from None
-
-
-def _first_line(error: duckdb.Error) -> str:
-    return re.sub(r"^[\w ]+ Error: ", "", str(error).split("\n")[0])
 
 
 def _fill(sieve: Sieve, name: str, column: Column) -> None:
     db = sieve.db
     if column.statistic:
-        query = render("intake/statistic", rows=sieve.rows, row=sieve.row, aside=sieve.aside, name=name, column=column)
-        found = db.rows(query) or [(None, None)]
-        files, values = zip(*found, strict=True)
-        filler = compose("cast([{}][list_position([{}], _file)] as {})", values, files, column.sql_type)
+        fillers = render(
+            "intake/statistic", rows=sieve.rows, row=sieve.row, aside=sieve.aside, name=name, column=column
+        )
     else:
         constant = column.fill.value if isinstance(column.fill, Constant) else column.fill
         filler = compose("try_cast({} as {})", constant, column.sql_type)
         exact = compose("{} = try_cast({} as double)", filler, constant) if column.is_number else True
         if not db.value(compose("select {} is not null and {}", filler, exact)):
             raise OptionError(("columns", name, "fill"), f'"{constant}" does not fit the type {column.type}.')
-    _rewrite(sieve, f"{name}_filled", Sql("boolean"), compose("{} is null and {} is not null", Name(name), filler))
-    _rewrite(sieve, name, column.sql_type, compose("coalesce({}, {})", Name(name), filler))
+        fillers = compose("select distinct _file, {} from {}", filler, sieve.rows)
+    db.run(render("intake/fill", rows=sieve.rows, name=name, fillers=fillers))

@@ -1,7 +1,7 @@
 """Chooses for each column of undeclared files the type that loses nothing, proven on all rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from warehouse.engine.render import render
@@ -36,38 +36,42 @@ class Profile(NamedTuple):
     has_zone: bool | None = None
 
 
-def infer(opener: Opener, tables: Sequence[Table]) -> tuple[dict[str, Column], dict[str, str]]:
-    """The columns by their names in the files, and what was learned of their spelling."""
-    headers = _headers(opener, tables)
+def infer(
+    opener: Opener, tables: Sequence[Table], is_needed: Callable[[str], bool] = bool
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """The columns by their names in the files, and what was learned of their spelling.
+
+    Columns that are not needed are left out, but their spelling counts as proof for the rest.
+    """
+    headers = headers_of(opener, tables)
     hints = {name: _declare("text", name, optional) for name, optional in headers.items()}
     scanner = Scanner(opener, tables, hints, {})
     examples = opener.mending(tables, lambda: _examples(scanner))
-    stored = _stored_types(scanner)
+    types = _stored_types(scanner)
     trials = {
         name: _declare(family, name, headers[name])
         for name in headers
-        if name not in stored and (family := _family(examples[name], opener.format.date_format)) != "text"
+        if name not in types and (family := _family(examples[name], opener.format.date_format)) != "text"
     }
     scanner = Scanner(opener, tables, trials, {})
-    types = {}
-    if trials:
-        scanner.learn_from_samples()
-        profiles = opener.mending(tables, lambda: _profiles(scanner))
-        if any(profile.misfit for profile in profiles.values()) and scanner.learn_from_all_rows():
-            profiles = _profiles(scanner)
-        for name, profile in profiles.items():
-            types[name] = _type(trials[name].type, profile)
-            if profile.misfit is not None:
-                opener.notes.append(_stays_text(name, trials[name], profile.misfit))
-    types |= stored
-    return {name: _declare(types.get(name, "text"), name, headers[name]) for name in headers}, scanner.learned
+    scanner.learn_from_samples()
+    needed = [name for name in headers if is_needed(name)] or list(headers)
+    tried = {name: trials[name] for name in needed if name in trials}
+    profiles = opener.mending(tables, lambda: _profiles(Scanner(opener, tables, tried, scanner.learned)))
+    if any(profile.misfit for profile in profiles.values()) and scanner.learn_from_all_rows():
+        profiles = _profiles(Scanner(opener, tables, tried, scanner.learned))
+    for name, profile in profiles.items():
+        types[name] = _type(trials[name].type, profile)
+        if profile.misfit is not None:
+            opener.notes.append(_stays_text(name, trials[name], profile.misfit))
+    return {name: _declare(types.get(name, "text"), name, headers[name]) for name in needed}, scanner.learned
 
 
 def _declare(type: str, header: str, optional: bool) -> Column:
     return Column.parse({"type": type, "from": header, "optional": optional})
 
 
-def _headers(opener: Opener, tables: Sequence[Table]) -> dict[str, bool]:
+def headers_of(opener: Opener, tables: Sequence[Table]) -> dict[str, bool]:
     """The names of all the columns, and whether some file lacks each."""
     first = {group[0].shape: group[0] for group in by_shape(tables)}
     names = unique_names(tables[0].shape.names)
@@ -144,7 +148,7 @@ def _family(examples: Sequence[str], date_format: str | None) -> str:
 
 def _profiles(scanner: Scanner) -> dict[str, Profile]:
     found: dict[str, list[dict[str, Any]]] = {}
-    for group in by_shape(scanner.tables):
+    for group in by_shape(scanner.tables) if scanner.columns else ():
         (row,) = scanner.db.rows(scanner.typed(group, "profile", most_decimals=MOST_DECIMALS))
         for name, facts in zip(scanner.columns, row, strict=True):
             found.setdefault(name, []).append(facts)

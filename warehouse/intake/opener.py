@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,19 +11,21 @@ from typing import TypeVar
 import duckdb
 
 from warehouse.engine.render import Name, compose, render
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
 from warehouse.intake import shape as shapes
-from warehouse.intake.batch import InputFile, Reject
+from warehouse.intake.batch import InputFile, Reject, gist
 from warehouse.intake.shape import Shape, ShapeError
-from warehouse.intake.tables import LAYOUT_FIELDS, Table, fields_query, literally
+from warehouse.intake.tables import LAYOUT_FIELDS, Table, by_shape, fields_query, literally
 from warehouse.intake.text import Copies, copy_as_utf8, open_bytes, open_text
 from warehouse.project.sources import FileFormat
 
 T = TypeVar("T")
 JSON_START = re.compile(r'(?:(?://|#|```).*\n)?\s*\{\s*(?:"[^"\n]*"\s*:|\})')
 HEAD_BYTES = 1 << 16
+KNOWN_TOPS = 50  # each file is compared with them all
 EXTRA_REJECTS = 1000  # how many are listed beyond max_rejects; the rest are only counted
+NOT_THE_FILES_FAULT = (duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InterruptException)
 
 
 class Opener:
@@ -51,11 +52,7 @@ class Opener:
                 start += more
             complete = not stream.read(1)
         if start.startswith(b"PAR1") and b"\0" in start:
-            with explained(file.label):
-                columns = self.db.columns(
-                    compose("from read_parquet({}, hive_partitioning = false)", literally(file.path))
-                )
-            return Table(file, file.path, Shape("parquet", tuple(columns), types=tuple(columns.values())))
+            return self._parquet(file)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise DataError(f"{file.label}: this is a workbook or a zip archive. Save or unpack it as CSV.")
         if self.format.encoding in (None, "utf-8", "utf-8-sig") and b"\0" not in start[:4]:
@@ -75,26 +72,35 @@ class Opener:
             with self.db.scope() as keep:
                 try:
                     result = attempt()
-                except (duckdb.InvalidInputException, duckdb.IOException):
-                    if not sum(self._mend(table) for table in tables if not table.tidy):
+                except NOT_THE_FILES_FAULT:
+                    raise
+                except duckdb.Error:
+                    if not sum(self._mend(group) for group in by_shape(tables) if not group[0].tidy):
                         raise
                 else:
                     keep += [result] if isinstance(result, Name) else []
                     return result
 
-    def _mend(self, table: Table) -> bool:
+    def _mend(self, group: Sequence[Table]) -> int:
+        """Finds the tables that cannot be scanned, by halving the group, and says how many it mended."""
+        table, half = group[0], len(group) // 2
         try:
-            self.db.rows(compose("select count(columns(*)) from (\n{}\n)", fields_query([table])))
-        except (duckdb.InvalidInputException, duckdb.IOException) as error:
-            problem = str(error).split("\n")[0].partition(": ")[2]
+            self.db.rows(compose("select max(hash(*columns(*))) from (\n{}\n)", fields_query(group)))
+        except NOT_THE_FILES_FAULT:
+            raise
+        except duckdb.Error as error:
+            if half:
+                return self._mend(group[:half]) + self._mend(group[half:])
+            if table.shape.kind == "parquet":
+                raise _damaged(table.file, error) from None
             if table.path == table.file.path and re.search("(?i)invalid (unicode|utf-8)", str(error)):
                 self._recode(table)
             elif table.shape.kind == "csv":
                 self._tidy(table)
             else:
-                raise DataError(f"{table.file.label}: cannot read it as {table.shape.kind}. {problem}") from None
-            return True
-        return False
+                raise DataError(f"{table.file.label}: cannot read it as {table.shape.kind}. {gist(error)}") from None
+            return 1
+        return 0
 
     def _as_utf8(self, file: InputFile) -> Path:
         path = self.copies.new()
@@ -110,7 +116,7 @@ class Opener:
         if not complete:
             head = head[: max(head.rfind("\n"), head.rfind("\r")) + 1] or head
         for top, shape in self._by_top.items():
-            if head.startswith(top):
+            if head.startswith(top) and not shapes.is_padded(head, shape):
                 return Table(file, path, shape if shape.gzipped == gzipped else replace(shape, gzipped=gzipped))
         if not head.strip():
             raise DataError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
@@ -129,14 +135,20 @@ class Opener:
             raise DataError(f"{file.label} is empty: it has no header and no rows. Export it again, or remove it.")
         table = Table(file, path, shape)
         table.sample = [fields for _, fields in rows if table.fits(fields)]
-        lines = io.StringIO(head, newline="").readlines(HEAD_BYTES)
-        if shape.delimiter == " " or shape.escape != shape.quote or '"' in "".join(lines[: shape.lines_above]):
+        top = shapes.top_lines(head, rows[0].line - 1) if rows else head
+        is_settled = all(shape.names) and not top.rstrip("\r\n ").endswith(shape.delimiter)  # whatever rows follow
+        if shapes.misleads_duckdb(top, shape) or shapes.is_padded(head, shape):
             self._tidy(table)
-        elif shape.has_header and rows and all(shape.names) and rows[0].line <= len(lines):
-            top = "".join(lines[: rows[0].line - 1])
-            if top.rstrip("\r\n").rstrip()[-1:] != shape.delimiter and len(self._by_top) < 50:
-                self._by_top[top] = shape
+        elif shape.has_header and rows and is_settled and len(self._by_top) < KNOWN_TOPS:
+            self._by_top[top] = shape
         return table
+
+    def _parquet(self, file: InputFile) -> Table:
+        try:
+            columns = self.db.columns(compose("from read_parquet({}, hive_partitioning = false)", literally(file.path)))
+        except (duckdb.Error, UnicodeError) as error:
+            raise _damaged(file, error) from None
+        return Table(file, file.path, Shape("parquet", tuple(columns), types=tuple(columns.values())))
 
     def _layout(self, file: InputFile, head: str) -> Shape:
         if self.format.layout == "sequences":
@@ -163,6 +175,8 @@ class Opener:
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
             problem = str(error).split("\n")[0].partition('", ')[2].partition(" Try ")[0]
             raise DataError(f"{file.label}: this is not JSON Lines, an object a line ({problem}).") from None
+        if None in names:
+            raise DataError(f"{file.label}: this is not JSON Lines, an object a line (one line is some other value).")
         if not names:
             raise DataError(f"{file.label} is empty: its objects have no keys. Export it again, or remove it.")
         return Table(file, path, Shape("jsonl", names, gzipped=gzipped))
@@ -193,3 +207,7 @@ class Opener:
             self._tidy(table)
         else:
             table.tidy = path
+
+
+def _damaged(file: InputFile, error: Exception) -> DataError:
+    return DataError(f"{file.label}: this Parquet file is damaged or cut short ({gist(error)}). Copy it again.")

@@ -4,7 +4,7 @@ import glob
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,13 +14,13 @@ from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, OptionError, UsageError, counted
 from warehouse.intake import casts
-from warehouse.intake.batch import Batch, InputFile
+from warehouse.intake.batch import Batch, InputFile, Undeclared, gist
 from warehouse.intake.clean import fill_and_derive
-from warehouse.intake.infer import infer
+from warehouse.intake.infer import headers_of, infer
 from warehouse.intake.opener import Opener
 from warehouse.intake.rejects import account, declared_at
 from warehouse.intake.scan import Scanner
-from warehouse.intake.sieve import Sieve
+from warehouse.intake.sieve import Sieve, may_hold_totals
 from warehouse.intake.tables import Table, by_shape, fields_query, literally
 from warehouse.intake.text import Copies, unchanging
 from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, with_flags
@@ -45,34 +45,40 @@ def read_source(
             _check_date_format(db, column.date_format, "columns", name)
         scanner = Scanner(opener, tables, source.columns, learned or {})
         missing = {table.file.id: _missing(scanner, table) for table in tables}
-        batch = _load(scanner, key, source.distinct)
+        batch = _load(scanner, scanner.scan(), key, source.distinct)
         keep.append(batch.rows)
     for id, tally in batch.tallies.items():
         tally.missing = missing[id]
     return batch
 
 
-def read_file(db: Session, path: Path, file_format: FileFormat) -> tuple[Name, list[str]]:
+def read_file(db: Session, path: Path, file_format: FileFormat, is_needed: Callable[[str], bool] = bool) -> Undeclared:
     """Reads a file that nobody declared, the files that a pattern matches, or `-` for standard input.
 
-    Gives their rows, and notes for the user.
+    It may leave out the columns whose names `is_needed` turns down.
     """
     with closing(Copies(db)) as copies, _opened(db, file_format, _files(path, copies)) as (opener, tables):
         if all(table.shape.kind == "parquet" for table in tables):
             paths = [literally(table.path) for table in tables]
             query = compose("from read_parquet([{}], union_by_name = true, hive_partitioning = false)", paths)
-            return (db.step if copies.count else db.view)("file", query), []
+            return Undeclared((db.step if copies.count else db.view)("file", query), [], [])
         if file_format.layout != "table":
-            return _read_lines(opener, tables), opener.notes
-        columns, learned = infer(opener, tables)
-        batch = _load(Scanner(opener, tables, columns, learned), (), False)
+            return Undeclared(_read_lines(opener, tables), opener.notes, [])
+        scanner = Scanner(opener, tables, *infer(opener, tables, is_needed))
+        rows = scanner.scan()
+        unread = [name for name in headers_of(opener, tables) if name not in scanner.columns]
+        if unread and may_hold_totals(db, rows):  # any column may be the one that adds up
+            db.drop(rows)
+            scanner = Scanner(opener, tables, *infer(opener, tables))
+            rows, unread = scanner.scan(), []
+        batch = _load(scanner, rows)
     db.run(compose("alter table {} drop column _file", batch.rows))
     if batch.rejects:
         first = batch.rejects[0]
         batch.notes.append(
             f"Left out {counted(len(batch.rejects), 'bad row')}, the first at {first.file}, line {first.line}."
         )
-    return batch.rows, batch.notes
+    return Undeclared(batch.rows, list(dict.fromkeys(batch.notes)), unread)
 
 
 def infer_columns(
@@ -93,9 +99,6 @@ def _opened(
     db: Session, file_format: FileFormat, files: Sequence[InputFile], wanted: Sequence[str] = ()
 ) -> Iterator[tuple[Opener, list[Table]]]:
     _check_date_format(db, file_format.date_format)
-    zone = file_format.timezone
-    if zone and not db.value(compose("select 1 from pg_timezone_names() where lower(name) = lower({})", zone)):
-        raise OptionError("timezone", f'"{zone}" is not a time zone. Give a name such as Europe/Oslo, or UTC.')
     with unchanging(files), closing(Opener(db, file_format, wanted)) as opener:
         yield opener, [opener.open(file) for file in files]
 
@@ -105,7 +108,7 @@ def _check_date_format(db: Session, date_format: str | None, *owner: str) -> Non
         if date_format:
             db.rows(compose("select try_strptime('', {}) is null", date_format))
     except duckdb.Error as error:
-        raise OptionError((*owner, "date_format"), str(error).split("\n")[0].partition(": ")[2]) from None
+        raise OptionError((*owner, "date_format"), gist(error)) from None
 
 
 def _missing(scanner: Scanner, table: Table) -> list[str]:
@@ -125,9 +128,9 @@ def _missing(scanner: Scanner, table: Table) -> list[str]:
     return missing
 
 
-def _load(scanner: Scanner, key: Sequence[str], distinct: bool) -> Batch:
+def _load(scanner: Scanner, rows: Name, key: Sequence[str] = (), distinct: bool = False) -> Batch:
     columns = scanner.columns
-    sieve = Sieve(scanner.db, scanner.scan(), scanner.row)
+    sieve = Sieve(scanner.db, rows, scanner.row)
     sieve.totals(columns)
     if distinct or (key and any(column.statistic for column in columns.values())):
         read = [name for name, column in columns.items() if column.sql is None]

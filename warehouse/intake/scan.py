@@ -10,7 +10,7 @@ from warehouse.intake import casts, spelling
 from warehouse.intake.casts import Cast
 from warehouse.intake.opener import Opener
 from warehouse.intake.spelling import ORDER_TOPIC, Spelling, mark_topic
-from warehouse.intake.tables import Table, by_shape, fields_query
+from warehouse.intake.tables import Table, by_shape, fields_query, file_date
 from warehouse.project.sources import FILE_DATE, Column, with_flags
 
 MACROS = {
@@ -97,7 +97,8 @@ class Scanner:
             query = self.typed(
                 group,
                 output=with_flags(self.columns),
-                dates={table.file.id: table.file.date for table in group} if self.is_dated else {},
+                flags=with_flags(self.columns).keys() - self.columns.keys(),
+                file_date=file_date(group) if self.is_dated else None,
                 rows_before=None if self.row.last == "rowid" else self.db.count(rows) if rows else 0,
             )
             if rows:

@@ -122,6 +122,32 @@ def find_shape(head: str, file_format: FileFormat, wanted: Sequence[str]) -> Sha
     return _with_names(replace(shape, has_header=has_header, lines_above=rows[start].line - 1), rows[start:])
 
 
+def top_lines(head: str, count: int) -> str:
+    return "".join(islice(io.StringIO(head, newline=""), count))
+
+
+def misleads_duckdb(top: str, shape: Shape) -> bool:
+    """Whether DuckDB could lose rows with no error, given the text above the first row of data.
+
+    It takes the first line end for the file's, quoted or not, and skips lines by that.
+    """
+    titles = top_lines(top, shape.lines_above)
+    header = top_lines(top[len(titles) :], 1)
+    return (
+        shape.delimiter == " "
+        or shape.escape != shape.quote
+        or '"' in titles
+        or len(set(re.findall("\r\n|\r|\n", top))) > 1
+        or header.count(shape.quote or "\0") % 2 == 1  # it runs on into the next line
+    )
+
+
+def is_padded(head: str, shape: Shape) -> bool:
+    """Whether spaces line up quoted fields. DuckDB would take those quotes for text."""
+    padding = f"  {shape.quote}"
+    return bool(shape.quote and padding in head and re.search(f"[\r\n{re.escape(shape.delimiter)}] *{padding}", head))
+
+
 @lru_cache(maxsize=4096)
 def simplified(name: str) -> str:
     """A column's name without its case, spacing and punctuation."""

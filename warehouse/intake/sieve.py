@@ -7,6 +7,10 @@ from warehouse.engine.session import Session
 from warehouse.project.sources import Column
 
 
+def may_hold_totals(db: Session, rows: Name) -> bool:
+    return bool(db.value(compose("select 1 from {} where _total is not null limit 1", rows)))
+
+
 class Sieve:
     """Lists rows in `aside` with a cause for each. They stay in `rows` until `finish`, so their order holds.
 
@@ -25,7 +29,7 @@ class Sieve:
         return self.db.run(compose("insert into {}\n{}", self.aside, query))
 
     def totals(self, columns: dict[str, Column]) -> None:
-        if self.db.value(compose("select 1 from {} where _total is not null limit 1", self.rows)):
+        if may_hold_totals(self.db, self.rows):
             read = {name: column for name, column in columns.items() if column.sql is None}
             numbers = [name for name, column in read.items() if column.is_number]
             if self.set_aside("totals", numbers=numbers, others=[name for name in read if name not in numbers]):

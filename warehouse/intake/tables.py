@@ -73,7 +73,15 @@ def fields_query(tables: Sequence[Table]) -> Sql:
         blank=shapes.BLANK,
         padding=PADDING,
         delimiter_code=ord(shape.delimiter),
+        pointers=_pointers(shape.names) if shape.kind == "jsonl" else [],
     )
+
+
+def _pointers(keys: Sequence[str]) -> list[str]:
+    """A JSON pointer to each key, if DuckDB cannot name columns after them."""
+    if len({key.lower() for key in keys if key}) == len(keys):
+        return []
+    return ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
 
 
 def _file_id(ids: list[int]) -> Sql:
@@ -81,6 +89,13 @@ def _file_id(ids: list[int]) -> Sql:
     if ids == list(range(ids[0], ids[0] + len(ids))):
         return compose("file_index::integer + {}", ids[0])
     return compose("substr({}, file_index::integer * 11 + 1, 11)::integer", "".join(f"{id:11}" for id in ids))
+
+
+def file_date(tables: Sequence[Table]) -> Sql:
+    """The date in the name of the file that a row is from, looked up by its `_file`."""
+    dates = {table.file.id: str(table.file.date) for table in tables}
+    text = "".join(dates.get(id, " " * 10) for id in range(min(dates), max(dates) + 1))
+    return compose("substr({}, (_file - {}) * 10 + 1, 10)::date", text, min(dates))
 
 
 def by_shape(tables: Sequence[Table]) -> list[list[Table]]:

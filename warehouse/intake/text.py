@@ -81,7 +81,7 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
 @contextmanager
 def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
     """Fails if a file is written to meanwhile. That explains any other failure, so it comes first."""
-    before = [_stamp(file.path) for file in files]
+    before = [file.stamp or _stamp(file.path) for file in files]
 
     def check() -> None:
         for file, stamp in zip(files, before, strict=True):
@@ -99,8 +99,8 @@ def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
     check()
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _stamp(path: Path) -> tuple[int, int] | None:
     with suppress(OSError):
         status = path.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        return status.st_size, status.st_mtime_ns
     return None

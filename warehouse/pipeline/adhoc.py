@@ -1,7 +1,8 @@
 """One-off mining: of a table, a query, a file or a Python object."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -19,6 +20,7 @@ from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
 
 DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
+SUMMARIZING = {"patterns", "sequences", "series", "graphs"}  # the families whose results do not repeat their input
 
 
 @dataclass(frozen=True)
@@ -68,16 +70,37 @@ def mine(
     with progress.working_on(name):
         cluster = on and spark.connect(db, on, Path())
         query = cluster and _for_spark(db, source)
-        table = (
-            spark.source(cluster, query, Path()) if cluster and query else _as_table(db, source, file_format, progress)
-        )
-        columns = db.columns(table)
+        unread: list[str] = []
+        if cluster and query:
+            table = spark.source(cluster, query, Path())
+        elif isinstance(source, str | PathLike) and is_file(source):
+            from warehouse.intake.read import read_file
+
+            table, notes, unread = read_file(db, Path(source), file_format, _is_needed(name, options))
+            for note in notes:
+                progress.say(note)
+        else:
+            table = _as_table(db, source)
+        columns = db.columns(table) | dict.fromkeys(unread, "VARCHAR")  # so that messages can offer them
         hierarchies = meta.hierarchies(meta.records(db).values(), columns)
         job = Job(db, table, columns, progress, hierarchies=hierarchies)
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:
         progress.say(note)
     return Mined(name, options, table, result, cluster.script if cluster else None)
+
+
+def _is_needed(method: str, options: Options) -> Callable[[str], bool]:
+    """Whether a method may read a column. An option names it, or by default has its name, as `item` does."""
+    by_other_means = re.search(r"(?i)columns\s*\(|[#*]", options.where or "") or getattr(options, "hierarchy", None)
+    if registry.FAMILIES[method] not in SUMMARIZING or by_other_means:
+        return lambda column: True
+    text = _letters(" ".join(f"{option} {value}" for option, value in options))
+    return lambda column: _letters(column) in text
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _for_spark(db: Session, source: object) -> Sql | None:
@@ -93,17 +116,10 @@ def _for_spark(db: Session, source: object) -> Sql | None:
     return compose("select * from {}", table) if table else _select(db, text)
 
 
-def _as_table(db: Session, source: object, file_format: FileFormat, progress: Progress) -> Name:
+def _as_table(db: Session, source: object) -> Name:
     if not isinstance(source, str | PathLike):
         return db.share("input", source)
     text = str(fspath(source))
-    if is_file(source):
-        from warehouse.intake.read import read_file
-
-        rows, notes = read_file(db, Path(text), file_format)
-        for note in notes:
-            progress.say(note)
-        return rows
     if table := parse.table_name(text):
         if not db.exists(table):
             tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))

@@ -7,7 +7,6 @@ from warehouse.errors import DataError, counted
 from warehouse.intake.batch import InputFile
 from warehouse.intake.read import read_source
 from warehouse.pipeline import meta
-from warehouse.pipeline.disk import stat_of
 from warehouse.pipeline.files import FilePlan
 from warehouse.pipeline.meta import Load
 from warehouse.pipeline.step import Run
@@ -24,18 +23,15 @@ def read_loads(run: Run, step: "SourceStep", plan: FilePlan, reread: list[Load])
     if not loads:
         return read_source(db, source, []).rows
 
-    found = {load.file_id: place for load in loads if (place := plan.file_of(load))}
     may_lack = _may_lack(run, step, plan)
-    files = [
-        InputFile(id, found[id].path, found[id].label, load.file_date, may_lack[id])
-        for load in loads
-        for id in [load.file_id]
-    ]
+    files = []
+    for load in loads:
+        found = plan.file_of(load)
+        assert found
+        stamp = found.stat[0], found.stat[1]
+        files.append(InputFile(load.file_id, found.path, found.label, load.file_date, may_lack[load.file_id], stamp))
     learned = None if run.is_redeclared(step, "format") else memory.get("learned")
     batch = read_source(db, source, files, key=step.row_key, learned=learned)
-    for file in files:
-        if not file.path.exists() or stat_of(file.path) != found[file.id].stat:
-            raise DataError(f"{file.label} changed while it was being read. Run again once it is complete.")
     memory["learned"] = {**(learned or {}), **batch.learned}
 
     for load in plan.new:
