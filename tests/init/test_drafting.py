@@ -1,9 +1,11 @@
 import doctest
 from decimal import Decimal
+from random import Random
 
 import pytest
 
-from warehouse.scaffold.init import files, words
+from warehouse.engine.render import render
+from warehouse.scaffold.init import dependencies, files, keys, words
 
 
 def table(header, rows):
@@ -127,6 +129,24 @@ def test_references_need_the_values_to_agree(init, write):
     assert star.one("select origin_city, dest_city from core.flights where delay = 2") == ("Bergen", "Trondheim")
 
 
+def test_a_copy_of_a_file_counts_once_but_not_another_of_its_size(write):
+    paths = [write(f"{number}.csv", text) for number, text in enumerate(["a\n1", "a\n2", "a\n1", "a\n10"])]
+    assert files.Group(paths).originals == [paths[0], paths[1], paths[3]]
+
+
+def test_more_tables_and_identifiers_take_no_more_searches(cli, write, monkeypatch):
+    """Not one for each pair of tables, nor one for each identifier that fixes nothing."""
+    rendered, random = [], Random(1)
+    for module in (keys, dependencies):
+        monkeypatch.setattr(module, "render", lambda name, **values: rendered.append(name) or render(name, **values))
+    for letter in "abcd":
+        write(f"in/{letter}.csv", f"{letter}_code,{letter}_note\n" + "".join(f"{letter}{n},x\n" for n in range(3)))
+    rows = (f"{random.randrange(5)},{random.randrange(5)},t{random.random()},1\n" for _ in range(60))
+    write("in/sales.csv", "p_id,q_id,remark,amount\n" + "".join(rows))
+    assert cli("init", "project", "--from", "in").status == 0
+    assert (rendered.count("scaffold/contained"), rendered.count("scaffold/dependences")) == (1, 0)
+
+
 def test_untidy_lookups_repeat_no_fact(init, write):
     write(
         "in/products.csv", table("product_id,name", [*((n, f"n{n}") for n in range(1, 9)), (1, "newer"), ("X9", "x")])
@@ -200,6 +220,7 @@ def test_a_customers_day_is_a_basket_where_none_is_named(init, write):
         (["sales_2024-01.csv"], ["sales_2024-02.csv"], ["sales_2024-01.csv"]),
         (["2024-01_sales.csv"], ["2024-01_stock.csv"], ["[0-9]*_sales.csv"]),
         (["till_north.csv", "till_south.csv"], [], ["till*.csv"]),
+        ([f"{letter}7f3.csv" for letter in "abcdefghijk"], [], ["*.csv"]),
         (["2024/01/sales.csv.gz"], [], ["*/*/sales*.csv*"]),
     ],
 )

@@ -21,6 +21,10 @@ ETL_HEADING = (
     "Drafted by `warehouse init`, and yours to edit. Keys and references hold on all rows of the files it read. "
     'A comment that opens with "Check" marks what the data does not prove.'
 )
+FIRST_LOOKS = {
+    "rules": f"select antecedent_text, consequent_text, count, confidence, lift from {MART}.rules limit 10",
+    "segments": f"from {MART}.segments_centers",
+}
 
 
 def init_project(directory: Path, paths: Sequence[Path], progress: Progress, settings: Mapping[str, object]) -> str:
@@ -78,8 +82,7 @@ def _read_tables(
         while True:
             for table in tables.values():
                 keys.find_key(db, table, list(tables.values()))
-            for table in tables.values():
-                keys.find_references(db, table, list(tables.values()))
+            keys.find_references(db, list(tables.values()))
             if not (mismatched := keys.mismatched(tables.values())):
                 return list(tables.values())
             for table, column in mismatched:
@@ -110,6 +113,7 @@ def _summary(directory: Path, draft: Draft, facts: list[Fact]) -> str:
     lines += [f"  {MART}.{name}" for name in draft.models.settings]
     if checks := list(draft.etl.checks()):
         lines += ["", "Check what the data does not prove:", *(f"  {check}" for check in checks)]
-    first = f"{MART}.{next(iter(draft.models.settings))}" if draft.models.settings else f'core."{facts[0].name}"'
-    steps = [f"cd {shlex.quote(str(directory))}", "warehouse run", f"warehouse sql {shlex.quote(f'from {first}')}"]
+    looks = [FIRST_LOOKS[name] for name in draft.models.settings] or [f'from core."{facts[0].name}"']
+    steps = [f"cd {shlex.quote(str(directory))}", "warehouse run"]
+    steps += [*(f"warehouse sql {shlex.quote(query)}" for query in looks), "warehouse report"]
     return "\n".join([*lines, "", "Next:", *(f"  {step}" for step in steps)])

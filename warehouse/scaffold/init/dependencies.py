@@ -9,6 +9,7 @@ from warehouse.scaffold.init.tables import Profile, Table
 
 ENOUGH_REPEATS = 20  # with fewer rows that repeat a key, a dependency may well be chance
 MOST_EXCEPTIONS = 0.25  # of the keys that repeat, for a column whose name says that it describes them
+SAMPLED_ROWS, TWINS = 5000, 50  # where to look for rows that share a key, and how many such pairs to compare
 
 
 @dataclass(frozen=True)
@@ -85,15 +86,21 @@ def _may_stand_in(table: Table, column: Profile, known: list[str]) -> bool:
 def _share_out(db: Session, table: Table, keys: list[Profile], columns: list[Profile]) -> list[Embedded]:
     """Gives each column to the key that its name points to, or else to the coarsest that fixes it."""
     dimensions = {key.name: Embedded(_name_for(key.name), key.name) for key in keys}
-    coarsest_first = sorted(keys, key=lambda key: key.distinct)
-    found = {key.name: dependences(db, table, key.name, [each.name for each in columns]) for key in coarsest_first}
+    coarsest_first = [key.name for key in sorted(keys, key=lambda key: key.distinct)]
+    names = [column.name for column in columns]
+    refuted = _refuted(db, table, coarsest_first, names)
+    found = {}
+    for key in coarsest_first:
+        possible = [name for name in names if (key, name) not in refuted or _describes(name, dimensions[key].name)]
+        found[key] = dependences(db, table, key, possible)
     for column in columns:
         claims: list[tuple[bool, int, int, str]] = []
         for key, of_key in found.items():
-            dependence, fit = of_key[column.name], _describes(column.name, dimensions[key].name)
-            nearly = dependence.exceptions <= MOST_EXCEPTIONS * dependence.keys
-            if (fit and nearly) or (dependence.proven and column.name not in words.STATUS):
-                claims.append((not dependence.proven, -fit, len(claims), key))
+            if dependence := of_key.get(column.name):
+                fit = _describes(column.name, dimensions[key].name)
+                nearly = dependence.exceptions <= MOST_EXCEPTIONS * dependence.keys
+                if (fit and nearly) or (dependence.proven and column.name not in words.STATUS):
+                    claims.append((not dependence.proven, -fit, len(claims), key))
         if claims:
             dimension = dimensions[min(claims)[-1]]
             dependence = found[dimension.key][column.name]
@@ -101,6 +108,15 @@ def _share_out(db: Session, table: Table, keys: list[Profile], columns: list[Pro
             if not (dependence.lossless and dependence.repeats):
                 dimension.doubtful[column.name] = dependence.exceptions
     return list(dimensions.values())
+
+
+def _refuted(db: Session, table: Table, keys: list[str], columns: list[str]) -> set[tuple[str, str]]:
+    """The dependencies that a few rows disprove, as most can be. Only the others are worth a pass over all rows."""
+    if not keys or not columns:
+        return set()
+    sample = {"rows": table.rows, "sampled_rows": SAMPLED_ROWS, "twins": TWINS}
+    query = render("scaffold/refuted", keys=keys, columns=columns, **sample)
+    return {(keys[key], columns[place]) for key, place in db.rows(query)}
 
 
 def _name_for(key: str) -> str:

@@ -1,11 +1,13 @@
 """Sorts the user's files into sources, and finds patterns that will take in later exports too."""
 
-import filecmp
 import glob
+import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from warehouse.errors import UsageError
@@ -13,6 +15,7 @@ from warehouse.intake.shape import Shape, simplified
 from warehouse.pipeline.disk import matching
 from warehouse.scaffold.init import words
 
+MOST_PATTERNS = 10  # for the files of one source in one folder, where a single one would do
 SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|parquet|jsonl|ndjson)(?:\.gz)?$")
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
 _MONTH += "|nov(?:ember)?|dec(?:ember)?"
@@ -27,6 +30,16 @@ class Group:
     paths: list[Path]
     name: str = ""
     has_header: bool = True
+
+    @cached_property
+    def originals(self) -> list[Path]:
+        """A run knows files by their content, so it would load a copy only once."""
+        sizes = {path: path.stat().st_size for path in self.paths}
+        peers = Counter(sizes.values())
+        by_content: dict[object, Path] = {}
+        for path, size in sizes.items():
+            by_content.setdefault(_digest(path) if peers[size] > 1 else size, path)
+        return list(by_content.values())
 
     @property
     def names_differ(self) -> bool:
@@ -54,16 +67,6 @@ def _is_export(path: Path, folder: Path) -> bool:
     return bool(SUFFIX.search(path.name)) and path.is_file() and not is_hidden
 
 
-def without_copies(paths: list[Path]) -> list[Path]:
-    """A run knows files by their content, so it would load a copy only once."""
-    by_size: dict[int, list[Path]] = {}
-    for path in paths:
-        peers = by_size.setdefault(path.stat().st_size, [])
-        if not any(filecmp.cmp(path, each, shallow=False) for each in peers):
-            peers.append(path)
-    return [path for peers in by_size.values() for path in peers]
-
-
 def grouped(shapes: Mapping[Path, Shape]) -> list[Group]:
     """Files with the same columns are one source. So are the editions of an export that gained a column."""
     columns = {path: frozenset(map(simplified, shape.names)) for path, shape in shapes.items()}
@@ -89,6 +92,11 @@ def grouped(shapes: Mapping[Path, Shape]) -> list[Group]:
     for group, name in zip(groups, _distinctive([_name(each.paths) for each in groups]), strict=True):
         group.name = words.unused(name, [each.name for each in groups])
     return groups
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _split(path: Path) -> tuple[str, str]:
@@ -121,29 +129,48 @@ def _distinctive(names: list[str]) -> list[str]:
 
 def patterns(paths: list[Path], project: Path) -> list[str]:
     """For each file the widest pattern that matches no file there now but these."""
-    own = {str(path.parent.resolve() / path.name): None for path in paths}
+    own = {path.parent.resolve() / path.name: None for path in paths}
+    stems: dict[Path, list[str]] = {}
+    for path in own:
+        stems.setdefault(path.parent, []).append(_split(path)[0])
+    together = {folder: _names_for_all(each) for folder, each in stems.items()}
+
+    @cache
+    def taken_in(*choice: str) -> set[Path]:
+        """What these patterns match, or nothing if they match too much."""
+        matched = {Path(file) for pattern in choice for file in matching(Path(), pattern)}
+        return matched if matched <= own.keys() else set()
+
     chosen: dict[str, None] = {}
-    covered: set[str] = set()
-    for path in map(Path, own):
-        if str(path) not in covered:
-            for choice in _choices(path, map(Path, own), project.resolve()):
-                matched = {str(Path(file)) for pattern in choice for file in matching(Path(), pattern)}
-                if str(path) in matched and matched <= own.keys():
+    covered: set[Path] = set()
+    for path in own:
+        if path not in covered:
+            for choice in _choices(path, together[path.parent], project.resolve()):
+                if path in taken_in(*choice):
                     break
             chosen |= dict.fromkeys(choice)
-            covered |= matched
+            covered |= taken_in(*choice)
     return [_seen_from(project.resolve(), pattern) for pattern in chosen]
 
 
-def _choices(path: Path, peers: Iterable[Path], project: Path) -> Iterator[list[str]]:
+def _names_for_all(stems: list[str]) -> list[str]:
+    """Patterns for all of a source's files in one folder: how their names begin, or any name if they are a jumble."""
+    common = os.path.commonprefix(stems) if stems[1:] else ""  # noqa: RUF071, as these are names and no paths
+    if shared := _starting(re.sub(r"[^-_ ]*$", "", _EDITIONS.split(common)[0])):
+        return shared
+    return ["*"] if len({_EDITIONS.split(stem)[0] for stem in stems}) > MOST_PATTERNS else []
+
+
+def _starting(prefix: str) -> list[str]:
+    return [f"{glob.escape(trimmed)}*"] if (trimmed := prefix.rstrip("-_ (")) else []
+
+
+def _choices(path: Path, together: list[str], project: Path) -> Iterator[list[str]]:
     """From the widest to the file's own name."""
     stem, suffix = _split(path)
     suffix = re.sub(r"(?i)(?<=.)\.gz$", "*", suffix)  # the next may not be compressed
     start, *rest = _EDITIONS.split(stem)
-    siblings = [_split(each)[0] for each in peers if each.parent == path.parent]
-    common = os.path.commonprefix(siblings) if siblings[1:] else ""  # noqa: RUF071, as these are names and no paths
-    shared = re.sub(r"[^-_ ]*$", "", _EDITIONS.split(common)[0])
-    names = [[f"{glob.escape(prefix.rstrip('-_ ('))}*"] for prefix in (shared, start) if prefix.rstrip("-_ (")]
+    names = [[name] for name in (*together, *_starting(start))]
     if rest:
         names.append([("[0-9]*" if stem[len(start)].isdigit() else "*").join(map(glob.escape, [start, *rest]))])
     else:

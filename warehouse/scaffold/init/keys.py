@@ -1,6 +1,6 @@
 """Finds each table's key, and the columns that refer to one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
@@ -40,11 +40,34 @@ def is_own(table: Table, column: str) -> bool:
     return stem in ("", table.noun, table.name) or table.noun.endswith(f"_{stem}")
 
 
-def find_references(db: Session, table: Table, tables: list[Table]) -> None:
-    table.references = {}
-    for column in table.profiles.values():
-        if column.can_identify and (reference := next(_references(db, table, column, tables), None)):
-            table.references[column.name] = reference
+def find_references(db: Session, tables: list[Table]) -> None:
+    """Links each column to the likeliest of the tables whose keys hold its values."""
+    for table in tables:
+        table.references = {}
+    candidates = {
+        (table, column.name): fits
+        for table in tables
+        for column in table.profiles.values()
+        if column.can_identify and (fits := _candidates(table, column, tables))
+    }
+    if not candidates:
+        return
+    parents = list(dict.fromkeys(parent for fits in candidates.values() for parent in fits))
+    columns, keys = [(table.rows, name) for table, name in candidates], [(each.rows, each.key) for each in parents]
+    query = render("scaffold/contained", columns=columns, keys=keys)
+    overlaps = {(number, parents[parent]): counts for number, parent, *counts in db.rows(query)}
+    for number, ((table, name), fits) in enumerate(candidates.items()):
+        for parent, fit in fits.items():
+            if not (counts := overlaps.get((number, parent))):
+                continue
+            values, found, offered = counts
+            if fit >= SAME_AS_KEY:
+                needed = 0.9 * values if name == table.key else min(values, offered) / 2
+            else:
+                needed = max(2, values * (1 if fit == SIMILAR else 0.95))
+            if found >= needed:
+                table.references[name] = Reference(name, parent, values - found, named=fit >= SAME_AS_KEY)
+                break
 
 
 def mismatched(tables: Iterable[Table]) -> list[tuple[Table, str]]:
@@ -75,32 +98,27 @@ def _counts_rows(column: Profile) -> bool:
     return column.column.type == "integer" and column.name in words.ROW_NUMBER and column.least in (0, 1)
 
 
-def _references(db: Session, table: Table, column: Profile, tables: list[Table]) -> Iterator[Reference]:
-    """The tables that a column refers to, the best first.
+def _candidates(table: Table, column: Profile, tables: list[Table]) -> dict[Table, int]:
+    """The tables that a column may refer to, the best first, and how well its name fits each.
 
     Small numbers are found in any table, so they need the names to agree. Text needs only the values to.
     """
-    fits = {parent: _fit(column.name, parent) for parent in tables if parent.key and parent is not table}
-    for parent in sorted(fits, key=lambda parent: (-fits[parent], not parent.is_entity, -parent.count)):
-        assert parent.key
-        fit, key = fits[parent], parent.profiles[parent.key]
-        is_key = column.name == table.key
-        if (
-            is_key
-            and fit < NAMES_TABLE
-            and (is_own(table, column.name) or table.is_event or parent.count < table.count)
-        ):
+    fits = {}
+    for parent in tables:
+        if not parent.key or parent is table:
+            continue
+        fit, key = _fit(column.name, parent), parent.profiles[parent.key]
+        is_own_key = column.name == table.key and (
+            is_own(table, column.name) or table.is_event or parent.count < table.count
+        )
+        if is_own_key and fit < NAMES_TABLE:
             continue
         if fit == UNRELATED and not _may_hold(column, key):
             continue
         if fit == SIMILAR and not (column.column.type == key.column.type and key.least <= column.least):
             continue
-        query = render("scaffold/contained", child=table.rows, column=column.name, parent=parent.rows, key=parent.key)
-        values, found, keys = db.rows(query)[0]
-        if fit >= SAME_AS_KEY and found >= (0.9 * values if is_key else min(values, keys) / 2):
-            yield Reference(column.name, parent, values - found, named=True)
-        elif fit < SAME_AS_KEY and found >= max(2, values * (1 if fit == SIMILAR else 0.95)):
-            yield Reference(column.name, parent, values - found, named=False)
+        fits[parent] = fit
+    return dict(sorted(fits.items(), key=lambda pair: (-pair[1], not pair[0].is_entity, -pair[0].count)))
 
 
 def _may_hold(column: Profile, key: Profile) -> bool:

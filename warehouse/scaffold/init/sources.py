@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -19,7 +20,7 @@ from warehouse.project.sources import Column, FileFormat, Source
 from warehouse.project.validate import WORKING_COLUMNS
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import CHECK, Entry
-from warehouse.scaffold.init.files import Group, patterns, without_copies
+from warehouse.scaffold.init.files import Group, patterns
 from warehouse.scaffold.init.tables import Table, profile
 
 MONEY = (words.PRICE, words.AMOUNT, words.DISCOUNT, words.CHARGE, words.COST)
@@ -32,7 +33,7 @@ def shapes_of(db: Session, paths: Sequence[Path], file_format: FileFormat) -> di
 
 def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -> tuple[Entry, list[str]]:
     """A source's declaration, and the doubts that its files raise."""
-    inferred, notes = infer_columns(db, without_copies(group.paths), file_format)
+    inferred, notes = infer_columns(db, group.originals, file_format)
     paths = patterns(group.paths, project)
     entry, columns = Entry(), Entry()
     doubt = f"{CHECK}a pattern would also match files that were not given, so later exports are not picked up."
@@ -40,10 +41,11 @@ def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -
     entry.settings |= file_format.model_dump(exclude_defaults=True) | ({} if group.has_header else {"header": False})
     entry.set("columns", columns)
     alike = {header: simplified(re.sub(r"_\d+$", "", header)) for header in inferred}  # Total, total and Total_2
+    spellings = Counter(alike.values())
     for header, column in inferred.items():
         name = words.unused(_name_for(header), {*columns.settings, *WORKING_COLUMNS})
         settings: dict[str, Any] = {"type": _with_room(name, column)}
-        if simplified(name) != simplified(header) or [*alike.values()].count(alike[header]) > 1:
+        if simplified(name) != simplified(header) or spellings[alike[header]] > 1:
             settings["from"] = header
         if column.optional:
             settings["optional"] = True
@@ -57,7 +59,7 @@ def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -
 
 def read(db: Session, group: Group, entry: Entry) -> tuple[Table, list[str]]:
     """Its files are numbered in the order that a run gives them."""
-    paths = {str(path): path for path in without_copies(group.paths)}
+    paths = {str(path): path for path in group.originals}
     dates = file_dates(paths, order_matters=False)
     labels = sorted(paths, key=lambda label: (dates[label] or dt.date.min, label))
     files = [InputFile(id, paths[label], label, dates[label]) for id, label in enumerate(labels)]
@@ -100,7 +102,7 @@ def settle_overlap(db: Session, table: Table) -> None:
     ids = range(table.files)
     span = dt.date.min, dt.date(9000, 1, 1)
     overlaps = db.rows(
-        render("star/overlap", tables=[table.rows], span=span, undated=True, files=ids, new=ids, **shape)
+        render("star/overlap", tables=[table.rows], span=span, undated=True, overwritten=[], new=ids, **shape)
     )
     if not overlaps:
         return

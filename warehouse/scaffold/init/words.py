@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container
+from functools import cache
 
 
 class Words:
@@ -93,6 +94,7 @@ def last(name: str) -> str:
     return name.rpartition("_")[2]
 
 
+@cache
 def stem(name: str) -> str:
     """What an identifier identifies.
 
@@ -102,6 +104,7 @@ def stem(name: str) -> str:
     return _KEY_ENDING.sub(lambda match: match["kept"] or "", name, count=1)
 
 
+@cache
 def singular(name: str) -> str:
     """The name of one of a table's rows.
 
