@@ -12,7 +12,7 @@ from sklearn.metrics import silhouette_score
 from sklearn.metrics.pairwise import haversine_distances
 
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.clusters import clara, pam
+from warehouse.mining.clusters import clara, features, pam, swaps
 
 MEDOIDS = ["pam", "clara", "clarans"]
 IRIS = ["sepallength", "sepalwidth", "petallength", "petalwidth"]
@@ -107,6 +107,20 @@ def test_pam_on_more_rows_than_a_sample_gives_each_cluster_its_medoid(mine, blob
     assert mine("pam", points, k=3, scale="none")["distance"].sum() == pytest.approx(least)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_compiled_swaps_find_the_same_medoids(mine, monkeypatch, metric):
+    points = np.random.default_rng(0).random((300, 5))
+    plain = mine("pam", points, k=6, metric=metric)
+    monkeypatch.setattr(swaps, "PLAIN_PAIRS", 0)
+    np.testing.assert_equal(mine("pam", points, k=6, metric=metric), plain)
+
+
+def test_hashes_that_differ_in_their_low_bits_only_are_ordered_and_counted():
+    hashes = np.array([1 << 40 | 2, 3, 1, 1 << 50, 3, 1 << 40, 0], np.uint64)
+    rows, distinct = features._by_hash(hashes, np.arange(6))
+    assert (rows.tolist(), distinct) == ([2, 1, 4, 5, 0, 3], 5)
+
+
 def test_pam_names_the_methods_for_more_rows(mine, blobs, monkeypatch):
     monkeypatch.setattr(pam, "MOST_ROWS", 50)
     with pytest.raises(DataError, match=r"Use clara.*clarans"):
@@ -130,6 +144,8 @@ def test_metrics_refuse_what_they_cannot_measure(mine):
         mine("pam", [[2], [1]], k=1, metric="minkowski")
     with pytest.raises(DataError, match="too large"):
         mine("kmeans", [[1e300], [1]], k=1)
+    with pytest.raises(DataError, match=r"beyond ±1e\+30"):
+        mine("pam", [[1e31], [1]], k=2, metric="minkowski", p=10, scale="none")
 
 
 def test_profile_is_in_the_datas_own_units(mine):
@@ -152,11 +168,13 @@ def test_nearest_center_in_sql(wh):
     assert constant == [(0,), (0,), (0,), (1,), (1,)]
 
 
-def test_a_small_kmeans_needs_no_compiler(tmp_path):
+def test_small_input_needs_no_compiler(tmp_path):
     script = """
 import sys, warehouse
-query = "select range % 7 as x, range % 11 as y from range(3000)"
-warehouse.Warehouse().mine("kmeans", query, columns=["x", "y"], k=5, result="quality")
+query = "select range % 7 as x, range % 11 as y from range(300)"
+for method in ("kmeans", "pam", "clara", "clarans", "dbscan"):
+    options = {} if method == "dbscan" else {"k": 5}
+    warehouse.Warehouse().mine(method, query, columns=["x", "y"], **options)
 print("numba" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from warehouse import Warehouse
+from warehouse.mining.clusters import partition
 
 METHODS = {
     "kmeans": {"k": 3},
@@ -93,9 +94,13 @@ def rebuild(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "model", ["method: kmeans, k: 3, scale: none", "method: pam, k: 3, metric: manhattan, scale: none"]
+    ("model", "spelled_out"),
+    [("method: kmeans, k: 3, scale: none", 6), ("method: pam, k: 3, metric: manhattan, scale: none", 5)],
 )
-def test_numbers_stay_with_their_segments_and_the_macro_agrees(rebuild, shell, tmp_path, model):
+def test_numbers_stay_with_their_segments_and_the_macro_agrees(
+    rebuild, shell, tmp_path, monkeypatch, model, spelled_out
+):
+    monkeypatch.setattr(partition, "SPELLED_OUT", spelled_out)
     assert rebuild(model, {0: 60, 10: 40, 20: 20}) == {0: 0, 10: 1, 20: 2}
     assert rebuild(model, {0: 10, 10: 30, 20: 90}) == {0: 0, 10: 1, 20: 2}
     query = "select bool_and(m.c_assign(x, y) = cluster) as same, max(m.c_assign(null, 1)) as unknown from m.c"

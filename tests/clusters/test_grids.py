@@ -89,3 +89,10 @@ def test_clique_refuses_too_many_subspaces(mine, monkeypatch):
     monkeypatch.setattr(subspaces, "MOST_SUBSPACES", 20)
     with pytest.raises(DataError, match="max_dimensions"):
         mine("clique", np.ones((5, 30)))
+
+
+def test_a_ragged_cluster_is_described_by_its_largest_boxes(mine):
+    comb = [[x, y] for x in range(50) for y in range(50) if y == 0 or (x % 2 and y < 9) or x == y == 49]
+    found = mine("clique", comb, grid=50, density=0.001, result="subspaces")
+    assert found["description"][0].startswith("(0.00 ≤ x0 ≤ 49.00 and 0.00 ≤ x1 < 0.98) or (")
+    assert found["description"][0].endswith(") or 6 more")

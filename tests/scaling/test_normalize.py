@@ -5,6 +5,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from warehouse import Warehouse
 from warehouse.errors import OptionError
+from warehouse.mining.scaling import statistics
 
 VALUES = "select unnest([12, 19, 21, 23, 25, 35, 47, 48, 59, 65]) as x"
 MINMAX = [0, 0.1321, 0.1698, 0.2075, 0.2453, 0.4340, 0.6604, 0.6792, 0.8868, 1]
@@ -49,6 +50,18 @@ def test_groups_equal_scikit_learn(wh, options, peer, apply):
         assert np.allclose(found[group == each], peer.fit_transform(values[group == each]), atol=1e-7)
 
 
+@either_scale
+@pytest.mark.parametrize("by", [[], ["value"]])
+def test_stacking_a_wide_table_changes_no_digit(wh, monkeypatch, scale, by):
+    columns = {f"x{place}": each for place, each in enumerate(np.random.default_rng(0).lognormal(size=(6, 99)))}
+    columns |= {"place": pa.nulls(99, pa.int64()), "key_1": [np.inf, 1, 2] * 33}
+    table = pa.table({**columns, "value": ["a", "b", None] * 33})
+    options = {"columns": list(columns), "by": by, "scale": scale, "result": "parameters"}
+    stacked = wh.mine("normalize", table, **options).fetchall()
+    monkeypatch.setattr(statistics, "STACKED_ROWS", 0)
+    assert wh.mine("normalize", table, **options).fetchall() == stacked
+
+
 def test_parameters_do_not_depend_on_row_order(wh):
     values = np.random.default_rng(0).lognormal(size=20_000)
     fits = {
@@ -77,6 +90,8 @@ def test_bad_options(wh):
         scaled(wh, "select 'a' as x")
     with pytest.raises(OptionError, match="a higher one"):
         scaled(wh, VALUES, range=[1, 1])
+    with pytest.raises(OptionError, match="too far apart"):
+        scaled(wh, VALUES, range=[-1e308, 1e308])
 
 
 def test_rescale_in_sql(wh):

@@ -66,3 +66,10 @@ def test_kmeans_finds_planted_clusters(wh, same):
     points, options = pa.Table.from_pylist(rows), {"columns": ["x", "y"], "k": 3}
     found = wh.mine("kmeans", points, engine="spark", restarts=1, **options)
     assert same(found, wh.mine("kmeans", points, **options), ordered=False) == 61
+
+
+def test_normalize_many_columns(wh, same):
+    rows = pa.table({f"x{place}": [1.0, 2.0 + place, None, 9.0] for place in range(6)})
+    options = {"columns": rows.column_names}
+    found = wh.mine("normalize", rows, engine="spark", **options)
+    assert same(found, wh.mine("normalize", rows, **options), ordered=False) == 4

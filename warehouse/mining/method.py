@@ -1,6 +1,6 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -79,6 +79,25 @@ class Macro:
     parameters: list[str]
     body: Sql
     returns_table: bool = False
+
+
+class OnDemand(Mapping[str, Sql]):
+    """Side results that are worked out only if somebody asks for them."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], Sql]]) -> None:
+        self._makers = makers
+        self._made: dict[str, Sql] = {}
+
+    def __getitem__(self, key: str) -> Sql:
+        if key not in self._made:
+            self._made[key] = self._makers[key]()
+        return self._made[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from warehouse.engine.render import compose, names
 from warehouse.errors import OptionError
-from warehouse.mining.method import Job, Options, Result
+from warehouse.mining.method import Job, OnDemand, Options, Result
 from warehouse.mining.registry import FAMILIES, Method
 
 if TYPE_CHECKING:
@@ -32,8 +32,6 @@ def check(method: str, options: object) -> None:
 
 def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
     """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
-    from warehouse.mining.clusters.report import OnDemand
-
     if FAMILIES[method.name] == "patterns" and not cluster.holds(job.source):
         narrow = compose("select {} from {}", names(_mentioned(job, options) or job.columns), job.source)
         job = replace(job, source=job.db.view("narrow", narrow))

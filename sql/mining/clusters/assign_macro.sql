@@ -4,22 +4,29 @@
 {% macro gaps(center) -%}
 [{% for argument in arguments %}pow(abs({{ argument }}::double - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, {{ 1 if metric == "chebyshev" else power }}), {% endfor %}]
 {%- endmacro %}
+{% macro distance(center) %}
+{% if metric == "haversine" %}
+pow(sin(radians({{ arguments[0] }}::double - {{ center[0] }}) / 2), 2)
++ cos(radians({{ arguments[0] }}::double)) * cos(radians({{ center[0] }}))
+* pow(sin(radians({{ arguments[1] }}::double - {{ center[1] }}) / 2), 2)
+{% elif metric == "jaccard" %}
+list_sum({{ gaps(center) }}) / greatest(1, list_sum(
+    [{% for argument in arguments %}greatest({{ argument }}::double, {{ center[loop.index0] }}), {% endfor %}]
+))
+{% elif metric == "chebyshev" %}
+list_max({{ gaps(center) }})
+{% else %}
+list_sum({{ gaps(center) }})
+{% endif %}
+{% endmacro %}
 case when {{ is_usable(arguments) }} then
-    [{{ numbers }}][list_grade_up([
-        {% for center in centers %}
-        {% if metric == "haversine" %}
-        pow(sin(radians({{ arguments[0] }}::double - {{ center[0] }}) / 2), 2)
-        + cos(radians({{ arguments[0] }}::double)) * cos(radians({{ center[0] }}))
-        * pow(sin(radians({{ arguments[1] }}::double - {{ center[1] }}) / 2), 2),
-        {% elif metric == "jaccard" %}
-        list_sum({{ gaps(center) }}) / greatest(1, list_sum(
-            [{% for argument in arguments %}greatest({{ argument }}::double, {{ center[loop.index0] }}), {% endfor %}]
-        )),
-        {% elif metric == "chebyshev" %}
-        list_max({{ gaps(center) }}),
-        {% else %}
-        list_sum({{ gaps(center) }}),
-        {% endif %}
-        {% endfor %}
-    ])[1]]
+{% if listed %}
+    {# Many centres are one constant, with a row for each: its values and then its number. #}
+    (
+        select min([{{ distance(values) }}, {{ row }}[-1]])[2]::integer
+        from (select unnest({{ listed }}::double[][]) as {{ row }})
+    )
+{% else %}
+    [{{ numbers }}][list_grade_up([{% for center in centers %}{{ distance(center) }}, {% endfor %}])[1]]
+{% endif %}
 end

@@ -30,10 +30,14 @@ def clara(job: Job, options: Clara) -> Result:
     if options.sample_size and options.sample_size <= most:
         raise OptionError("sample_size", f"it must exceed the {most} clusters (got {options.sample_size}).")
     partition = InMemory(job, options, limit=JUDGED_ROWS)
-    searches = Searches(partition)
+
+    def size(k: int) -> int:
+        return min(options.sample_size or max(1000, 4 * k), partition.count)
+
+    searches = Searches(partition, pairs=options.restarts * size(most) ** 2)
 
     def fit(k: int) -> Centers:
-        size, random = options.sample_size or max(1000, 4 * k), np.random.default_rng(options.seed)
-        return searches.best_of_samples(k, options.restarts, size, random).centers(partition)
+        random = np.random.default_rng(options.seed)
+        return searches.best_of_samples(k, options.restarts, size(k), random).centers(partition)
 
     return partition.result(fit)

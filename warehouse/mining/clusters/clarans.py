@@ -24,7 +24,8 @@ def clarans(job: Job, options: Clarans) -> Result:
     from warehouse.mining.clusters.swaps import Searches
 
     partition = InMemory(job, options)
-    searches = Searches(partition)
+    tried = min(partition.count, 10 * options.max_neighbors)  # roughly, by one search
+    searches = Searches(partition, pairs=options.restarts * tried * partition.count)
 
     def fit(k: int) -> Centers:
         random = np.random.default_rng(options.seed)

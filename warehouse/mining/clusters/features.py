@@ -55,7 +55,7 @@ class Features:
     @cached_property
     def statistics(self) -> Statistics:
         """Of the usable rows, as one group."""
-        return Statistics.read(self.db, summary(self.usable, self.columns), self.columns)
+        return Statistics.read(self.db, summary(self.db, self.usable, self.columns), self.columns)
 
     @property
     def usable_count(self) -> int:
@@ -74,6 +74,8 @@ class Features:
         """Fits the scaling: to `values`, which must be all rows in canonical order, or else in SQL."""
         width = len(self.columns)
         center, spread = np.zeros(width), np.ones(width)
+        if scale == "none" and p and p > 2:  # the powers of the gaps must be doubles too
+            require_moderate(self.columns, self.statistics.low, self.statistics.high, 10.0 ** (300 // p))
         if scale == "none" or metric in ("haversine", "jaccard") or (values and not values.rows.size):
             return Space(center, spread, metric, p)
         if values is None:

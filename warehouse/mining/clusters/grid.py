@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pyarrow as pa
-from scipy.spatial import KDTree
 
 from warehouse.engine.render import Sql
 from warehouse.errors import counted
-from warehouse.mining.clusters import neighbors
 from warehouse.mining.clusters.features import Features, fetch
+from warehouse.mining.clusters.neighbors import connect
 from warehouse.mining.clusters.numbering import Numbering
 from warehouse.mining.clusters.report import NOISE, Report
 from warehouse.mining.method import Macro, Result
@@ -93,5 +92,4 @@ def fitting_density(counts: Integers | Floats, cells: int) -> float:
 
 def components(places: Integers, *, corners: bool) -> Integers:
     """Labels cells, from 0, so that those which share a face, or perhaps just a corner, are together."""
-    pairs = KDTree(places.T).query_pairs(1, p=np.inf if corners else 1, output_type="ndarray")
-    return neighbors.components(places.shape[1], pairs)
+    return connect(places.astype(float), np.inf if corners else 1.0, eps=1.0, min_points=1, threads=1)[0]

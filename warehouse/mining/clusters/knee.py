@@ -8,12 +8,14 @@ from warehouse.mining.clusters.neighbors import merged
 from warehouse.mining.scaling.vectors import Floats
 
 SAMPLE = 5000
+MOST_NEIGHBORS = 5_000_000  # of the whole sample, which shrinks if min_points is huge
 
 
 def knee(points: Floats, power: float, min_points: int, seed: int, threads: int) -> float:
     """The distance that lies farthest below the line from the least to the greatest. Points count themselves."""
     count = points.shape[1]
-    asked, k = points.T[some(count, SAMPLE, np.random.default_rng(seed))], min(max(min_points, 2), count)
+    k = min(max(min_points, 2), count)
+    asked = points.T[some(count, min(SAMPLE, max(100, MOST_NEIGHBORS // k)), np.random.default_rng(seed))]
     distinct, weights, _ = merged(points)
     # The tree cannot split equal points, and more than k of them make no difference.
     tree = KDTree(distinct.T.repeat(np.minimum(weights, k), axis=0), balanced_tree=False, compact_nodes=False)

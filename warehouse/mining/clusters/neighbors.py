@@ -1,4 +1,4 @@
-"""DBSCAN's way in. Equal points count as one with a weight, and few points need no compiled code."""
+"""Joins points that are near, as DBSCAN does. Equal points count as one, and few need no compiled code."""
 
 import numpy as np
 
@@ -10,7 +10,12 @@ PROBED = 4096  # points that tell whether many are equal
 
 
 def connect(points: Floats, power: float, eps: float, min_points: int, threads: int) -> tuple[Integers, Flags]:
-    """For each point its cluster, or -1 for noise, and whether it is a core point."""
+    """For each point its cluster, or -1 for noise, and whether it is a core point.
+
+    If all are core points, the clusters are numbered from 0 without gaps.
+    """
+    if not points.size:
+        return np.zeros(0, np.int64), np.zeros(0, np.bool_)
     with np.errstate(all="ignore"):
         reach = eps if power == np.inf else float(np.float64(eps) ** power)
     if eps and not 0 < reach < np.inf:
@@ -35,16 +40,6 @@ def merged(points: Floats) -> tuple[Floats, Integers, Integers | slice]:
     if points.size > LISTED_VALUES and _distinct(points[:, :: 1 + count // PROBED])[1].max() < 8:
         return points, np.ones(count, np.int64), slice(None)
     return _distinct(points)
-
-
-def components(count: int, pairs: Integers) -> Integers:
-    """Labels `count` things, from 0, so that the two in each row of `pairs` are together."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(count, count))
-    labels: Integers = connected_components(links, directed=False)[1].astype(np.int64)
-    return labels
 
 
 def _distinct(points: Floats) -> tuple[Floats, Integers, Integers]:
@@ -74,6 +69,9 @@ def _connect_pairs(
     points: Floats, weights: Integers, pairs: Integers, power: float, reach: float, min_points: int
 ) -> tuple[Integers, Flags]:
     """Distances are summed as in `tree`, and ties broken as in `density`, so the result is the same."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     count, apart = len(weights), np.zeros(len(pairs))
     one, other = np.ascontiguousarray(pairs.T)
     for values in points:
@@ -86,7 +84,8 @@ def _connect_pairs(
     one, other, apart = one[near], other[near], apart[near]
     core = weights + np.bincount(one, weights[other], count) + np.bincount(other, weights[one], count) >= min_points
     both, mixed = core[one] & core[other], core[one] != core[other]
-    labels = np.where(core, components(count, np.array([one[both], other[both]]).T), -1)
+    links = coo_array((both[both], (one[both], other[both])), shape=(count, count))
+    labels = np.where(core, connected_components(links, directed=False)[1], np.int64(-1))
 
     one, other = one[mixed], other[mixed]
     inner, outer = np.where(core[one], [one, other], [other, one])

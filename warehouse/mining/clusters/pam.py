@@ -29,7 +29,7 @@ def pam(job: Job, options: Pam) -> Result:
             f"pam compares every row with every other, and takes at most {MOST_ROWS:,} rows "
             f"(got {partition.count:,}). Use clara, which is quickest, or clarans, which searches further."
         )
-    searches = Searches(partition)
+    searches = Searches(partition, pairs=partition.count**2)
 
     def fit(k: int) -> Centers:
         random = np.random.default_rng(options.seed)

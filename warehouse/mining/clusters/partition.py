@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.render import Name, Sql
+from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError, counted
 from warehouse.mining.clusters.assign import ASSIGNMENT, assigner, finder
 from warehouse.mining.clusters.features import Features, some
@@ -21,6 +21,7 @@ from warehouse.mining.scaling.vectors import Floats, Integers, row_type
 
 ADDED = ["cluster", "distance"]
 PAIRS_AT_ONCE = 1 << 20  # of a row and a centre
+SPELLED_OUT = 1000  # the most values of centres that each get their own expression in the macro
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,9 @@ class Partition(ABC):
             return Sql("null::integer")
         return features.render(
             "assign_macro",
+            listed=values.size > SPELLED_OUT and str(np.vstack([values, numbers]).T.tolist()),
+            row=features.spare,
+            values=[compose("{}[{}]", features.spare, place + 1) for place in range(len(values))],
             numbers=numbers.tolist(),
             centers=values.T.tolist(),
             spreads=self.space.divisors.tolist(),

@@ -1,6 +1,6 @@
 """What every clustering tells about itself: centres, a profile of each cluster, and quality figures."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,32 +11,13 @@ from warehouse.errors import counted
 from warehouse.mining.clusters.features import Features, fetch, sample
 from warehouse.mining.clusters.silhouette import SAMPLE, silhouette
 from warehouse.mining.clusters.space import Space
-from warehouse.mining.method import Macro, Result, free_names, renaming_notes
+from warehouse.mining.method import Macro, OnDemand, Result, free_names, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, summary
 from warehouse.mining.scaling.vectors import Floats, floats, scaled
 
 NOISE = -1
 NOTABLE = 0.5  # deviations from the overall mean that set a cluster apart
 MOST_TRAITS = 3
-
-
-class OnDemand(Mapping[str, Sql]):
-    """Side results that are worked out only if somebody asks for them."""
-
-    def __init__(self, makers: Mapping[str, Callable[[], Sql]]) -> None:
-        self._makers = makers
-        self._made: dict[str, Sql] = {}
-
-    def __getitem__(self, key: str) -> Sql:
-        if key not in self._made:
-            self._made[key] = self._makers[key]()
-        return self._made[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._makers)
-
-    def __len__(self) -> int:
-        return len(self._makers)
 
 
 class Report:
@@ -85,7 +66,7 @@ class Report:
 
     @cached_property
     def _clusters(self) -> tuple[list[int], Statistics]:
-        table = self.db.step("clusters", summary(self._members, self._measured, [self.added["cluster"].last]))
+        table = self.db.step("clusters", summary(self.db, self._members, self._measured, [self.added["cluster"].last]))
         numbers = fetch(self.db, compose("select key_1 from {}", table))[0].to_pylist()
         return numbers, Statistics.read(self.db, table, self._measured)
 

@@ -60,7 +60,7 @@ def sting(job: Job, options: Sting) -> Result:
     def hierarchy() -> Name:
         measures = options.measures or options.columns
         placed = job.db.view("placed", grid.render("placed", measures=measures))
-        finest = summary(placed, [f"measure_{place}" for place in range(len(measures) + 1)], ["cell"])
+        finest = summary(job.db, placed, [f"measure_{place}" for place in range(len(measures) + 1)], ["cell"])
         return job.db.step("cells", grid.render("hierarchy", finest=finest, measures=measures, depth=depth))
 
     def region(table: Name, bounds: list[float] | list[Name]) -> Sql:

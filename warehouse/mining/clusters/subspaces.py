@@ -1,5 +1,6 @@
 """CLIQUE's search: dense units in every subspace, joined into clusters and described by boxes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -12,6 +13,7 @@ from warehouse.mining.scaling.vectors import Floats, Integers
 
 MOST_SUBSPACES = 2000
 MOST_MEMBERSHIPS = 100_000_000
+MOST_BOXES = 20  # in a description, which every member of the cluster carries
 
 Box = list[range]  # the places that it covers along each column of a subspace
 
@@ -37,10 +39,14 @@ def find_clusters(places: Integers, size: int, least: int, most_columns: int) ->
                 "Raise density, set max_dimensions, or name fewer columns."
             )
         labels = components(dense.units, corners=False)
-        of_row = labels[unit_of_row]
-        members = np.split(dense.rows[of_row.argsort(kind="stable")], np.bincount(of_row).cumsum()[:-1])
-        clusters += [Cluster(dense.subspace, dense.units[:, labels == at], rows) for at, rows in enumerate(members)]
+        parts = zip(_split(dense.units, labels), _split(dense.rows, labels[unit_of_row]), strict=True)
+        clusters += [Cluster(dense.subspace, units, rows) for units, rows in parts]
     return clusters
+
+
+def _split(things: Integers, labels: Integers) -> list[Integers]:
+    """A part for each label, along the last axis."""
+    return np.split(things[..., labels.argsort(kind="stable")], np.bincount(labels).cumsum()[:-1], axis=-1)
 
 
 def _deepen(
@@ -77,10 +83,10 @@ def only_maximal(clusters: list[Cluster]) -> list[Cluster]:
 
 
 def cover(units: Integers) -> list[Box]:
-    """Few boxes whose union is the units: each is grown as far as it goes, and needless ones are dropped."""
+    """Few boxes whose union is the units, largest first. Each is grown as far as it goes; needless ones are dropped."""
     inside = set(map(tuple, units.T.tolist()))
     boxes: list[tuple[Box, set[tuple[int, ...]]]] = []
-    covered: set[tuple[int, ...]] = set()
+    covered = Counter[tuple[int, ...]]()  # by how many boxes
     for unit in sorted(inside):
         if unit in covered:
             continue
@@ -91,11 +97,14 @@ def cover(units: Integers) -> list[Box]:
             while inside.issuperset(product(*box[:axis], [box[axis].start - 1], *box[axis + 1 :])):
                 box[axis] = range(box[axis].start - 1, box[axis].stop)
         boxes.append((box, set(product(*box))))
-        covered |= boxes[-1][1]
-    for entry in sorted(boxes, key=lambda each: len(each[1])):
-        if all(any(unit in other[1] for other in boxes if other is not entry) for unit in entry[1]):
-            boxes.remove(entry)
-    return [box for box, _ in boxes]
+        covered.update(boxes[-1][1])
+    needed = []
+    for box, held in sorted(boxes, key=lambda each: len(each[1])):
+        if all(covered[unit] > 1 for unit in held):
+            covered.subtract(held)
+        else:
+            needed.append((box, held))
+    return [box for box, _ in sorted(needed, key=lambda each: -len(each[1]))]
 
 
 def describe(cluster: Cluster, grid: Grid) -> str:
@@ -109,8 +118,10 @@ def describe(cluster: Cluster, grid: Grid) -> str:
         low, high = (f"{grid.low[column] + width * at:z,.{decimals}f}" for at in (along.start, along.stop))
         return f"{low} ≤ {name} {'≤' if along.stop == grid.size else '<'} {high}"
 
-    boxes = [" and ".join(map(bounds, cluster.subspace, box)) for box in cover(cluster.units)]
-    return boxes[0] if len(boxes) == 1 else " or ".join(f"({box})" for box in boxes)
+    boxes = cover(cluster.units)
+    texts = [" and ".join(map(bounds, cluster.subspace, box)) for box in boxes[:MOST_BOXES]]
+    rest = f" or {len(boxes) - MOST_BOXES:,} more" if boxes[MOST_BOXES:] else ""
+    return texts[0] if len(texts) == 1 else " or ".join(f"({text})" for text in texts) + rest
 
 
 def outline(cluster: Cluster, grid: Grid) -> Floats:

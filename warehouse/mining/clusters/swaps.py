@@ -16,7 +16,7 @@ from warehouse.mining.scaling.vectors import Floats, Integers
 
 CANDIDATES = 256  # priced together
 PIECE = 2048  # rows that a thread prices at a time
-PLAIN_PAIRS = 40_000_000  # of rows, over every k that is tried; up to this, compiling would not pay
+PLAIN_PAIRS = 50_000_000  # of a row and a candidate, over every k that is tried; up to this, compiling would not pay
 LEAST_GAIN = 1e-12  # as a share of the cost; less is rounding
 
 
@@ -112,13 +112,13 @@ class Search:
 
 
 class Searches:
-    """Starts searches over the points of a partition."""
+    """Starts searches over the points of a partition. A round of them will price about `pairs`."""
 
-    def __init__(self, partition: InMemory) -> None:
+    def __init__(self, partition: InMemory, pairs: int) -> None:
         self.space, self.threads = partition.space, partition.features.threads
         self.rows = np.ascontiguousarray(partition.points.T)
         options = partition.options
-        self.is_small = len(self.rows) ** 2 * (options.max_k - 1 if options.k == "auto" else 1) <= PLAIN_PAIRS
+        self.is_small = pairs * (options.max_k - 1 if options.k == "auto" else 1) <= PLAIN_PAIRS
 
     def add_swap_costs(
         self, rows: Floats, candidates: Floats, known: tuple[Integers, Floats, Floats], changes: Floats

@@ -1,5 +1,6 @@
 """Min-max and z-score normalization."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
@@ -28,6 +29,8 @@ class Normalize(Options):
     def _check_range(self) -> Self:
         if len(self.range) != 2 or self.range[0] >= self.range[1]:
             raise OptionError("range", f"expected a low end and then a higher one (got {self.range}).")
+        if math.isinf(self.range[1] - self.range[0]):
+            raise OptionError("range", f"its ends are too far apart to compute with (got {self.range}).")
         if self.scale == "zscore" and self.range != [0, 1]:
             raise OptionError("range", "z-scores have no range. Leave it out, or set scale to minmax.")
         return self

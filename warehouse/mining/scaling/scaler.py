@@ -24,7 +24,7 @@ class Scaler:
         self.keys = key_names(options.by)
         self.start, self.width = float(options.range[0]), float(options.range[1] - options.range[0])
         self.rows = stored(job)
-        fitted = summary(self.rows, options.columns, options.by, moments=options.scale == "zscore")
+        fitted = summary(job.db, self.rows, options.columns, options.by, moments=options.scale == "zscore")
         self.fitted = job.db.step("fitted", fitted)
         self.statistics = Statistics.read(job.db, self.fitted, options.columns)
         self.finite = self.statistics.count.sum(axis=0)

@@ -12,12 +12,24 @@ from warehouse.errors import DataError
 from warehouse.mining.scaling.vectors import Floats, matrix
 
 LARGEST = 1e150  # the square of a larger number may be no double
+STACKED_COLUMNS, STACKED_ROWS = 6, 15_000  # with as many columns and no more rows, planning outweighs the work
 FIGURES = ("count", "low", "high", "mean", "deviation")
 
 
-def summary(table: Name, columns: Sequence[str], by: Sequence[str] = (), *, moments: bool = True) -> Sql:
-    """A row per group: its key as `key_1`, …, and for each of the `FIGURES` a list by column."""
-    return render("mining/scaling/summary", table=table, columns=columns, by=by, keys=key_names(by), moments=moments)
+def summary(db: Session, table: Name, columns: Sequence[str], by: Sequence[str] = (), *, moments: bool = True) -> Sql:
+    """A row per group: its key as `key_1`, …, and for each of the `FIGURES` a list by column.
+
+    A short, wide table is stacked into one column, so that the plan stays small. The figures are the same.
+    """
+    keys = key_names(by)
+    few = compose("select count(*) from (select 1 as one from {} limit {}) as few", table, STACKED_ROWS + 1)
+    on_spark = type(db) is not Session  # which has no ordered list()
+    if on_spark or len(columns) < STACKED_COLUMNS or not 0 < db.value(few) <= STACKED_ROWS:
+        return render("mining/scaling/summary", table=table, columns=columns, by=by, keys=keys, moments=moments)
+    stacked = db.view("stacked", render("mining/scaling/stacked", table=table, columns=columns, by=by, keys=keys))
+    places = [*(key.last for key in keys), "place"]
+    figures = summary(db, stacked, ["value"], places, moments=moments)
+    return render("mining/scaling/unstacked", figures=figures, keys=keys, place=key_names(places)[-1])
 
 
 def key_names(by: Sequence[str]) -> list[Name]:
@@ -46,10 +58,10 @@ class Statistics:
         return (self.mean, self.deviation) if scale == "zscore" else (self.low, self.high - self.low)
 
 
-def require_moderate(columns: Sequence[str], low: Floats, high: Floats) -> None:
-    huge = np.atleast_2d((low < -LARGEST) | (high > LARGEST)).any(axis=0)
+def require_moderate(columns: Sequence[str], low: Floats, high: Floats, largest: float = LARGEST) -> None:
+    huge = np.atleast_2d((low < -largest) | (high > largest)).any(axis=0)
     if huge.any():
         raise DataError(
-            f'Column "{columns[int(huge.argmax())]}" has values beyond ±{LARGEST:g}, too large to compute with. '
-            "If they stand for missing values, leave them out with `where`."
+            f'Column "{columns[int(huge.argmax())]}" has values beyond ±{largest:g}, too large to compute with. '
+            "Divide it by a constant or, if they stand for missing values, leave them out with `where`."
         )
