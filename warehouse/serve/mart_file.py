@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from warehouse.engine.render import Name, Sql, compose, names
+from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import CATALOG, STORAGE_VERSION, Session
 
 COPY = Name("_mart")
@@ -12,23 +12,21 @@ COPY = Name("_mart")
 def write_mart(db: Session, mart: str, tables: Collection[Name], macros: Mapping[str, str], path: Path) -> None:
     """Tables keep their comments. `macros` has each one's parameters and body, by its name."""
     db.run(compose("attach {} as {} (storage_version {})", path, COPY, STORAGE_VERSION))
-    for table in tables:
-        copy = Name(COPY.last, "main", table.last)
-        columns = [column for column in db.columns(table) if column != "_file"]
-        db.run(compose("create table {} as select {} from {}", copy, names(columns), table))
-        here = compose("database_name = {} and schema_name = {} and table_name = {}", CATALOG.last, *table.parts)
-        comment = db.value(compose("select comment from duckdb_tables() where {}", here))
-        statements = [compose("comment on table {} is {}", copy, comment)]
-        for column, text in db.rows(compose("select column_name, comment from duckdb_columns() where {}", here)):
-            if column in columns and text:
-                statements.append(compose("comment on column {}.{} is {}", copy, Name(column), text))
-        db.run(Sql(";\n".join(statement.text for statement in statements)))
+    kept = {table.last: [column for column in db.columns(table) if column != "_file"] for table in tables}
+    for table, columns in kept.items():
+        copy = Name(COPY.last, "main", table)
+        db.run(compose("create table {} as select {} from {}", copy, names(columns), Name(mart, table)))
+    comments = db.rows(render("serve/comments", database=CATALOG.last, schema=mart))
 
     db.run(compose("use {}", COPY))
+    for table, column, text in comments:
+        if table in kept and column is None:
+            db.run(compose("comment on table {} is {}", Name("main", table), text))
+        elif column in kept.get(table, ()):
+            db.run(compose("comment on column {} is {}", Name("main", table, column), text))
+    own = {table.lower() for table in kept}
     for name, definition in macros.items():
-        db.run(
-            compose("create macro {}{}", Name(name), _in_main(definition, mart, {each.last.lower() for each in tables}))
-        )
+        db.run(compose("create macro {}{}", Name(name), _in_main(definition, mart, own)))
     db.run(compose("use {}; detach {}", CATALOG, COPY))
 
 
