@@ -88,6 +88,10 @@ def test_runs_checks_and_rejects(shop, write, blocks, tmp_path):
     assert [row["status"] for row in rows(found["History"])] == ["failed", "published"]
     assert "The last run failed" in messages(tmp_path / "report.html")
 
+    (tmp_path / "sales_2.csv").unlink()
+    shop.run()
+    assert report()[1] == {"positive": "passed", "small": "warning"}
+
     (tmp_path / "warehouse.duckdb.log").unlink()
     found, checks = report()
     assert checks == {"positive": "passed", "small": "unknown"}

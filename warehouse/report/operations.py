@@ -108,11 +108,16 @@ def _check_outcome(record: Record, log: Log) -> tuple[str, str | None]:
     schema = schema.removeprefix("check on ")
     folder = "etl" if schema == "core" else rf"marts.{re.escape(schema)}"
     failure = re.compile(rf"Check {re.escape(name)} failed \({folder}[/\\].*?\): (.*)", re.DOTALL)
+
+    def said(messages: list[str]) -> str | None:
+        return next((found[1] for found in map(failure.search, messages) if found), None)
+
+    if log and (error := said(log[-1]["errors"])):  # an earlier run's failure was on rows that are gone
+        return "failed", error
     for run in reversed(log):
-        for outcome, messages in (("failed", run["errors"]), ("warning", run["notes"])):
-            if found := next(filter(None, map(failure.search, messages)), None):
-                return outcome, found[1]
-        if any(step["name"] == record.name for step in run["steps"]):
+        if run["run_id"] and (warning := said(run["notes"])):
+            return "warning", warning
+        if run["run_id"] and any(step["name"] == record.name for step in run["steps"]):
             return "passed", None
     if record.declaration.get("severity") == "warn":
         return "unknown", "It only warns, and its last run is not in the log."
