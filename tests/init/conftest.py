@@ -1,7 +1,7 @@
 import pytest
 
 from warehouse import Warehouse
-from warehouse.project.declaration import read_yaml
+from warehouse.project.documents import read_yaml
 
 
 class Drafted:

@@ -75,11 +75,11 @@ def test_statements_that_are_no_select(cli):
     assert cli("sql", "/* nothing */").status == 2
 
 
-def test_the_shell_is_read_only_and_in_the_projects_time_zone(shop, write, cli):
+def test_the_shell_is_read_only_and_has_the_projects_settings(shop, write, cli):
     assert "warehouse run" in cli("shell").err
-    write("warehouse.yml", "timezone: Europe/Oslo")
+    write("warehouse.yml", "{timezone: Europe/Oslo, threads: 3}")
     shop.run()
-    query = "select count(*) as n, current_setting('timezone') as zone from core.sales"
-    assert cli("shell", "--", "-json", query).json() == [{"n": 3, "zone": "Europe/Oslo"}]
+    query = "select count(*) as n, current_setting('timezone') as zone, current_setting('threads') as t from core.sales"
+    assert cli("shell", "--", "-json", query).json() == [{"n": 3, "zone": "Europe/Oslo", "t": 3}]
     refused = cli("shell", "delete from core.fact_sales")
     assert (refused.status, "read-only" in refused.err) == (1, True)

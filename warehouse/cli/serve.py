@@ -33,15 +33,17 @@ def shell(
     """Open the official DuckDB shell on the file, read-only."""
     import subprocess
 
-    from warehouse.engine.render import compose
+    from warehouse.engine.render import Name, compose
 
     warehouse = open_project(project)
     warehouse.require_file()
     command = [sys.executable, "-P", "-m", "duckdb_cli", "-readonly", str(warehouse.database)]
-    command += ["-cmd", compose("set timezone = {}", warehouse.settings.timezone).text, *(arguments or [])]
+    for name in ("timezone", "memory_limit", "threads"):
+        if value := getattr(warehouse.settings, name):
+            command += ["-cmd", compose("set {} = {}", Name(name), value).text]
     handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the shell's: it stops a query
     try:
-        raise typer.Exit(subprocess.call(command))
+        raise typer.Exit(subprocess.call([*command, *(arguments or [])]))
     finally:
         signal.signal(signal.SIGINT, handler)
 
