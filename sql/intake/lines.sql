@@ -4,7 +4,7 @@ with lines as (
     from read_csv(
         [{{ paths }}],
         auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if shape.gzipped else "none" }},
-        delim = chr(31), quote = '', escape = '', strict_mode = false,
+        delim = chr(31) || chr(31) || chr(31), quote = '', escape = '',  -- so that a line is one field
         header = false, skip = {{ shape.lines_above }}, columns = {'line': 'varchar'}
     )
     where regexp_matches(line, {{ "^\\s*[^\\s#%@]" if shape.kind == "sequences" else "\\S" }})

@@ -124,3 +124,21 @@ def test_json_line_that_is_no_object(load):
     assert load({"a": "text"}, '{"a": "p"}\n  {"a": "q"}\n') == [("p",), ("q",)]
     with pytest.raises(DataError, match="an object a line"):
         load({"a": "text"}, '{"a": "p"}\nnull\n')
+
+
+@pytest.mark.parametrize("content", ["Title\na,b\r\nc\r\n", "Title\r\na,b\rc\n", "Title\r\na,b\r\nc\r\n"])
+def test_baskets_with_any_line_ends(undeclared, content):
+    assert undeclared(content, layout="baskets", skip_lines=1)[1] == [("1", "a"), ("1", "b"), ("2", "c")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b,c\n" + ",".join(["x" * 1_500_000] * 3) + "\n", "line 2: a row is longer than 2 MB"),
+        ("a" + "," * 16_384 + "b\n", "line 1: it has 16,385 fields"),
+    ],
+    ids=["long", "wide"],
+)
+def test_rows_past_the_limits(load, content, message):
+    with pytest.raises(DataError, match=message):
+        load({"a": "text"}, content)

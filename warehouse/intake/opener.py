@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import duckdb
 
@@ -25,6 +25,7 @@ JSON_START = re.compile(r'(?:(?://|#|```).*\n)?\s*\{\s*(?:"[^"\n]*"\s*:|\})')
 HEAD_BYTES = 1 << 16
 KNOWN_TOPS = 50  # each file is compared with them all
 EXTRA_REJECTS = 1000  # how many are listed beyond max_rejects; the rest are only counted
+TOO_LONG = f"a row is longer than {shapes.LONGEST_ROW >> 20} MB. Shorten it, or save the file as Parquet."
 NOT_THE_FILES_FAULT = (duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InterruptException)
 
 
@@ -75,7 +76,7 @@ class Opener:
                 except NOT_THE_FILES_FAULT:
                     raise
                 except duckdb.Error:
-                    if not sum(self._mend(group) for group in by_shape(tables) if not group[0].tidy):
+                    if not sum(self._mend(group) for group in by_shape(tables)):
                         raise
                 else:
                     keep += [result] if isinstance(result, Name) else []
@@ -95,10 +96,11 @@ class Opener:
                 raise _damaged(table.file, error) from None
             if table.path == table.file.path and re.search("(?i)invalid (unicode|utf-8)", str(error)):
                 self._recode(table)
-            elif table.shape.kind == "csv":
+            elif table.shape.kind != "jsonl" and not table.tidy:
                 self._tidy(table)
             else:
-                raise DataError(f"{table.file.label}: cannot read it as {table.shape.kind}. {gist(error)}") from None
+                problem = TOO_LONG if re.search("(?i)maximum line size|parallel csv", str(error)) else gist(error)
+                raise DataError(f"{table.file.label}: cannot read it as {table.shape.kind}: {problem}") from None
             return 1
         return 0
 
@@ -121,7 +123,10 @@ class Opener:
         if not head.strip():
             raise DataError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
         if self.format.layout != "table":
-            return Table(file, path, replace(self._layout(file, head), gzipped=gzipped))
+            table = Table(file, path, replace(self._layout(file, head), gzipped=gzipped))
+            if shapes.mixes_line_ends(shapes.top_lines(head, table.shape.lines_above + 1)):
+                self._tidy(table)
+            return table
         if JSON_START.match(head) and not self.format.delimiter:
             return self._json_lines(file, path, head, gzipped)
         if re.match(r'\s*\[\s*\{\s*"', head):
@@ -173,8 +178,13 @@ class Opener:
         try:
             names = tuple(name for (name,) in self.db.rows(query))
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
-            problem = str(error).split("\n")[0].partition('", ')[2].partition(" Try ")[0]
+            problem = re.sub(r'^Malformed JSON in file ".*", |[. ]*(Try .*)?$', "", gist(error))
             raise DataError(f"{file.label}: this is not JSON Lines, an object a line ({problem}).") from None
+        if len(names) > shapes.MOST_FIELDS:
+            raise DataError(
+                f"{file.label}: its objects have {len(names):,} different keys, and the limit is "
+                f"{shapes.MOST_FIELDS:,}. Give every object the same keys."
+            )
         if None in names:
             raise DataError(f"{file.label}: this is not JSON Lines, an object a line (one line is some other value).")
         if not names:
@@ -182,31 +192,41 @@ class Opener:
         return Table(file, path, Shape("jsonl", names, gzipped=gzipped))
 
     def _tidy(self, table: Table) -> None:
-        """Copies the well-formed rows, with one kind of line end, and rejects the ragged ones."""
-        path, width = self.copies.new(), len(table.shape.names)
-        table.ragged, table.ragged_count = [], 0
+        """Copies a file with one kind of line end, and of a table only the well-formed rows."""
+        path = self.copies.new()
         try:
             with path.open("w", encoding="utf-8", newline="") as copy:
-                write = csv.writer(copy).writerow
-                for line, fields in table.rows(strict=True):
-                    if table.fits(fields):
-                        write(fields[:width])
-                        continue
-                    table.ragged_count += 1
-                    if table.ragged_count <= self.format.max_rejects + EXTRA_REJECTS:
-                        first = "the header" if table.shape.has_header else "the first row"
-                        reason = f"has {counted(len(fields), 'field')}, but {first} has {width}"
-                        table.ragged.append(
-                            Reject(table.file.label, line, None, table.shape.delimiter.join(fields), reason)
-                        )
-        except ShapeError as error:
-            earlier = "".join(f"{each.file}, line {each.line}: the row {each.reason}.\n" for each in table.ragged[:1])
-            raise DataError(f"{earlier}{table.file.label}, {error}") from None
+                if table.shape.kind == "csv":
+                    self._copy_rows(table, copy)
+                else:
+                    with open_text(table.path, table.file.label) as text:
+                        copy.writelines(line.rstrip("\r\n") + "\n" for line in text)
         except UnicodeDecodeError:
             self._recode(table)
             self._tidy(table)
         else:
             table.tidy = path
+
+    def _copy_rows(self, table: Table, copy: IO[str]) -> None:
+        """Rejects the ragged ones."""
+        write, width = csv.writer(copy).writerow, len(table.shape.names)
+        table.ragged, table.ragged_count = [], 0
+        try:
+            for line, fields in table.rows(strict=True):
+                if table.fits(fields):
+                    if write(fields[:width]) > shapes.LONGEST_ROW:
+                        raise ShapeError(line, TOO_LONG)
+                    continue
+                table.ragged_count += 1
+                if table.ragged_count <= self.format.max_rejects + EXTRA_REJECTS:
+                    first = "the header" if table.shape.has_header else "the first row"
+                    reason = f"has {counted(len(fields), 'field')}, but {first} has {width}"
+                    table.ragged.append(
+                        Reject(table.file.label, line, None, table.shape.delimiter.join(fields), reason)
+                    )
+        except ShapeError as error:
+            earlier = "".join(f"{each.file}, line {each.line}: the row {each.reason}.\n" for each in table.ragged[:1])
+            raise DataError(f"{earlier}{table.file.label}, {error}") from None
 
 
 def _damaged(file: InputFile, error: Exception) -> DataError:

@@ -18,6 +18,7 @@ DELIMITERS = "\t;|,"  # a tie goes to the earlier, since commas also stand in nu
 QUOTING = {"double": ('"', '"'), "single": ("'", "'"), "backslash": ('"', "\\"), "none": ("", "")}
 SAMPLE_ROWS = 200
 LONGEST_ROW = 1 << 21  # DuckDB's limit too
+MOST_FIELDS = 16_384  # a spreadsheet's limit too
 BLANK = " \t\x1a-"  # a row of nothing else is no data; dashes underline headers
 PADDING = ' "\ufeff'
 
@@ -103,6 +104,12 @@ def find_shape(head: str, file_format: FileFormat, wanted: Sequence[str]) -> Sha
     rows = samples[shape]
     if not rows:
         return shape
+    if len(rows[0].fields) > MOST_FIELDS:
+        raise ShapeError(
+            rows[0].line,
+            f"it has {len(rows[0].fields):,} fields, and the limit is {MOST_FIELDS:,}. Check the file's line ends. "
+            "If each line lists a basket's items, set layout to baskets.",
+        )
 
     start, has_header = 0, file_format.header is not False
     depth = SAMPLE_ROWS if file_format.skip_lines is None else 1
@@ -126,6 +133,10 @@ def top_lines(head: str, count: int) -> str:
     return "".join(islice(io.StringIO(head, newline=""), count))
 
 
+def mixes_line_ends(text: str) -> bool:
+    return len(set(re.findall("\r\n|\r|\n", text))) > 1
+
+
 def misleads_duckdb(top: str, shape: Shape) -> bool:
     """Whether DuckDB could lose rows with no error, given the text above the first row of data.
 
@@ -137,7 +148,7 @@ def misleads_duckdb(top: str, shape: Shape) -> bool:
         shape.delimiter == " "
         or shape.escape != shape.quote
         or '"' in titles
-        or len(set(re.findall("\r\n|\r|\n", top))) > 1
+        or mixes_line_ends(top)
         or header.count(shape.quote or "\0") % 2 == 1  # it runs on into the next line
     )
 

@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class Table:
     path: Path  # the file itself, or its copy in UTF-8
     shape: Shape
     sample: list[list[str]] = field(default_factory=list)  # some first rows
-    tidy: Path | None = None  # a copy that has just the well-formed rows
+    tidy: Path | None = None  # a copy that has one kind of line end, and just the well-formed rows
     ragged: list[Reject] = field(default_factory=list)
     ragged_count: int = 0
 
@@ -62,7 +62,7 @@ def fields_query(tables: Sequence[Table]) -> Sql:
     """The rows of tables of one shape: `f0`, `f1`, … and `_file`."""
     shape = tables[0].shape
     if tables[0].tidy:
-        shape = Shape("csv", shape.names, has_header=False)
+        shape = Shape("csv", shape.names, has_header=False) if shape.kind == "csv" else replace(shape, gzipped=False)
     return render(
         f"intake/{'lines' if shape.kind in LAYOUT_FIELDS else 'fields'}",
         shape=shape,
