@@ -1,5 +1,6 @@
 import os
 import re
+from unittest.mock import patch
 
 import duckdb
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from warehouse.errors import DataError, OptionError
+from warehouse.mining.patterns import pairs
 
 SMALL = ["bmw", "bsml", "mbl", "ms", "rbl"]
 WIDE = [[f"item {number}" for number in range(40)]]
@@ -52,9 +54,10 @@ def test_cases_worked_on_paper(itemsets, lines, algorithm, baskets, options, exp
     kind=st.sampled_from(["frequent", "closed", "maximal"]),
     max_size=st.sampled_from([None, None, 3]),
     containing=st.booleans(),
+    long=st.sampled_from([64, 1, 3, 4]),
 )
 def test_agrees_with_brute_force(
-    itemsets, lines, brute_force, algorithm, baskets, copies, min_count, kind, max_size, containing
+    itemsets, lines, brute_force, algorithm, baskets, copies, min_count, kind, max_size, containing, long
 ):
     baskets = [*baskets, "ce"] * copies
     wanted = ["c", "e"] if containing else []
@@ -64,7 +67,26 @@ def test_agrees_with_brute_force(
         if len(items) <= (max_size or 9) and (not wanted or items & set(wanted))
     }
     options = {"min_count": min_count * copies, "kind": kind, "max_size": max_size, "containing": wanted}
-    assert itemsets(lines(baskets), algorithm=algorithm, **options) == expected
+    with patch.multiple(pairs, NEVER_LONG=long, WORTHWHILE=0, MOST_LONG=400):
+        assert itemsets(lines(baskets), algorithm=algorithm, **options) == expected
+
+
+@pytest.mark.parametrize("kind", ["frequent", "closed"])
+def test_one_giant_basket_is_no_explosion(itemsets, kind):
+    """Each of 30,000 items is in a basket of its own, twice, and all are in basket 0."""
+    source = """
+        select i + 1 as basket, i // 2 as item from range(60000) t(i)
+        union all select 0, i from range(30000) t(i)
+        union all select unnest([1, 2]), 7"""
+    expected = {frozenset([item]): 3 for item in range(30000)} | {frozenset([7]): 5, frozenset([0, 7]): 3}
+    if kind == "closed":
+        del expected[frozenset([0])]
+    assert itemsets(source, min_count=3, kind=kind) == expected
+
+
+def test_too_many_pairs_are_refused(itemsets, lines, shop):
+    with patch.multiple(pairs, NEVER_LONG=7, MAX_PAIRS=100), pytest.raises(DataError, match="algorithm to fpgrowth"):
+        itemsets(lines(shop(100)), min_count=1)
 
 
 PUBLIC = {

@@ -9,7 +9,7 @@ with pairs as (
 
 numbered as (
     select basket, item, cast(row_number() over (partition by item order by item) - 1 as integer) as place
-    from {{ baskets.contents }}
+    from {{ contents }}
     where item in (select parent from pairs)
 ),
 
@@ -25,7 +25,7 @@ firsts as (
 
 seconds as (
     select basket, item
-    from {{ baskets.contents }}
+    from {{ contents }}
     where item in (select item from pairs)
 ),
 
@@ -46,3 +46,18 @@ select
     {% endfor %}
 from hits
 group by id, parent, block
+{% for batch in long_words | batch(words | length) %}
+union all
+-- The long baskets have the same bits for every item, in blocks below 0.
+select
+    pairs.id,
+    pairs.parent,
+    {{ -loop.index }}
+    {% for word in words %}
+    , {% if word < batch | length %}a.word_{{ batch[word] }} & b.word_{{ batch[word] }}{% else %}0{% endif %}
+
+    {% endfor %}
+from pairs
+join {{ long }} as a on a.item = pairs.parent
+join {{ long }} as b on b.item = pairs.item
+{% endfor %}

@@ -4,27 +4,23 @@ An itemset takes in at once every item that all its baskets hold. If one of thos
 last item, another branch reaches the same closed itemset, and this one ends.
 """
 
+from contextlib import nullcontext
+
 from warehouse.engine.render import Name, compose
-from warehouse.mining.patterns.levels import (
-    count_bitmaps,
-    first_id,
-    next_bitmaps,
-    pairs_in_an_array,
-    single_items,
-    union,
-)
+from warehouse.mining.patterns.levels import count_bitmaps, first_id, next_bitmaps, union
 from warehouse.mining.patterns.limit import TooMany
+from warehouse.mining.patterns.pairs import Pairs
 from warehouse.mining.patterns.query import Found, Query
 
 
 def closed(query: Query) -> Found:
-    db = query.baskets.db
-    level = db.view("roots", query.sql("closed_roots", singles=single_items(query)))
-    counts, bitmaps = query.sql("count_pairs", ordered=False), None
+    db, singles = query.baskets.db, query.step("singles")
+    level, pairs = db.view("roots", query.sql("closed_roots", singles=singles)), Pairs.of(query, singles)
+    counts, bitmaps = pairs.counts(ordered=False), None
     rounds: list[Name] = []
     found = numbered = 0
     while True:
-        with pairs_in_an_array(query, not rounds):
+        with nullcontext() if rounds else pairs.in_an_array():
             extensions = query.step("extensions", counts=counts, level=level)
         rounds.append(query.step("closures", level=level, extensions=extensions))
         found += db.count(rounds[-1])
@@ -42,7 +38,7 @@ def closed(query: Query) -> Found:
             raise TooMany
         numbered += size
         candidates = db.view("candidates", query.sql("closed_candidates", level=level))
-        bitmaps = next_bitmaps(query, level, bitmaps, candidates, ordered=False)
+        bitmaps = next_bitmaps(pairs, level, bitmaps, candidates, ordered=False)
         counts = count_bitmaps(query, bitmaps, candidates)
     sets = union(query, rounds, "id, item, cast(len(items) as integer) as size, count, items, is_maximal")
     if query.kind == "maximal":

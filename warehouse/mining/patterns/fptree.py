@@ -83,6 +83,11 @@ def conditional_base(
             tally[at] += weight
     for item in barred:
         tally[item] = 0
+    if distinct * distinct > 4 * len(tally):  # listing them in order costs less than the sort below would
+        distinct = 0
+        for item in range(len(tally)):
+            seen[np.uint32(distinct)] = item
+            distinct += tally[item] > 0
 
     kept = 0
     for item in seen[:distinct]:

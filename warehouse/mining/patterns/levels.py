@@ -1,40 +1,31 @@
 """Apriori and Eclat in SQL, one size of itemset at a time.
 
-Pairs are counted by a self-join. From there on each itemset has a bitmap of its baskets. The bits number
+From pairs on, each itemset has a bitmap of its baskets. The bits number
 only the baskets of its first and rarest item, so the bitmaps are short and dense even on sparse data.
 Apriori counts the candidates whose subsets are all frequent. Eclat intersects all siblings.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from math import comb
 
 from warehouse.engine.render import Name, Sql, compose
-from warehouse.mining.patterns.limit import TooMany
+from warehouse.mining.patterns.limit import TRIES, TooMany
+from warehouse.mining.patterns.pairs import WORDS, Pairs
 from warehouse.mining.patterns.query import Found, Query
 
-WORDS = range(4)  # words to a row: fewer rows to join
-BITS = 63  # to a word, so that it is a positive bigint in any engine
-ARRAY_BITS = 22  # pairs of up to 2,895 items
-TRIES = 50  # candidates that one level may have for each pattern that the limit allows
 SPARSE = 0.3  # auto picks Apriori where pruning leaves less than this share of the triples
 
 
 def frequent(query: Query) -> Found:
     db = query.baskets.db
-    levels = [single_items(query)]
-    found = db.count(levels[0])
-    counter = _Counter(query, prunes=query.algorithm == "apriori")
+    levels = [query.step("singles")]
+    found, counter = db.count(levels[0]), None
     while len(levels) != query.max_size and found <= query.limit:
-        size = len(levels) + 1
-        query.progress.update(f"{found:,} itemsets, counting those of {size} items")
-        counts = query.sql("count_pairs", ordered=True) if size == 2 else counter.next_counts(levels)
-        if not counts:
-            break
-        with pairs_in_an_array(query, size == 2):
-            level = query.step("level", counts=counts, level=levels[-1], size=size, first_id=first_id(query, found))
-        if not (added := db.count(level)):
+        query.progress.update(f"{found:,} itemsets, counting those of {len(levels) + 1} items")
+        counter = counter or _Counter(Pairs.of(query, levels[0]), prunes=query.algorithm == "apriori")
+        level = counter.next_level(levels, first_id(query, found))
+        if not level or not (added := db.count(level)):
             break
         levels.append(level)
         found += added
@@ -48,17 +39,24 @@ def frequent(query: Query) -> Found:
 
 @dataclass
 class _Counter:
-    """Counts itemsets of three items and more. It holds what one level hands to the next."""
+    """Holds what one level hands to the next."""
 
-    query: Query
+    pairs: Pairs
     prunes: bool
     bitmaps: Name | None = None
     others: Name | None = None  # the last level's subsets
 
-    def next_counts(self, levels: list[Name]) -> Sql | None:
-        """The query that counts the next level, if that has candidates."""
-        query, size = self.query, len(levels) + 1
-        shorter, level = levels[-2:]
+    def next_level(self, levels: list[Name], first_id: int) -> Name | None:
+        """The frequent itemsets of one more item, if there are candidates."""
+        step = partial(self.pairs.query.step, "level", level=levels[-1], size=len(levels) + 1, first_id=first_id)
+        if len(levels) == 1:
+            with self.pairs.in_an_array():
+                return step(counts=self.pairs.counts(ordered=True))
+        counts = self._counts(levels[-2], levels[-1], len(levels) + 1)
+        return step(counts=counts) if counts else None
+
+    def _counts(self, shorter: Name, level: Name, size: int) -> Sql | None:
+        query = self.pairs.query
         if not (siblings := _sibling_pairs(query, shorter, level, size)):
             return None
         candidates = None
@@ -69,34 +67,8 @@ class _Counter:
             if not (tries := query.baskets.db.count(candidates)):
                 return None
             self.prunes |= query.algorithm == "auto" and tries < SPARSE * siblings
-        self.bitmaps = next_bitmaps(query, level, self.bitmaps, candidates)
+        self.bitmaps = next_bitmaps(self.pairs, level, self.bitmaps, candidates)
         return count_bitmaps(query, self.bitmaps, candidates if self.prunes else None)
-
-
-@contextmanager
-def pairs_in_an_array(query: Query, of_items: bool) -> Iterator[None]:
-    """Lets DuckDB count pairs of items without hashing. Pairs of longer itemsets would leave the array nearly empty.
-
-    Apriori does without, since it runs on other engines too.
-    """
-    if query.algorithm == "apriori" or not of_items:
-        yield
-        return
-    query.baskets.db.run(compose("set perfect_ht_threshold = {}", ARRAY_BITS))
-    try:
-        yield
-    finally:
-        query.baskets.db.run(Sql("reset perfect_ht_threshold"))
-
-
-def single_items(query: Query) -> Name:
-    db, baskets = query.baskets.db, query.baskets
-    most = TRIES * query.limit
-    if query.max_size != 1 and comb(db.count(baskets.items), 2) > most:
-        sizes = compose("select count(*) as size from {} group by basket", baskets.contents)
-        if comb(db.value(compose("select coalesce(max(size), 0) from ({}) as sizes", sizes)), 2) > most:
-            raise TooMany
-    return query.step("singles")
 
 
 def first_id(query: Query, found: int) -> int:
@@ -105,15 +77,13 @@ def first_id(query: Query, found: int) -> int:
 
 
 def next_bitmaps(
-    query: Query, level: Name, shorter: Name | None, candidates: Name | None, *, ordered: bool = True
+    pairs: Pairs, level: Name, shorter: Name | None, candidates: Name | None, *, ordered: bool = True
 ) -> Name:
     """The bitmaps of a level's itemsets that are still needed. Those of the level before are dropped."""
-    template = "bitmaps" if shorter else "pair_bitmaps"
-    bitmaps = query.step(
-        template, level=level, shorter=shorter, candidates=candidates, ordered=ordered, words=WORDS, bits=BITS
-    )
-    if shorter:
-        query.baskets.db.drop(shorter)
+    if not shorter:
+        return pairs.bitmaps(level, candidates, ordered=ordered)
+    bitmaps = pairs.query.step("bitmaps", level=level, shorter=shorter, candidates=candidates, words=WORDS)
+    pairs.query.baskets.db.drop(shorter)
     return bitmaps
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from warehouse.errors import DataError, counted
 
 MAX_PATTERNS = 5_000_000
+TRIES = 50  # candidates that one level may have for each pattern that the limit allows
 PROBE = 200_000  # trial searches give up at this many patterns, so that a refusal is quick
 
 MaxPatterns = Annotated[
