@@ -258,6 +258,15 @@ def test_a_gap_keeps_sql_from_searching_the_whole_of_a_long_sequence(wh):
     assert counts(wh.mine("sequences", long, algorithm="spade", **options)) == {"a b a": 1, "b a b": 1}
 
 
+def test_long_sequences_that_must_explode_are_refused_without_a_search(wh, monkeypatch):
+    once = "select 1 as sequence, i as position, chr(97 + (i // 1000)::int) as item from range(2000) t(i)"
+    assert len(wh.mine("sequences", once, max_size=6, max_patterns=27)) == 2 + 3 + 4 + 5 + 6 + 7
+    monkeypatch.setattr("warehouse.mining.sequences.prefixspan.grow", None)
+    long = "select i % 3 as sequence, i // 9 as position, hash(i) % 50 as item from range(30000) t(i)"
+    with pytest.raises(WarehouseError, match=r"max_patterns\)\. No higher support"):
+        wh.mine("sequences", long)
+
+
 def test_too_many_pairs_for_sql_are_refused(wh):
     wide = "select 1 as sequence, i as position, i as item from range(45000) t(i)"
     with pytest.raises(WarehouseError, match="2,025,000,000 pairs"):

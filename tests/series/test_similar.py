@@ -109,7 +109,9 @@ def test_a_planted_motif_is_found_at_any_level_and_size(mine):
     assert (pair["start_time"][0], pair["match_start_time"][0]) == (200, 900)
 
 
-def test_tiny_values_and_flat_windows(mine):
+@pytest.mark.parametrize("few_steps", [0, loops.FEW_STEPS])
+def test_tiny_values_and_flat_windows(mine, monkeypatch, few_steps):
+    monkeypatch.setattr(loops, "FEW_STEPS", few_steps)
     tiny = 5e-6 + 1e-9 * walk(0, 500)
     found = mine("similar", tiny, query=list(tiny[100:120]), top=1)
     assert (found["start_time"][0], found["distance"][0]) == (100, 0)

@@ -20,6 +20,10 @@ class Loop(Generic[F]):
         self.interpreted = cast(F, lambda *arguments: _quietly(function, arguments))
         self.compiled = cache(lambda: _compile(function, options))
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.compiled.cache_info().currsize > 0
+
     def for_steps(self, steps: int) -> F:
         """The form that suits a job of so many steps in all."""
         return self.interpreted if steps <= FEW_STEPS else self.compiled()

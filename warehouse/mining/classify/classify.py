@@ -20,7 +20,7 @@ class Classify(Options):
         "balanced-forest", description="How the rare class gets its weight."
     )
     estimators: int | None = Field(
-        None, ge=1, description="Trees in the forest (100), boosted bags (10), or boosting rounds (50)."
+        None, ge=1, le=10_000, description="Trees in the forest (100), boosted bags (10), or boosting rounds (50)."
     )
     folds: int = Field(5, ge=2, description="The folds of the stratified cross-validation.")
     threshold: float = Field(0.5, ge=0, le=1, description="The probability from which a row is predicted positive.")

@@ -16,7 +16,7 @@ class Communities(WeightedEdges):
     )
     k: int | None = Field(None, ge=2, le=1000, description="For spectral: how many communities.")
     resolution: float = Field(
-        1, gt=0, allow_inf_nan=False, description="For Louvain: above 1 gives more and smaller communities."
+        1, gt=0, le=1_000_000, description="For Louvain: above 1 gives more and smaller communities."
     )
     restarts: int | None = Field(
         None,

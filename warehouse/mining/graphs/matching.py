@@ -14,7 +14,7 @@ from warehouse.mining.loops import loop, subroutine
 Integers = NDArray[np.int64]
 
 MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one shape
-PATIENCE = 40_000  # nodes and edges tried in the interpreter, before the search is compiled
+FEW_ARCS, PATIENCE = 20_000, 150_000  # a graph this small gets so many steps in the interpreter, before compiling
 UNKNOWN, MATCHED, HOPELESS = 0, 1, 2
 HERE, THERE, KIND, ALIKE, TO_LEAF = range(5)  # the columns of `ends`: a shape's edges, each from both ends in turn
 END, BINDS, CURSOR, STOP = range(4)  # those of `trail`: an end taken, whether its far vertex is new, the arcs to try
@@ -43,7 +43,7 @@ class Index:
         holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
         starts = np.searchsorted(node, np.arange(size + 1))
         numbers = {kind: number for number, kind in enumerate(kinds)}
-        patience = PATIENCE if len(arcs) < PATIENCE else -1
+        patience = PATIENCE if len(arcs) <= FEW_ARCS and not _count.is_compiled else -1
         return cls(numbers, starts, kind * size + other, holders, np.array(units), patience)
 
     def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:

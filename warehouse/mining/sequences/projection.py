@@ -66,16 +66,17 @@ def grow(
             arena = _with_room(arena, top, top + 2 * hit_count + 1)
         if len(stack) < waiting + code_count:
             stack = _with_room(stack, waiting, waiting + code_count)
-        siblings, bottom = waiting, top
+        siblings, kept = waiting, 0
         for place in range(code_count):
             code = touched[place, 0]
             if tally[code, COUNT] >= min_count:
                 stack[waiting, CODE], stack[waiting, SUPPORT] = code, tally[code, COUNT]
                 stack[waiting, BEGIN] = top
-                tally[code, HITS], top = top, top + tally[code, HITS]
+                kept += tally[code, HITS]
+                tally[code, HITS], top = top, top + tally[code, COUNT if first_only else HITS]
                 waiting += 1
         if waiting > siblings:
-            copy = shrink and length > 0 and (hit_count < LARGE or top - bottom < 0.9 * hit_count)
+            copy = shrink and length > 0 and (hit_count < LARGE or kept < 0.9 * hit_count)
             top = _project(arena, top, hits, hit_count, tally, min_count, copy, first_only)
             for row in range(siblings, waiting):
                 stack[row, LENGTH], stack[row, TOP] = length + 1, top

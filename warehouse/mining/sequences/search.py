@@ -6,13 +6,15 @@ its number, plus one if it joins the step of the item before. Within a step, num
 
 from dataclasses import dataclass
 
-from warehouse.engine.render import Name
+from warehouse.engine.render import Name, compose, render
+from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.mining.patterns.baskets import Baskets
 from warehouse.mining.patterns.limit import TooMany
 from warehouse.mining.sequences.gaps import Gap
 
 LONGEST = 1000  # items in a pattern
+LONG = 1000  # rows in the average sequence, from which it takes long to find too many patterns
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,17 @@ class Search:
     def is_bounded(self) -> bool:
         """Whether a step can come too late, so that a match's earliest end does not stand for the others."""
         return bool(self.gaps["max_gap"] or self.gaps["window"])
+
+    def foresee(self, db: Session) -> None:
+        """Stops a search of long sequences that must find too much, if two items alone show that."""
+        size = self.max_patterns.bit_length()
+        if any(self.gaps.values()) or self.max_size < size:
+            return
+        if db.value(compose("select count(*) >= {} * max(sequence) from {}", LONG, self.lines)):
+            tables = {"coded": self.baskets.coded, "lines": self.lines}
+            query = render("mining/sequences/alternating", **tables, second=self.baskets.item_count - 1, size=size)
+            if db.value(query) >= self.min_count:
+                raise TooMany
 
     def check(self, patterns: int, longest: int) -> None:
         """Stops a search that has found too much."""

@@ -61,6 +61,7 @@ def sequences(job: Job, options: Sequences) -> Result:
 
 
 def _find(job: Job, options: Sequences, search: Search) -> Name:
+    search.foresee(job.db)
     if options.algorithm == "spade" or options.algorithm == "gsp":
         return level_by_level(job, search, options.algorithm)
     if options.algorithm == "auto" and job.db.count(search.lines) <= FEW_ROWS:

@@ -99,33 +99,32 @@ def _warped(
         out[index] = row[count]
 
 
-def normalized(windows: Floats, scale: int) -> Floats:
-    """Each row on its own scale."""
+def normalized(windows: Floats, scale: int, steps: int = 0) -> Floats:
+    """Each row on its own scale. With a ruler's `steps`, it is rounded just as that ruler's windows are."""
     out = np.empty(windows.shape)
-    _normalize_rows.for_steps(out.size)(windows, scale, out)
+    _normalize_rows.for_steps(steps or out.size)(windows, scale, out)
     return out
 
 
 class Ruler:
     """Measures windows of `values` against one normalized query. A band of 0 is Euclidean.
 
-    `steps` is the work that the whole job is known to take.
+    `steps` is about the work of the whole job, all of which is interpreted or all compiled, so that ties stay ties.
     """
 
     def __init__(self, values: Floats, query: Floats, scale: int, band: int, steps: int) -> None:
-        self.values, self.query, self.scale, self.band, self.steps = values, query, scale, band, steps
+        self.values, self.query, self.scale, self.band = values, query, scale, band
+        self.outside, self.warped = _outside.for_steps(steps), _warped.for_steps(steps)
         self.edges = np.array(sliding_extremes(query, 2 * band + 1) if band else (query, query))
 
     def __call__(self, starts: Integers, limit: float = np.inf) -> Floats:
         """Distances above `limit` may come back as any value above it."""
         out, work = np.empty(len(starts)), np.empty((3, len(self.query) + 1))
-        outside = _outside.for_steps(self.steps + len(starts) * len(self.query))
-        outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
+        self.outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
         if self.band:
             near = np.flatnonzero(out <= limit)
             exact = np.empty(len(near))
-            warped = _warped.for_steps(self.steps + len(near) * len(self.query) * self.band)
-            warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
+            self.warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
             out[near] = exact
         return out
 

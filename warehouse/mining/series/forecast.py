@@ -27,7 +27,9 @@ class Forecast(SeriesOptions):
     order: Order = Field([0, 1, 1], description="ARIMA's p, d and q.")
     seasonal_order: Order = Field([0, 1, 1], description="ARIMA's seasonal P, D and Q.")
     level: float = Field(0.95, gt=0, lt=1, description="The share of outcomes that the interval should hold.")
-    floor: float | None = Field(None, description="The least that a forecast or its interval may be.")
+    floor: float | None = Field(
+        None, allow_inf_nan=False, description="The least that a forecast or its interval may be."
+    )
     backtests: int = Field(
         1, ge=0, description="How many horizons at the end to hold out in turn, each with a fresh fit."
     )

@@ -52,18 +52,20 @@ def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
         values, scale, gap = timeline.values, SCALES[options.scale], _gap(length, options)
         own = _position(timeline, length, options) if options.start else None
         shape = np.array(options.query, float) if own is None else values[own : own + length]
-        query = normalized(shape[None], scale)[0]
         threads, band = timeline.job.db.threads, _band(length, options)
         if band and len(values) * length > MAX_WORK["dtw"]:
             raise DataError(
                 f"Warping {length:,} periods against {len(values):,} is past the limit of "
                 f"{MAX_WORK['dtw']:.0e} pairs × periods. Choose a coarser grain, or the metric euclidean."
             )
+        # Without warping, the bounds rule out all but a few windows.
+        steps = len(values) * max(length * band or length // 10, STEPS_PER_VALUE)
+        query = normalized(shape[None], scale, steps)[0]
         estimates = lower_bounds(values, query, scale, threads)
         _bar_crossings(estimates, timeline, length)
         if own is not None:
             estimates[max(own - gap + 1, 0) : own + gap] = np.inf
-        ruler = Ruler(values, query, scale, band, len(values) * (length if band else STEPS_PER_VALUE))
+        ruler = Ruler(values, query, scale, band, steps)
         starts, distances = nearest(estimates, ruler, top=options.top, gap=gap, bounding=not band, threads=threads)
     return {
         "rank": np.arange(1, len(starts) + 1),
@@ -137,7 +139,7 @@ def _neighbours(
         for index, estimates in zip(batch.tolist(), (-2 * shapes[batch]) @ shapes.T, strict=True):
             estimates += offered + energy[index]
             estimates[slice(*np.searchsorted(places, [places[index] - gap + 1, places[index] + gap]))] = np.inf
-            measure = _measure(shapes, shapes[index], band, len(asked) * shapes.size)
+            measure = _measure(shapes, shapes[index], band, len(asked) * shapes.size * band)
             others, distances = nearest(estimates, measure, top=top, gap=1, bounding=not band)
             yield index, others, np.sqrt(distances)
 

@@ -10,7 +10,7 @@ class Periods(SeriesOptions):
     significance: float = Field(
         0.01, gt=0, le=1, description="The chance that a series of pure noise shows any period. 1 shows all."
     )
-    top: int = Field(10, ge=1, description="The most periods to give for a series.")
+    top: int = Field(10, ge=1, le=1_000_000, description="The most periods to give for a series.")
 
 
 def periods(job: Job, options: Periods) -> Result:
