@@ -166,6 +166,8 @@ def test_constant_fill(load):
     assert load(columns, column_of(["a", ""])) == [("a", False, 0, True), ("mean", True, 0, True)]
     with pytest.raises(UsageError, match="does not fit"):
         load({"x": {"type": "integer", "fill": 2.5}}, column_of([""]))
+    with pytest.raises(UsageError, match="does not fit the type date"):
+        load({"x": {"type": "date", "fill": "03/04/24"}}, column_of([""]))
 
 
 def test_derived_columns(load):

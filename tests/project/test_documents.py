@@ -70,3 +70,9 @@ def test_what_is_refused(tmp_path, write, line, message):
     write("etl/a.yml", f"{SOURCE}    columns: {{a: text}}\n    {line}\n")
     with pytest.raises(UsageError, match=message):
         load(tmp_path)
+
+
+def test_database_that_is_a_folder(tmp_path, write):
+    write("warehouse.yml", "database: .")
+    with pytest.raises(UsageError, match=r'line 1: "\." is a folder'):
+        load(tmp_path)

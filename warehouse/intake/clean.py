@@ -54,7 +54,11 @@ def _fill(sieve: Sieve, name: str, column: Column) -> None:
     else:
         constant = column.fill.value if isinstance(column.fill, Constant) else column.fill
         filler = compose("try_cast({} as {})", constant, column.sql_type)
-        exact = compose("{} = try_cast({} as double)", filler, constant) if column.is_number else True
+        exact: object = True
+        if column.is_number:
+            exact = compose("{} = try_cast({} as double)", filler, constant)
+        elif column.is_dated:  # DuckDB would read 03/04/24 as the year 3
+            exact = compose("regexp_matches({}, '^[0-9]{{4}}-')", constant)
         if not db.value(compose("select {} is not null and {}", filler, exact)):
             raise OptionError(("columns", name, "fill"), f'"{constant}" does not fit the type {column.type}.')
         fillers = compose("select distinct _file, {} from {}", filler, sieve.rows)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from warehouse.engine import parse
 from warehouse.engine.progress import Progress
@@ -14,10 +15,12 @@ from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Job, Options, Result
-from warehouse.pipeline import meta, spark
-from warehouse.project.marts import is_parquet
+from warehouse.pipeline import meta
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
+
+if TYPE_CHECKING:
+    from warehouse.engine.spark.session import SparkSession
 
 DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
 SUMMARIZING = {"patterns", "sequences", "series", "graphs"}  # the families whose results do not repeat their input
@@ -68,11 +71,10 @@ def mine(
     if on:
         on_spark.check(name, options)
     with progress.working_on(name):
-        cluster = on and spark.connect(db, on, Path())
-        query = cluster and _for_spark(db, source)
+        cluster, on_cluster = _connect(db, on, source) if on else (None, None)
         unread: list[str] = []
-        if cluster and query:
-            table = spark.source(cluster, query, Path())
+        if on_cluster:
+            table = on_cluster
         elif isinstance(source, str | PathLike) and is_file(source):
             from warehouse.intake.read import read_file
 
@@ -81,7 +83,9 @@ def mine(
                 progress.say(note)
         else:
             table = _as_table(db, source)
-        columns = db.columns(table) | dict.fromkeys(unread, "VARCHAR")  # so that messages can offer them
+        columns = db.columns(table)
+        if not cluster:  # which is sent columns by these names
+            columns |= dict.fromkeys(unread, "VARCHAR")  # so that messages can offer them
         hierarchies = meta.hierarchies(meta.records(db).values(), columns)
         job = Job(db, table, columns, progress, hierarchies=hierarchies)
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
@@ -95,7 +99,8 @@ def _is_needed(method: str, options: Options) -> Callable[[str], bool]:
     by_other_means = re.search(r"(?i)columns\s*\(|[#*]", options.where or "") or getattr(options, "hierarchy", None)
     if registry.FAMILIES[method] not in SUMMARIZING or by_other_means:
         return lambda column: True
-    text = _letters(" ".join(f"{option} {value}" for option, value in options))
+    words = [word for option, value in options for word in (option, *(value if isinstance(value, list) else [value]))]
+    text = _letters(" ".join(map(str, words)))
     return lambda column: _letters(column) in text
 
 
@@ -103,8 +108,19 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
+def _connect(db: Session, settings: SparkSettings, source: object) -> "tuple[SparkSession, Name | None]":
+    """The cluster, and FROM as a table unless DuckDB is to read it."""
+    from warehouse.pipeline import spark
+
+    cluster = spark.connect(db, settings, Path())
+    query = _for_spark(db, source)
+    return cluster, spark.source(cluster, query, Path()) if query else None
+
+
 def _for_spark(db: Session, source: object) -> Sql | None:
     """FROM as a query, unless it is a Python object or a text file, which DuckDB reads."""
+    from warehouse.project.marts import is_parquet
+
     if not isinstance(source, str | PathLike):
         return None
     text = str(fspath(source))

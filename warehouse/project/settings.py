@@ -1,5 +1,6 @@
 """warehouse.yml: where the file goes, and how a run behaves."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -53,7 +54,10 @@ class Settings(Declaration):
         if not path.exists():
             return cls()
         origin = read_yaml(path, path.name)
-        return cls.parse(origin.node, origin)
+        settings = cls.parse(origin.node, origin)
+        if os.path.isdir(directory / settings.database):  # noqa: PTH112 (Path fails on a long name)
+            raise (origin / "database").error(f'"{settings.database}" is a folder. Name a file, such as shop.duckdb.')
+        return settings
 
     def session(self, spill: Path | None = None) -> Session:
         return Session(memory_limit=self.memory_limit, threads=self.threads, timezone=self.timezone, spill=spill)

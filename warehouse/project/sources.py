@@ -150,7 +150,7 @@ class FileFormat(Declaration):
 class Source(FileFormat, Described):
     """A set of files with the same meaning."""
 
-    path: Several[str] = Field(description="Its files: one or more patterns, relative to the project.")
+    path: Several[str] = Field(min_length=1, description="Its files: one or more patterns, relative to the project.")
     columns: dict[str, Column] = Field(min_length=1, description="The columns to load, matched by name.")
     key: Several[str] = Field([], description="Columns that identify a row. A later file's row replaces it.")
     on_change: Literal["replace", "append"] | None = Field(
