@@ -120,6 +120,11 @@ def test_tiny_values_and_flat_windows(mine, monkeypatch, few_steps):
     assert mine("similar", np.arange(9), query=[0.3] * 9)["distance"] == pytest.approx([3])
 
 
+def test_of_many_exact_matches_the_earliest_win(mine):
+    found = mine("similar", np.append([5, 1, 4], np.zeros(3000)), query=[2, 2, 2, 2], top=3)
+    assert found["start_time"].tolist() == [3, 7, 11]
+
+
 def test_gunpoint(mine, datasets):
     train, test = (np.loadtxt(datasets / f"timeseries/GunPoint_{part}.txt") for part in ("TRAIN", "TEST"))
     both = np.vstack([train, test])

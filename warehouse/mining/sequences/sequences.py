@@ -16,7 +16,7 @@ from warehouse.mining.sequences.options import Sequences
 from warehouse.mining.sequences.search import LONGEST, Search
 
 # A search within these ends in SQL before a compiler would: rows of input, and rows joined.
-FEW_ROWS, FEW_JOINED = 100_000, 20_000_000
+FEW_ROWS, FEW_JOINED = 200_000, 20_000_000
 
 
 def sequences(job: Job, options: Sequences) -> Result:

@@ -41,7 +41,10 @@ def nearest(
         kept, distances = kept[close], distances[close]
         done, size = done + size, min(4 * size, 32 * PIECE)
         if done < len(candidates):
-            limit = min(limit, _limit(kept, distances, top, gap))
+            reached = _limit(kept, distances, top, gap)
+            if reached == 0:  # what is left could only tie, and comes later
+                break
+            limit = min(limit, reached)
     picks = _apart(kept, distances, top, gap)
     return kept[picks], distances[picks]
 
