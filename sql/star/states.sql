@@ -1,24 +1,11 @@
--- One row per member and date, with one value for each attribute. NULLs never win.
-{% if on_conflict == "most_frequent" %}
-with counted as (
-    select
-        {% for column in attributes %}
-        count(*) over (partition by {{ key | names }}, _at, {{ column | name }}) as {{ ("_times " ~ loop.index) | name }},
-        {% endfor %}
-        *
-    from {{ observations }}
-)
-
-{% endif %}
+-- One row per member and date, with one value for each attribute: the only one, or the latest. NULLs never win.
 select
     {{ key | names }},
     {% for column in attributes | names %}
     {% if on_conflict == "stop" %}
     min({{ column }}) as {{ column }},
-    {% elif on_conflict == "latest" %}
-    arg_max({{ column }}, _order) as {{ column }},
     {% else %}
-    arg_max({{ column }}, ({{ ("_times " ~ loop.index) | name }}, _order)) as {{ column }},
+    arg_max({{ column }}, _order) as {{ column }},
     {% endif %}
     {% endfor %}
     {% if on_conflict == "stop" and attributes %}
@@ -31,5 +18,5 @@ select
     null as _conflict,
     {% endif %}
     _at
-from {% if on_conflict == "most_frequent" %}counted{% else %}{{ observations }}{% endif %} as seen
+from {{ observations }} as seen
 group by {{ key | names }}, _at

@@ -126,6 +126,15 @@ def test_two_values_for_one_key_and_date(shop, rule, winner):
     assert shop.rows("select category from core.dim_product where product_id = 'a'") == [(winner,)]
 
 
+def test_the_latest_wins_among_equally_frequent_values(shop):
+    shop.products(
+        "_2024-01-01", *(f"{key},,{value}" for key, values in {"a": "xyyxz", "b": "xxyyz"}.items() for value in values)
+    )
+    shop.declare(dimension="on_conflict: most_frequent")
+    shop.run()
+    assert shop.rows("select product_id, product_category from core.sales order by all") == [("a", "x"), ("b", "y")]
+
+
 def test_roles_snowflakes_and_dimensions_that_are_just_keys(wh, write):
     write("flights.csv", "no,src,dst,left_on,landed_on\n1,OSL,BGO,2024-01-01,2024-01-02\n2,BGO,LHR,2024-01-03,\n")
     write("airports.csv", "code,country\nOSL,NO\nBGO,NO\nLHR,GB\n")

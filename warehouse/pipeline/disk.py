@@ -127,7 +127,7 @@ class Disk:
     def save(self, published: list[str] | None) -> None:
         """`published` lists the warehouse and its other files, if the run left nothing to be done."""
         stats = {label: stat for files in self._seen.values() for label, stat in files.items()}
-        kept = self._hashes.keys() & stats.keys() if published else self._hashes.keys()
+        kept = self._hashes.keys() & stats.keys() if published else self._hashes.keys()  # a part of a run sees fewer
         state: dict[str, Any] = {
             "hashes": {label: self._hashes[label] for label in kept if self._settled(self._hashes[label][0])}
         }

@@ -52,11 +52,9 @@ def versions(
             beginning=BEGINNING,
         ),
     )
-    shape = {"key": dimension.key, "attributes": attributes}
     states = observations
     if db.rows(compose("select 1 from {} group by {}, _at having count(*) > 1 limit 1", states, names(dimension.key))):
-        query = render("star/states", observations=observations, on_conflict=dimension.on_conflict, **shape)
-        states = db.step("states", query)
+        states = _one_state_a_date(db, dimension, attributes, observations)
         _refuse_conflicts(db, dimension, observations, states, file_name)
     query = render(
         "star/versions",
@@ -66,7 +64,8 @@ def versions(
         tracked=dimension.history if isinstance(dimension.history, list) else attributes,
         extracts=files if dimension.deletes else None,
         beginning=BEGINNING,
-        **shape,
+        key=dimension.key,
+        attributes=attributes,
     )
     is_plain = states == observations and not (several_files or dimension.effective or dimension.history)
     return (db.view if is_plain else db.step)("versions", query)
@@ -111,6 +110,17 @@ def moved_keys(db: Session, project: Project, name: str, before: Name) -> Name |
     key, table = project.dimensions[name].key, dimension_table(name)
     moved = db.step("moved", render("star/moved", before=before, table=table, key=key, surrogate=f"{name}_key"))
     return moved if db.count(moved) else None
+
+
+def _one_state_a_date(db: Session, dimension: Dimension, attributes: list[str], observations: Name) -> Name:
+    """Values are counted an attribute at a time, since one query for all grows with the square of their number."""
+    counting = dimension.on_conflict == "most_frequent"
+    seen = db.step("seen", compose("from {}", observations)) if counting and attributes[1:] else observations
+    shape = {"observations": seen, "key": dimension.key}
+    states = db.step("states", render("star/states", attributes=attributes, on_conflict=dimension.on_conflict, **shape))
+    for attribute in attributes if counting else []:
+        db.run(render("star/most_frequent", states=states, attribute=attribute, **shape))
+    return states
 
 
 def _refuse_conflicts(
