@@ -61,6 +61,11 @@ def test_conditions(cubes, where, condition):
     same(cubes, cubes.cube("sales", measure="lines", where=where), f"select count(*) from core.sales where {condition}")
 
 
+def test_a_condition_over_several_lines_is_sql(cubes):
+    cube = cubes.cube("sales", measure="lines", where="quantity=1\n+1")
+    same(cubes, cube, "select count(*) from core.sales where quantity = 2")
+
+
 def test_measures_that_are_not_declared(cubes):
     measures = ["count", "count(distinct city)", "latest=max(basket)", "amount/baskets", "avg(quantity)", "quantity"]
     cube = cubes.cube("sales", measure=measures, by="quantity")

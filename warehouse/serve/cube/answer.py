@@ -179,7 +179,8 @@ class Answer:
         for heading, condition in headings:
             for name in self.shown:
                 column = unused(f"{heading}_{name}" if self.shown[1:] else heading, [*self.axes.rows, *pivoted])
-                pivoted[column] = compose("any_value({}) filter ({})", Name("cell", name), condition)
+                # With FILTER, DuckDB would take memory by the square of the columns.
+                pivoted[column] = compose("any_value(case when {} then {} end)", condition, Name("cell", name))
         return pivoted
 
     def _order(self, level: Sql) -> list[Name | Sql]:

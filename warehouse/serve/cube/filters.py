@@ -43,7 +43,11 @@ def _shorthand(stars: Sequence[Star], text: str) -> dict[str, list[Any]] | None:
     if not match or any(spelled(match[2], star.types) for star in stars):
         return None
     kind = stars[0].types[conformed(stars, match[1], "where")[stars[0]]]
-    words = [None if word.lower() == "null" else word for word in next(csv.reader([match[2]], skipinitialspace=True))]
+    try:
+        listed = next(csv.reader([match[2]], skipinitialspace=True))
+    except csv.Error:  # such as a line break
+        return None
+    words = [None if word.lower() == "null" else word for word in listed]
     if not NUMBER.fullmatch(kind):
         return {match[1]: words}
     if all(word is None or NUMERAL.fullmatch(word) for word in words):
