@@ -1,4 +1,5 @@
--- One row per row of the files, typed. `_flaw` holds the column and text of its first value that cannot be cast.
+-- One row per row of the files, typed. `_flaw` holds the column and text of its first value that cannot be cast,
+-- with a NUL between them: a list would cost every row more.
 {% import "intake/casts.sql" as sql with context %}
 {% include "intake/typed.sql" %}
 
@@ -20,10 +21,10 @@ select
     row_number() over () + {{ rows_before }} as _row,
     {% endif %}
     case
-        when false then ['']
+        when false then ''
         {% for cast in casts if cast.is_parsed %}
         when {{ sql.is_flawed(cast) }}
-            then [{{ cast.name }}, {{ cast.working("text") }}]
+            then {{ cast.name }} || chr(0) || {{ cast.working("text") }}
         {% endfor %}
     end as _flaw,
     _total

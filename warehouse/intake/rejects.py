@@ -49,7 +49,7 @@ def account(scanner: Scanner, sieve: Sieve) -> tuple[dict[int, Tally], list[Reje
     if not count:
         return tallies, []
 
-    scanner.refuse_mixed_orders(sieve.rows)
+    scanner.refuse_mixed_orders(sieve.aside)
     found: defaultdict[int, dict[int, tuple[str, str | None, str | None]]] = defaultdict(dict)
     listing = render("intake/rejects", aside=sieve.aside, limit=limit + EXTRA_REJECTS)
     for id, position, cause, name, value in db.rows(listing):

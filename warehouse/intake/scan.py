@@ -133,7 +133,7 @@ class Scanner:
                 self._learn(group[0], mark, spelling.proven_order([proof or ""]))
         return len(self.learned) > before
 
-    def refuse_mixed_orders(self, rows: Name) -> None:
+    def refuse_mixed_orders(self, aside: Name) -> None:
         """Where some dates are day first and others month first, no date such as 03/04 can be trusted."""
         order = self.learned.get(ORDER_TOPIC)
         names = [name for name, column in self.columns.items() if self._lacks_format(column)]
@@ -142,9 +142,9 @@ class Scanner:
         ((other, proof),) = (each for each in spelling.ORDER_PROOF.items() if each[0] != order)
         found = self.db.rows(
             compose(
-                "select _file, _flaw[1], _flaw[2] from {} "
-                "where _flaw[1] in ({}) and regexp_full_match(_flaw[2], {}) order by {} limit 1",
-                *(rows, names, proof, self.row),
+                "select _file, name, value from {} "
+                "where cause = 'flaw' and name in ({}) and regexp_full_match(value, {}) order by position limit 1",
+                *(aside, names, proof),
             )
         )
         for file, name, value in found:
