@@ -30,6 +30,25 @@ def test_ctrl_c_is_not_lost(write, place):
     assert (done.returncode, done.stderr.strip()) == (130, b"")
 
 
+def test_ctrl_c_stops_a_query_that_another_thread_works_on(write, tmp_path):
+    script = """
+        import os, signal, threading
+        from warehouse.cli import program, rows
+
+        def emit(*arguments, original=rows.emit):
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            original(*arguments)
+
+        rows.emit = emit
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        program()
+    """
+    query = "set threads = 16; select sum(range) from range(1_000_000_000_000)"
+    command = [sys.executable, write("main.py", script), "sql", query]
+    done = subprocess.run(command, capture_output=True, check=False, cwd=tmp_path, timeout=60)
+    assert (done.returncode, done.stderr.strip()) == (130, b"")
+
+
 def test_a_query_imports_only_what_it_needs(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "warehouse", "sql", "select 1", "--format", "json"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.splitlines()

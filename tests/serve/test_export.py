@@ -59,6 +59,8 @@ def test_refusals_and_failures_change_nothing(shop, write, out, monkeypatch):
     shop.export(out, select="core")
     write("out/shop/totals.parquet", "mine")
     before = contents(out)
+    with pytest.raises(UsageError, match="is a file"):
+        shop.export(out / "shop/totals.parquet")
     with pytest.raises(UsageError, match="not written by an export"):
         shop.export(out)
     with monkeypatch.context() as patch, pytest.raises(WarehouseError, match="Cannot export"):

@@ -5,10 +5,12 @@ the same in finalizers and in callbacks from C. In those places the signal is se
 """
 
 import _thread
+import gc
 import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from types import FrameType
 
 
@@ -22,8 +24,17 @@ def _on_signal(_: int, frame: FrameType | None) -> None:
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib._bootstrap"):
         frame = frame.f_back
     if not frame:
+        _stop_queries()
         raise KeyboardInterrupt
     _send_later()
+
+
+def _stop_queries() -> None:
+    """DuckDB notices the signal, but then waits for whatever task its other threads are in, however long."""
+    if engine := sys.modules.get("warehouse.engine.session"):
+        for session in (each for each in gc.get_objects() if type(each) is engine.Session):
+            with suppress(Exception):  # it is closed, or not yet open
+                session.connection.interrupt()
 
 
 def _on_unraisable(dropped: "sys.UnraisableHookArgs") -> None:

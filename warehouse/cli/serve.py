@@ -20,7 +20,8 @@ def sql(
     """Run a read-only query, with the Python UDFs registered."""
     from warehouse.cli.rows import emit
 
-    emit(open_project(project).sql(query), format, output)
+    with open_project(project) as warehouse:  # its session must live on, for Ctrl-C to find
+        emit(warehouse.sql(query), format, output)
 
 
 def shell(

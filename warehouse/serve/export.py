@@ -53,6 +53,8 @@ def export(
     folder, wanted = Path(directory), [select] if isinstance(select, str) else list(select)
     with explained(f"Cannot export to {folder}"):
         tables = _chosen(db, wanted)
+        if folder.is_file():
+            raise UsageError(f"{folder} is a file. Name a folder to export to.")
         folder.mkdir(parents=True, exist_ok=True)
         earlier = _read_manifest(folder)
         with TemporaryDirectory(prefix=".exporting-", dir=folder) as temporary:
