@@ -1,12 +1,14 @@
 """One-off mining gives the same rows on Spark as on DuckDB."""
 
 import random
+from unittest.mock import patch
 
 import duckdb
 import pyarrow as pa
 import pytest
 
 from warehouse import Warehouse
+from warehouse.mining.patterns import pairs
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.usefixtures("spark")]
 
@@ -22,9 +24,10 @@ def test_rules_on_groceries(write, same, datasets, tmp_path):
     assert same(wh.mine("rules", lines, engine="spark", **options), wh.mine("rules", lines, **options)) == 413
 
 
-def test_closed_itemsets_of_the_small_case(wh, same):
+def test_closed_itemsets_of_the_small_case_with_long_baskets(wh, same):
     options = {"min_count": 2, "kind": "closed"}
-    found = wh.mine("itemsets", SMALL, engine="spark", **options)
+    with patch.multiple(pairs, NEVER_LONG=3, WORTHWHILE=0):
+        found = wh.mine("itemsets", SMALL, engine="spark", **options)
     assert same(found, wh.mine("itemsets", SMALL, **options)) == 6
     assert {"".join(row[0]) for row in found.fetchall()} == {"b", "m", "bm", "bl", "ms", "blm"}
 

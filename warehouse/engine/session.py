@@ -192,6 +192,8 @@ def explained(where: str = "") -> Iterator[None]:
         if str(error) == "Query interrupted":  # how DuckDB answers Ctrl-C
             raise KeyboardInterrupt from None
         raise
+    except MemoryError:
+        raise DataError(f"{where + ': ' if where else ''}The machine's memory ran out. Give it less input.") from None
     except (duckdb.Error, OSError) as error:
         message = str(error).split("\n\nLINE ")[0].strip()
         kind: type[WarehouseError] = DataError

@@ -53,7 +53,7 @@ class Job:
         """A column as the input spells it. Case, spaces and underscores make no difference."""
         if name in self.columns:
             return name
-        matches = [column for column in self.columns if _plain(column) == _plain(name)]
+        matches = [column for column in self.columns if spelled_loosely(column) == spelled_loosely(name)]
         if len(matches) != 1:
             raise OptionError(option, f'the input has no column "{name}". {suggest(name, self.columns)}')
         return matches[0]
@@ -149,5 +149,6 @@ def extra(name: str) -> Iterator[None]:
         ) from None
 
 
-def _plain(name: str) -> str:
+def spelled_loosely(name: str) -> str:
+    """What two spellings of one column have in common."""
     return name.casefold().replace(" ", "_")

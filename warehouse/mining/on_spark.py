@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from warehouse.engine.render import compose, names
+from warehouse.engine.render import Sql, compose, names
 from warehouse.errors import OptionError
 from warehouse.mining.method import Job, OnDemand, Options, Result
-from warehouse.mining.registry import FAMILIES, Method
+from warehouse.mining.needs import may_read
+from warehouse.mining.registry import Method
 
 if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
@@ -32,8 +33,9 @@ def check(method: str, options: object) -> None:
 
 def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
     """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
-    if FAMILIES[method.name] == "patterns" and not cluster.holds(job.source):
-        narrow = compose("select {} from {}", names(_mentioned(job, options) or job.columns), job.source)
+    if not cluster.holds(job.source):
+        needed = filter(may_read(method.name, options, job.hierarchies), job.db.columns(job.source))
+        narrow = compose("select {} from {}", names(list(needed)) or Sql("*"), job.source)
         job = replace(job, source=job.db.view("narrow", narrow))
     cluster.hand_over(job.source)
     cluster.loosely_numbered = {"rows", "basket_numbers"}
@@ -49,15 +51,3 @@ def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) ->
         sides=OnDemand({key: partial(cluster.bring_home, query) for key, query in result.sides.items()}),
         state={key: cluster.bring_home(query) for key, query in result.state.items() if job.target},
     )
-
-
-def _mentioned(job: Job, options: Options) -> list[str]:
-    """The columns that the options may mean. A fact's wide view has many more, which need not travel."""
-    given = [each for _, value in options for each in (value if isinstance(value, list) else [value])]
-    levels = [level for role in given if isinstance(role, str) for level in job.hierarchies.get(role, [])]
-    text = " ".join(map(str, ["basket", "item", *given, *levels]))
-
-    def letters(words: str) -> str:
-        return "".join(filter(str.isalnum, words.casefold()))
-
-    return [column for column in job.columns if letters(column) in letters(text)]

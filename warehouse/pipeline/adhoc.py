@@ -1,9 +1,8 @@
 """One-off mining: of a table, a query, a file or a Python object."""
 
 import os
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,8 +13,10 @@ from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
-from warehouse.mining.method import Job, Options, Result
+from warehouse.mining.method import Options, Result
+from warehouse.mining.needs import may_read
 from warehouse.pipeline import meta
+from warehouse.pipeline.jobs import job_for
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
 
 DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
-SUMMARIZING = {"patterns", "sequences", "series", "graphs"}  # the families whose results do not repeat their input
 
 
 @dataclass(frozen=True)
@@ -71,41 +71,23 @@ def mine(
     if on:
         on_spark.check(name, options)
     with progress.working_on(name):
-        cluster, on_cluster = _connect(db, on, source) if on else (None, None)
+        cluster, table = _connect(db, on, source) if on else (None, None)
+        records = meta.records(db)
         unread: list[str] = []
-        if on_cluster:
-            table = on_cluster
-        elif isinstance(source, str | PathLike) and is_file(source):
+        if not table and isinstance(source, str | PathLike) and is_file(source):
             from warehouse.intake.read import read_file
 
-            table, notes, unread = read_file(db, Path(source), file_format, _is_needed(name, options))
+            levels = meta.hierarchies(records.values())
+            table, notes, unread = read_file(db, Path(source), file_format, may_read(name, options, levels))
             for note in notes:
                 progress.say(note)
-        else:
-            table = _as_table(db, source)
-        columns = db.columns(table)
-        if not cluster:  # which is sent columns by these names
-            columns |= dict.fromkeys(unread, "VARCHAR")  # so that messages can offer them
-        hierarchies = meta.hierarchies(meta.records(db).values(), columns)
-        job = Job(db, table, columns, progress, hierarchies=hierarchies)
+        table = table or _as_table(db, source)
+        job = job_for(db, name, options, table, records, progress)
+        job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # so that messages offer them
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:
         progress.say(note)
     return Mined(name, options, table, result, cluster.script if cluster else None)
-
-
-def _is_needed(method: str, options: Options) -> Callable[[str], bool]:
-    """Whether a method may read a column. An option names it, or by default has its name, as `item` does."""
-    by_other_means = re.search(r"(?i)columns\s*\(|[#*]", options.where or "") or getattr(options, "hierarchy", None)
-    if registry.FAMILIES[method] not in SUMMARIZING or by_other_means:
-        return lambda column: True
-    words = [word for option, value in options for word in (option, *(value if isinstance(value, list) else [value]))]
-    text = _letters(" ".join(map(str, words)))
-    return lambda column: _letters(column) in text
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _connect(db: Session, settings: SparkSettings, source: object) -> "tuple[SparkSession, Name | None]":

@@ -120,11 +120,11 @@ def end_run(db: Session, run_id: int, summary: Summary) -> None:
     )
 
 
-def hierarchies(all_records: Iterable[Record], columns: Collection[str]) -> dict[str, list[str]]:
-    """The declared hierarchies, by role, whose levels are all among some columns."""
+def hierarchies(all_records: Iterable[Record], columns: Collection[str] | None = None) -> dict[str, list[str]]:
+    """The declared hierarchies by role, or those whose levels are all among some columns."""
     return {
         role: levels
         for record in all_records
         for role, levels in record.memory.get("hierarchies", {}).items()
-        if all(level in columns for level in levels)
+        if columns is None or all(level in columns for level in levels)
     }

@@ -1,7 +1,7 @@
 """The steps that store a mining model, and the macros that every warehouse has."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import warehouse
@@ -11,7 +11,8 @@ from warehouse.engine.session import explained
 from warehouse.errors import WarehouseError
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Job, Options, Result
-from warehouse.pipeline import meta, spark
+from warehouse.pipeline import spark
+from warehouse.pipeline.jobs import job_for
 from warehouse.pipeline.queries import declared_sql
 from warehouse.pipeline.step import Change, Run, Step
 from warehouse.project.marts import Model
@@ -106,22 +107,17 @@ class ModelStep(Step):
 
     def _job(self, run: Run, source: Name) -> Job:
         db, earlier = run.db, run.earlier(self)
-        columns = db.columns(source)
         previous = {}
         if earlier and earlier.declaration["method"] == self.model.settings.method and not run.request.full_refresh:
             previous = {key: Name(*parts) for key, parts in earlier.memory["tables"].items()}
         same_options = not run.is_redeclared(self)
         added = self._added(run) if same_options else None
-        return Job(
-            db,
-            source,
-            columns,
-            run.progress,
+        return replace(
+            job_for(db, self.model.settings.method, self.options, source, run.records, run.progress),
             target=self.name,
             previous=previous,
             same_options=same_options,
             added=db.view("added", added) if added else None,
-            hierarchies=meta.hierarchies(run.records.values(), columns),
         )
 
     def _added(self, run: Run) -> Sql | None:
