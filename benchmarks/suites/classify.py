@@ -1,92 +1,41 @@
-"""Five-fold predictions for mammography, from a table to a table, against the libraries on every core."""
+"""Five-fold predictions for mammography. A target of 0.87× means adding at most 15% to the library."""
 
 from functools import partial
 
-import duckdb
-import pyarrow as pa
+from benchmarks.data import datasets
+from benchmarks.inputs import Input
+from benchmarks.interfaces import Work
+from benchmarks.peers.classify import cross_validated
 
-from benchmarks.data import WORK, datasets
-from benchmarks.runner import Case
-from warehouse import Warehouse
-
-FOLDER = WORK / "classify"
 COLUMNS = list("abcdef")
 RECALL = "avg((probability >= 0.5)::int) filter (y)"
 
 
-def prepare():
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    with duckdb.connect(FOLDER / "warehouse.duckdb") as db:
-        db.execute(
-            "create or replace table scans as select * replace (y::int = 1 as y) "
-            "from read_csv(?, header = false, quote = '''', names = ?)",
-            [str(datasets() / "imbalanced/mammography.csv"), [*COLUMNS, "y"]],
-        )
-
-
-def ours(ensemble, clock):
-    warehouse = Warehouse(FOLDER)
-    warehouse.session()
-    with clock:
-        rows = warehouse.mine("classify", "scans", target="y", columns=COLUMNS, ensemble=ensemble, baseline=False)
-    return rows.aggregate(RECALL).fetchall()[0][0]
-
-
-def library(ensemble, backend, clock):
-    import joblib
-    from imblearn.ensemble import BalancedRandomForestClassifier, EasyEnsembleClassifier
-    from sklearn.ensemble import AdaBoostClassifier
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
-    from sklearn.tree import DecisionTreeClassifier
-    from sklearn.utils.class_weight import compute_sample_weight
-
-    booster = AdaBoostClassifier(DecisionTreeClassifier(max_depth=2), random_state=0)
-    model = {
-        "balanced-forest": BalancedRandomForestClassifier(random_state=0),
-        "easy-ensemble": EasyEnsembleClassifier(estimator=booster, random_state=0),
-        "adaboost": booster,
-    }[ensemble]
-    with duckdb.connect(FOLDER / "warehouse.duckdb", read_only=True) as db, joblib.parallel_config(backend):
-        with clock:
-            rows = db.table("scans").df()
-            weights = {"sample_weight": compute_sample_weight("balanced", rows.y)} if model is booster else {}
-            folds = StratifiedKFold(5, shuffle=True, random_state=0)
-            rows["probability"] = cross_val_predict(
-                model,
-                rows[COLUMNS].to_numpy(),
-                rows.y,
-                cv=folds,
-                method="predict_proba",
-                n_jobs=-1,
-                params=weights,
-            )[:, 1]
-            db.register("found", pa.table(rows))
-            db.execute("create temp table result as from found")
-        return db.table("result").aggregate(RECALL).fetchall()[0][0]
+def scans(copies):
+    """Each copy is shifted a little."""
+    path = datasets() / "imbalanced/mammography.csv"
+    shifted = ", ".join(f"{name} + copy * hash({name}, copy) / 2 ** 70 as {name}" for name in COLUMNS)
+    rows = f"read_csv('{path}', header = false, quote = '''', names = {[*COLUMNS, 'y']})"
+    return f"select {shifted}, y::int = 1 as y from {rows}, range({copies}) as copies (copy)"
 
 
 def as_good(our_recall, their_recall):
-    return our_recall > their_recall - 0.05
+    return our_recall[0] > their_recall[0] - 0.05
+
+
+def work(ensemble, copies=1, estimators=None):
+    rows = Input(f"{11_183 * copies:,} scans", partial(scans, copies))
+    options = {"target": "y", "columns": COLUMNS, "ensemble": ensemble, "baseline": False}
+    options |= {"estimators": estimators} if estimators else {}
+    peer = "scikit-learn" if ensemble == "adaboost" else "imbalanced-learn"
+    peers = {peer: partial(cross_validated, ensemble, estimators)}
+    name = f"classify by {ensemble}, {rows.name}"
+    return Work(name, "classify", rows, options, RECALL, peers, as_good, "0.87×", copies > 1)
 
 
 CASES = [
-    *(
-        Case(
-            f"Mammography, {ensemble}",
-            partial(ours, ensemble),
-            {
-                f"{peer} on {backend}": partial(library, ensemble, backend)
-                for backend in ("threading", "multiprocessing")
-            },
-            "0.87×",
-            as_good,
-            prepare,
-        )
-        for ensemble, peer in (
-            ("balanced-forest", "imbalanced-learn"),
-            ("easy-ensemble", "imbalanced-learn"),
-            ("adaboost", "scikit-learn"),
-        )
-    ),
-    Case("Mammography, smoteboost", partial(ours, "smoteboost"), prepare=prepare),
+    *work("balanced-forest", 1, 30).everywhere(),
+    *work("balanced-forest", 10, 30).everywhere(),
+    work("easy-ensemble").in_python(),
+    work("adaboost").in_python(),
 ]

@@ -1,195 +1,142 @@
-"""Clustering and normalization, from a DuckDB table to a DuckDB table."""
+"""Clustering, scaling and sampling. A clustering counts only if its cost is about as low as the peer's."""
 
 from functools import partial
+from math import isclose
 
-import duckdb
-import numpy as np
-import pyarrow as pa
+from benchmarks.inputs import Input
+from benchmarks.interfaces import Work, unlike
+from benchmarks.peers import clusters as peers
+from benchmarks.peers import in_sql
+from benchmarks.peers.clusters import K
 
-from benchmarks.data import WORK
-from benchmarks.runner import Case
-from warehouse import Warehouse
-
-K = 16
-RESTARTS = {10_000: 10, 2_000_000: 1}  # for the peers; we always make ten
-SLACK = 1.001  # costs this close count as equal
-
-
-def folder(rows, width):
-    return WORK / "clusters" / f"{rows}x{width}"
+SMALL, LARGE = 10_000, 2_000_000
+GRID = """
+    with cells as (select *, floor(x0) * 1000 + floor(x1) as cell from lab.input)
+    select * from cells join (select cell, count(*) from cells group by cell) using (cell)"""
 
 
 def columns(width):
     return [f"x{place}" for place in range(width)]
 
 
-def prepare(rows, width):
-    """Overlapping Gaussian blobs of unequal size, as the table `points` of a warehouse file."""
-    path = folder(rows, width) / "warehouse.duckdb"
-    if path.exists():
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
+def blobs(rows, width, evenness=5.0):
+    """Overlapping Gaussian blobs of unequal size."""
+    import numpy as np
+    import pyarrow as pa
+
     random = np.random.default_rng(0)
-    blob = random.choice(K, rows, p=random.dirichlet(np.full(K, 5)))
+    blob = random.choice(K, rows, p=random.dirichlet(np.full(K, evenness)))
     centers = random.uniform(-1, 1, (width, K)) * 24 / width**0.75
-    table = pa.table({name: centers[at][blob] + random.normal(size=rows) for at, name in enumerate(columns(width))})
-    with duckdb.connect(path.with_suffix(".draft")) as db:
-        db.from_arrow(table).create("points")
-    path.with_suffix(".draft").rename(path)
+    return pa.table({name: centers[at][blob] + random.normal(size=rows) for at, name in enumerate(columns(width))})
 
 
-def ours(method, answer, rows, width, clock, **options):
-    warehouse = Warehouse(folder(rows, width))
-    warehouse.sql("select sum(columns(*)) from points").fetchall()
-    with clock:
-        result = warehouse.mine(method, "points", columns=columns(width), **options)
-    return result.aggregate(answer).fetchall()[0]
+def as_cheap(slack, ours, theirs):
+    return ours[0] <= theirs[0] * (1 + slack)
 
 
-def peer(add_columns, answer, rows, width, clock):
-    with duckdb.connect() as db:
-        db.execute(f"attach '{folder(rows, width) / 'warehouse.duckdb'}' as file (read_only)")
-        db.execute("select sum(columns(*)) from file.points").fetchall()
-        with clock:
-            frame = db.sql("select * from file.points").df()
-            db.from_df(frame.assign(**add_columns(frame.to_numpy()))).create("result")
-        return db.table("result").aggregate(answer).fetchall()[0]
+def close(ours, theirs):
+    return all(map(partial(isclose, rel_tol=1e-6), ours, theirs))
 
 
-def sklearn_kmeans(points):
-    from sklearn.cluster import KMeans
-
-    model = KMeans(K, n_init=RESTARTS[len(points)], random_state=0).fit(points)
-    gaps = points - model.cluster_centers_[model.labels_]
-    return {"cluster": model.labels_, "distance": np.sqrt(np.einsum("ij,ij->i", gaps, gaps))}
+def work(method, rows, width, options, *rest, points=None, **details):
+    points = points or Input(f"{rows:,} × {width}", partial(blobs, rows, width))
+    options = options if method == "sample" else {"columns": columns(width), **options}
+    return Work(f"{method}, {points.name}", method, points, options, *rest, large=rows * width > 1e6, **details)
 
 
-def faiss_kmeans(points):
-    import faiss
-
-    points = np.ascontiguousarray(points, np.float32)
-    model = faiss.Kmeans(points.shape[1], K, nredo=10, seed=0)  # it trains on 256 rows a centre
-    model.train(points)
-    squares, labels = model.assign(points)
-    return {"cluster": labels, "distance": np.sqrt(np.maximum(squares, 0))}
+def kmeans(rows, width, **details):
+    rivals = {"scikit-learn": peers.sklearn_kmeans, "faiss": peers.faiss_kmeans}
+    options = {"k": K, "scale": "none"}
+    return work("kmeans", rows, width, options, "sum(distance ** 2)", rivals, partial(as_cheap, 0.001), "2×", **details)
 
 
-def faster_pam(points):
-    import kmedoids
-    from sklearn.metrics.pairwise import euclidean_distances
-
-    matrix = euclidean_distances(points)
-    found = kmedoids.fasterpam(matrix, K, random_state=0)
-    return {"cluster": found.labels, "distance": matrix[np.arange(len(points)), found.medoids[found.labels]]}
+def medoids(method, rows, width, **details):
+    rivals = {"FasterPAM": peers.faster_pam} if method == "pam" else {"FasterPAM on samples": peers.faster_clara}
+    agree, target = partial(as_cheap, 0.001 if method == "pam" else 0.03), "1.5×" * (method == "pam")
+    return work(method, rows, width, {"k": K, "scale": "none"}, "sum(distance)", rivals, agree, target, **details)
 
 
-def roles(labels, core):
-    import pandas as pd
-
-    return {"cluster": labels, "role": pd.Categorical.from_codes((labels >= 0) * 1 + core, ["noise", "border", "core"])}
-
-
-def sklearn_dbscan(eps, points):
-    from sklearn.cluster import DBSCAN
-
-    model = DBSCAN(eps, min_samples=10, n_jobs=-1).fit(points)
-    core = np.zeros(len(points), bool)
-    core[model.core_sample_indices_] = True
-    return roles(model.labels_, core)
+def dbscan(rows, width, eps, **details):
+    """In 8 columns the dbscan package misses core points. On millions, scikit-learn takes 30 times as long as it."""
+    rivals = {"dbscan": partial(peers.pypi_dbscan, eps)} if width == 2 else {}
+    if rows <= SMALL:
+        rivals["scikit-learn"] = partial(peers.sklearn_dbscan, eps)
+    answer = "count(distinct cluster), count(*) filter (role = 'core'), count(*) filter (role = 'noise')"
+    return work("dbscan", rows, width, {"eps": eps, "min_points": 10}, answer, rivals, target="1.5×", **details)
 
 
-def pypi_dbscan(eps, points):
-    from dbscan import DBSCAN
-
-    return roles(*DBSCAN(np.ascontiguousarray(points), eps=eps, min_samples=10))
-
-
-def sklearn_scaler(scale, points):
-    from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
-    scaled = (StandardScaler() if scale == "zscore" else MinMaxScaler()).fit_transform(points)
-    return {f"{name}_scaled": scaled[:, at] for at, name in enumerate(columns(points.shape[1]))}
+def normalize(rows, width):
+    answer, rivals = "sum(abs(x0_scaled)), max(x1_scaled)", {"scikit-learn": peers.sklearn_scaler}
+    return work("normalize", rows, width, {"scale": "zscore"}, answer, rivals, close, "2×")
 
 
-def clara_in_little_memory(rows, width, clock):
-    """The result alone is near the limit, so DuckDB is told to spill it."""
-    (folder(rows, width) / "warehouse.yml").write_text("memory_limit: 400MB\n")
-    with Warehouse(folder(rows, width)) as warehouse:
-        with clock:
-            result = warehouse.mine("clara", "points", columns=columns(width), k=K)
-        return result.aggregate("count(cluster)").fetchall()[0]
+def sample(rows):
+    query = f"from lab.input using sample reservoir({rows // 10} rows) repeatable (0)"
+    return work("sample", rows, 8, {"size": rows // 10}, "count(*)", {"plain DuckDB": partial(in_sql, query)})
 
 
-def as_cheap(mine, theirs):
-    return mine[0] <= theirs[0] * SLACK
+def grid(method, rows):
+    return work(method, rows, 2, {}, "count(*)", {"a grouping in DuckDB": partial(in_sql, GRID)}, unlike)
 
 
-def case(method, rows, width, answer, peers, target, agree, label="", **options):
-    return Case(
-        f"{method}{label}, {rows:,} × {width}",
-        partial(ours, method, answer, rows, width, **options),
-        {name: partial(peer, each, answer, rows, width) for name, each in peers.items()},
-        target,
-        agree,
-        partial(prepare, rows, width),
-        large=rows * width > 16_000_000 or (method == "dbscan" and rows * width > 2_000_000),
+def macros(rows):
+    given = ", ".join(columns(8))
+    squares = " + ".join(f"(input.{name} - centers.{name}) ** 2" for name in columns(8))
+    yield kmeans(rows, 8).own_macro(
+        f"assign to 16 centres, {rows:,} × 8",
+        f"select lab.result_assign({given}) as cluster from lab.input",
+        "sum(cluster)",
+        {
+            "plain DuckDB": f"select arg_min(centers.cluster, {squares}) as cluster "
+            "from lab.input, lab.result_centers as centers group by input.rowid"
+        },
+    )
+    scaled = ", ".join(f"{name}: ({name} - avg({name}) over ()) / stddev_pop({name}) over ()" for name in columns(8))
+    yield normalize(rows, 8).own_macro(
+        f"scale, {rows:,} × 8",
+        f"select lab.result_scale({given}) as scaled from lab.input",
+        "sum(abs(scaled.x0))",
+        {"plain DuckDB": f"select {{{scaled}}} as scaled from lab.input"},
+        agree=close,
+    )
+    yield grid("sting", rows).own_macro(
+        f"rows within a region, {rows:,} × 2",
+        "select sum(count) as count from lab.result_within(-5, 5, -5, 5)",
+        "sum(count)",
+        {"plain DuckDB": "select count(*) as count from lab.input where abs(x0) <= 5 and abs(x1) <= 5"},
+        agree=at_least,
     )
 
 
-SHAPES = [(rows, width) for rows in (10_000, 2_000_000) for width in (2, 8, 32)]
-KMEANS_PEERS = {"scikit-learn": sklearn_kmeans, "faiss": faiss_kmeans}
-DBSCAN_ANSWER = "count(distinct cluster), count(*) filter (role = 'core'), count(*) filter (role = 'noise')"
+def at_least(ours, theirs):
+    """The cells that the region's edge cuts are counted whole."""
+    return ours >= theirs
+
+
+def at_size(rows):
+    for each in (
+        kmeans(rows, 8),
+        medoids("pam", 1000 if rows == SMALL else 10_000, 8),
+        medoids("clara", rows, 8),
+        medoids("clarans", rows, 8),
+        dbscan(rows, 2, 0.3 if rows == SMALL else 0.03),
+        *(grid(method, rows) for method in ("sting", "clique", "wavecluster")),
+        normalize(rows, 8),
+        sample(rows),
+    ):
+        yield from each.everywhere()
+    yield from macros(rows)
+
+
+SKEWED = Input("1,000,000 × 2, skewed", partial(blobs, 1_000_000, 2, 0.1))
+IN_LITTLE_MEMORY = Input("10,000,000 × 8 in 400 MB", partial(blobs, 10_000_000, 8), "memory_limit: 400MB")
 
 CASES = [
-    *(
-        case("kmeans", *shape, "sum(distance ** 2)", KMEANS_PEERS, "2×", as_cheap, k=K, scale="none")
-        for shape in SHAPES
-    ),
-    *(
-        case("pam", 10_000, width, "sum(distance)", {"FasterPAM": faster_pam}, "1.5×", as_cheap, k=K, scale="none")
-        for width in (2, 8, 32)
-    ),
-    *(
-        case(
-            "dbscan",
-            rows,
-            width,
-            DBSCAN_ANSWER,
-            # In 8 columns, the dbscan package misses core points that scikit-learn and we find.
-            {"scikit-learn": partial(sklearn_dbscan, eps)}
-            | ({"dbscan": partial(pypi_dbscan, eps)} if width == 2 else {}),
-            target,
-            np.array_equal,
-            eps=eps,
-            min_points=10,
-        )
-        for rows, width, eps, target in [
-            (10_000, 2, 0.3, "1.5× dbscan"),
-            (10_000, 8, 2.0, ""),
-            (1_000_000, 2, 0.04, "10× scikit-learn, 1.5× dbscan"),
-            (2_000_000, 2, 0.03, "1.5× dbscan"),
-        ]
-    ),
-    *(
-        case(
-            "normalize",
-            *shape,
-            "sum(abs(x0_scaled)), max(x1_scaled)",
-            {"pandas + scikit-learn": partial(sklearn_scaler, "zscore")},
-            "2×",
-            np.allclose,
-            f" in {apply}",
-            scale="zscore",
-            apply=apply,
-        )
-        for shape in SHAPES
-        for apply in ("python", "sql")
-    ),
-    Case(
-        "clara, 10,000,000 × 8",
-        partial(clara_in_little_memory, 10_000_000, 8),
-        target="1 GB",
-        prepare=partial(prepare, 10_000_000, 8),
-        large=True,
-    ),
+    *at_size(SMALL),
+    *at_size(LARGE),
+    *(make(*shape).in_python() for make in (kmeans, normalize) for shape in ((LARGE, 2), (LARGE, 32), (100_000, 200))),
+    dbscan(SMALL, 8, 2.0).in_python(),
+    dbscan(1_000_000, 2, 0.04, points=SKEWED).in_python(),
+    kmeans(1_000_000, 2, points=SKEWED).in_python(),
+    work("clara", 10_000_000, 8, {"k": K}, "count(*)", points=IN_LITTLE_MEMORY, target="1,000 MB").in_python(),
 ]

@@ -1,101 +1,64 @@
-"""Graph methods beside the libraries that they call, each from a DuckDB table to a DuckDB table."""
+"""Graphs with planted groups. A target of 0.87× means adding at most 15% to the library that does the work."""
 
 from functools import partial
+from math import isclose
 
-import duckdb
-import numpy as np
-import pyarrow as pa
-from scipy import sparse
+from benchmarks.inputs import Input
+from benchmarks.interfaces import Work, unlike
+from benchmarks.peers import graphs as peers
+from benchmarks.peers import in_sql
+from benchmarks.peers.graphs import GROUPS
 
-from benchmarks.data import WORK
-from benchmarks.runner import Case
-from warehouse import Warehouse
-
-GROUPS = 20
-AT_MOST_15_PERCENT_MORE = "0.87×"
-
-
-def path(nodes):
-    return WORK / f"graph_{nodes}" / "warehouse.duckdb"
+PLANTED = f"(node // 7) % {GROUPS}"
+BITS = f"entropy(community) + entropy({PLANTED}) - entropy((community, {PLANTED}))"  # told about the planted groups
+DEGREES = "select node, count(*) from (select unnest([source, target]) as node from lab.input) group by node"
 
 
-def prepare(nodes):
-    """Ten edges a node, nine of them inside one of the planted groups."""
-    if path(nodes).exists():
-        return
-    random = np.random.default_rng(0)
-    source, target = random.integers(nodes, size=(2, 10 * nodes))
-    target = np.where(random.random(len(source)) < 0.9, target - target % GROUPS + source % GROUPS, target)
-    edges = pa.table({"source": 7 * source, "target": 7 * target, "length": random.random(len(source))})
-    path(nodes).parent.mkdir(parents=True, exist_ok=True)
-    with duckdb.connect(path(nodes)) as db:
-        distinct = "source < target or (target, source) not in (select (source, target) from generated)"
-        db.register("generated", edges)
-        db.execute(f"create table edges as select distinct on (source, target) * from generated where {distinct}")
+def planted(edges):
+    """Ten edges a node, nine of them inside its group."""
+    return f"""
+        with drawn as (
+            select hash(i) % {edges // 10} as a, hash(i, 1) % {edges // 10} as b, hash(i, 2) / 2 ** 64 as length,
+                case when hash(i, 3) % 10 > 0 then b - b % {GROUPS} + a % {GROUPS} else b end as c
+            from range({edges}) as edges (i)
+        )
+        select distinct on (source, target)
+            (7 * least(a, c))::bigint as source, (7 * greatest(a, c))::bigint as target, length,
+            (source % 3)::text as source_kind, (target % 3)::text as target_kind
+        from drawn where a <> c order by hash(source, target), length"""
 
 
-def ours(method, options, answer, nodes, clock):
-    warehouse = Warehouse(path(nodes).parent)
-    warehouse.session()
-    with clock:
-        rows = warehouse.mine(method, "edges", **options)
-    return rows.aggregate(answer).fetchall()[0][0]
+def as_telling(ours, theirs):
+    return ours[0] >= 0.95 * theirs[0]
 
 
-def library(work, weight, answer, nodes, clock):
-    with duckdb.connect(path(nodes), read_only=True) as db:
-        with clock:
-            edges = db.sql(f"select source, target, {weight} as weight from edges").fetchnumpy()
-            names, ends = np.unique(np.concatenate([edges["source"], edges["target"]]), return_inverse=True)
-            matrix = sparse.csr_matrix((edges["weight"], tuple(ends.reshape(2, -1))), (len(names), len(names)))
-            db.register("found", work(matrix, names))
-            db.execute("create temp table result as select * from found")
-        return db.table("result").aggregate(answer).fetchall()[0][0]
+def close(ours, theirs):
+    return isclose(ours[0], theirs[0])
 
 
-def louvain(matrix, names):
-    from sknetwork.clustering import Louvain
-
-    model = Louvain(modularity="newman", shuffle_nodes=True, return_probs=False, return_aggregate=False, random_state=0)
-    return pa.table({"node": names, "community": model.fit_predict(matrix + matrix.T)})
+def work(title, edges, *rest):
+    graph = Input(f"{edges:,} edges", planted(edges))
+    return Work(f"{title}, {graph.name}", title.split()[0], graph, *rest, large=edges > 500_000)
 
 
-def spectral(matrix, names):
-    from sklearn.cluster import KMeans
-    from sknetwork.embedding import Spectral
-
-    embedding = Spectral(GROUPS - 1).fit_transform(matrix + matrix.T)
-    return pa.table({"node": names, "community": KMeans(GROUPS, n_init=10, random_state=0).fit_predict(embedding)})
-
-
-def dijkstra(matrix, names):
-    distances, previous = sparse.csgraph.dijkstra(matrix, False, 0, return_predecessors=True)
-    names, routes = names.tolist(), {0: names[:1].tolist()}
-    reached = np.argsort(distances)[1 : np.isfinite(distances).sum()]
-    for node, before in zip(reached.tolist(), previous[reached].tolist(), strict=True):
-        routes[node] = [*routes[before], names[node]]
-    return pa.table({"distance": distances[reached], "path": list(routes.values())[1:]})
+def at_size(edges):
+    degrees = {"a grouping in DuckDB": partial(in_sql, DEGREES)}
+    shapes = {"source_label": "source_kind", "target_label": "target_kind", "max_size": 2, "min_support": 0.1}
+    routes = {"start": 0, "weight": "length"}
+    for each in (
+        work("communities", edges, {"restarts": 1}, BITS, {"scikit-network": peers.louvain}, as_telling, "0.87×"),
+        work("paths", edges, routes, "sum(distance)", {"scipy": peers.dijkstra}, close, "0.87×"),
+        work("graph-anomalies", edges, {"kind": "degree"}, "count(*)", degrees, unlike),
+        work("subgraphs", edges, shapes, "count(*)", degrees, unlike),
+    ):
+        yield from each.everywhere()
 
 
-def case(name, nodes, method, options, peer, work, *, large=False):
-    by_path = method == "paths"
-    # For communities: the bits that they tell about the planted groups.
-    groups = f"(node // 7) % {GROUPS}"
-    answer = "sum(distance)" if by_path else f"entropy(community) + entropy({groups}) - entropy((community, {groups}))"
-    return Case(
-        f"{name}, {10 * nodes:,} edges",
-        partial(ours, method, options, answer, nodes),
-        {peer: partial(library, work, "length" if by_path else "1e0", answer, nodes)},
-        AT_MOST_15_PERCENT_MORE,
-        agree=np.isclose if by_path else lambda our_bits, their_bits: our_bits >= 0.95 * their_bits,
-        prepare=partial(prepare, nodes),
-        large=large,
-    )
-
-
+SPECTRAL = {"algorithm": "spectral", "k": GROUPS}
 CASES = [
-    case("Louvain", 100_000, "communities", {"restarts": 1}, "scikit-network", louvain),
-    case("Louvain", 1_000_000, "communities", {"restarts": 1}, "scikit-network", louvain, large=True),
-    case("spectral", 20_000, "communities", {"algorithm": "spectral", "k": GROUPS}, "scikit-network", spectral),
-    case("paths from one node", 200_000, "paths", {"start": 0, "weight": "length"}, "scipy", dijkstra),
+    *at_size(10_000),
+    *at_size(1_000_000),
+    work(
+        "communities by spectral", 200_000, SPECTRAL, BITS, {"scikit-network": peers.spectral}, as_telling, "0.87×"
+    ).in_python(),
 ]

@@ -1,227 +1,186 @@
-"""Association rules, from a DuckDB table of lines to a DuckDB table of rules.
+"""Itemsets and rules. pyfim makes only rules with one item on the right, so those are what is counted."""
 
-pyfim makes only rules with one item on the right, so those are what everyone is asked for or counted on.
-"""
-
+from dataclasses import replace
 from functools import partial
 from math import isclose
 
-import duckdb
-
-from benchmarks.data import WORK, complete_journey, datasets
-from benchmarks.runner import Case
-from warehouse.engine.render import Name, compose
-from warehouse.engine.session import Session
-from warehouse.mining import registry
-from warehouse.mining.method import Job
-
-FOLDER = WORK / "patterns"
-LINES = Name("lines")
-
-# Workload: its two counts, and its confidence.
-RETAIL = {
-    "Complete Journey products": (156, 31, 0.1),
-    "Complete Journey types": (468, 156, 0.5),
-    "Complete Journey categories": (1558, 779, 0.5),
-    "online_retail": (259, 155, 0.5),
-    "T10I4D100K": (250, 100, 0.5),
-}
-DENSE = {"chess": (2400, 2000, 0.95), "mushroom": (2437, 1625, 0.95)}
+from benchmarks.data import complete_journey, datasets
+from benchmarks.inputs import Input
+from benchmarks.interfaces import Work
+from benchmarks.peers.patterns import mlxtend, pyfim, rusket
+from benchmarks.runner import PYTHON, Case
 
 
-def source(workload):
-    if workload.startswith("Complete Journey"):
-        item = {"products": "product_id", "types": "product_type", "categories": "product_category"}
-        return compose(
-            "select basket_id as basket, {} as item from {} left join {} using (product_id)",
-            Name(item[workload.split()[-1]]),
-            complete_journey("transactions"),
-            complete_journey("products"),
-        )
-    if workload == "online_retail":
-        path = datasets() / "online_retail/online_retail.csv.gz"
-        return compose("select InvoiceNo as basket, StockCode as item from read_csv({}, all_varchar = 1)", path)
-    if workload == "50M lines":  # 36 copies of the baskets, each without a different twentieth of its lines
-        return compose(
-            "select basket_id * 36 + copy as basket, product_id as item from {}, range(36) as copies(copy) "
-            "where hash(basket_id, product_id, copy) % 20 > 0",
-            complete_journey("transactions"),
-        )
-    return compose(
-        "select basket, cast(unnest(string_split(trim(line), ' ')) as integer) as item from ("
-        "select row_number() over () as basket, line from read_csv({}, delim = '|', header = 0, names = ['line']))",
-        datasets() / f"fimi/{workload}.dat",
-    )
+def journey(item, copies=1):
+    """Each copy of the baskets lacks a different twentieth of its lines."""
+    return f"""
+        select basket_id * {copies} + copy as basket, {item} as item
+        from range({copies}) as copies (copy), '{complete_journey("transactions")}'
+        left join '{complete_journey("products")}' using (product_id)
+        where {copies} = 1 or hash(basket_id, product_id, copy) % 20 > 0
+        order by basket"""
 
 
-def prepare(workload):
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    if not (FOLDER / f"{workload}.parquet").exists():
-        duckdb.sql(source(workload).text).write_parquet(str(FOLDER / f"{workload}.parquet"))
+def online_retail():
+    path = datasets() / "online_retail/online_retail.csv.gz"
+    return f"select InvoiceNo as basket, StockCode as item from read_csv('{path}', all_varchar = 1)"
 
 
-def loaded(workload, **settings):
-    db = Session(**settings)
-    db.run(compose("create table lines as from {}", FOLDER / f"{workload}.parquet"))
-    return db
+def groceries():
+    return f"select basket_id as basket, item from '{datasets()}/groceries/groceries_long.csv'"
 
 
-def mine(db, table, options, **declared):
-    """Stores the rules, and gives the result."""
-    method = registry.method("rules")
-    result = method(Job(db, table, db.columns(table), **declared), method.options.parse(options))
-    db.run(compose("create or replace table rules as {}", result.main))
-    return result
+def fimi(name):
+    return f"""
+        select row_number() over () as basket, cast(unnest(string_split(trim(line), ' ')) as integer) as item
+        from read_csv('{datasets()}/fimi/{name}.dat', delim = '|', header = 0, names = ['line'])"""
 
 
-def ours(workload, count, confidence, algorithm, clock, **settings):
-    db = loaded(workload, **settings)
-    with clock:
-        mine(db, LINES, {"min_count": count, "min_confidence": confidence, "algorithm": algorithm, "max_consequent": 1})
-    return db.count(Name("rules"))
+def generated(lines, basket, item):
+    """Expressions over the line's number `i`, and `u` and `v`, which are uniform between 0 and 1."""
+    draws = f"select i, hash(i) / 2 ** 64 as u, hash(i // 2, 1) / 2 ** 64 as v from range({lines}) as lines (i)"
+    return f"select {basket} as basket, {item} as item from ({draws})"
 
 
-def store(db, rules):
-    db.connection.register("found", rules)
-    db.connection.execute("create table rules as from found")
+def near(ours, theirs):
+    """The peers compare confidence in floats, and so lose some ties."""
+    return isclose(ours[0], theirs[0], rel_tol=0.01)
 
 
-def pyfim(workload, count, confidence, miner, clock):
-    import fim
-    import pyarrow as pa
-
-    db = loaded(workload)
-    with clock:
-        query = "select list(item) filter (item is not null) from lines group by basket"
-        baskets = [row[0] or [] for row in db.connection.sql(query).fetchall()]
-        found = getattr(fim, miner)(
-            baskets, target="r", supp=-count, conf=100 * confidence, zmin=2, mode="o", report="ascl"
-        )
-        names = ["consequent", "antecedent", "count", "support", "confidence", "lift"]
-        store(db, pa.table(dict(zip(names, zip(*found, strict=True), strict=True))))
-    return db.count(Name("rules"))
+def work(lines, count, confidence, eclat=False, **details):
+    """With no confidence, itemsets. rusket's eclat is far behind at all but the highest supports."""
+    peers = {f"pyfim {miner}": partial(pyfim, miner, count, confidence) for miner in ("fpgrowth", "eclat")}
+    peers["rusket"] = partial(rusket, "fpgrowth", count, confidence)
+    if eclat:
+        peers["rusket eclat"] = partial(rusket, "eclat", count, confidence)
+    method, options, answer = "itemsets", {"min_count": count}, "count(*)"
+    if confidence:
+        method, answer = "rules", "count(*) filter (len(consequent) = 1)"
+        options |= {"min_confidence": confidence, "max_consequent": 1}
+    return Work(f"{method}, {lines.name}, count {count:,}", method, lines, options, answer, peers, near, **details)
 
 
-def one_hot(db, count):
-    """A sparse matrix of the items that could be frequent, and their names."""
-    import numpy as np
-    from scipy.sparse import csr_matrix
-
-    lines = db.connection.sql("from lines").to_arrow_table().combine_chunks()
-    baskets, items = (lines[name].chunk(0).dictionary_encode() for name in ("basket", "item"))
-    rows, columns = baskets.indices.to_numpy(), items.indices.fill_null(len(items.dictionary)).to_numpy()
-    matrix = csr_matrix((np.ones(len(rows), bool), (rows, columns)))
-    kept = np.flatnonzero(np.bincount(columns)[: len(items.dictionary)] >= count)
-    return matrix[:, kept], [str(name) for name in items.dictionary.take(kept).to_pylist()]
+def by_fpgrowth(work, target=""):
+    options = {**work.options, "algorithm": "fpgrowth"}
+    return replace(work, name=f"{work.name}, fpgrowth", options=options, target=target)
 
 
-def store_frame(db, rules):
-    store(db, rules.assign(**{side: rules[side].map(list) for side in ("antecedents", "consequents")}))
+def through_every_interface(lines, count, baskets, **details):
+    share = f"{(count - 0.5) / baskets:.12f}"
+    for confidence, macro in ((None, "frequent_itemsets({})"), (0.5, "association_rules({}, 0.5)")):
+        each = work(lines, count, confidence, **details)
+        if details:
+            each = replace(each, peers={"rusket": each.peers["rusket"]})  # pyfim takes three times as long here
+        yield each.as_macro("from " + macro.format(f"'lab.input', 'basket', 'item', {share}"))
+        yield from each.everywhere()
+    yield from by_fpgrowth(each).everywhere()
 
 
-def single_consequents(db):
-    return db.connection.sql("select count(*) from rules where len(consequents) = 1").fetchall()[0][0]
+TYPES = Input("Complete Journey types", partial(journey, "product_type"))
+T10 = Input("T10I4D100K", partial(fimi, "T10I4D100K"))
+
+# The lines, a higher count and a lower, and the confidence.
+RETAIL = [
+    (Input("Complete Journey products", partial(journey, "product_id")), 156, 31, 0.1),
+    (TYPES, 468, 156, 0.5),
+    (Input("Complete Journey categories", partial(journey, "product_category")), 1558, 779, 0.5),
+    (Input("online_retail", online_retail), 259, 155, 0.5),
+    (T10, 250, 100, 0.5),
+]
+DENSE = [(Input(name, partial(fimi, name)), count) for name, count in (("chess", 2400), ("mushroom", 2437))]
+
+# Half of the lines follow from the line before, so that there are rules to find.
+PAIRED = "case when i // 2 % 2 = 0 then {of_pair} * 2 + i % 2 else {alone} end"
+SHAPES = [
+    ("500 baskets of 1,000 items", 500_000, "i // 1000", "(u * 10000)::bigint", 17, 0.3),
+    (
+        "2 million distinct items",
+        5_000_000,
+        "i // 10",
+        PAIRED.format(of_pair="(1e6 ** v)::bigint", alone="(u * 3e6)::bigint"),
+        100,
+        0.5,
+    ),
+    (
+        "keys of 128 characters",
+        1_000_000,
+        "repeat(md5((i // 10)::text), 4)",
+        "repeat(md5((" + PAIRED.format(of_pair="(5e3 ** v)::bigint", alone="(u * 1e4)::bigint") + ")::text), 4)",
+        100,
+        0.5,
+    ),
+    ("skewed items and basket sizes", 1_500_000, "(i ** 2 / 1e7)::bigint", "(1e5 ** (u ** 2))::bigint", 300, 0.5),
+]
 
 
-def rusket(workload, count, confidence, miner, clock):
-    import rusket
+def benchmark_cases():
+    for lines, higher, lower, confidence in RETAIL:
+        for count in (higher, lower):
+            each = work(lines, count, confidence, "categories" in lines.name and count == higher, large=count == lower)
+            yield by_fpgrowth(each, "3×").in_python()
+            yield replace(each, target="0.5×").in_python()
+    for lines, count in DENSE:
+        yield by_fpgrowth(work(lines, count, 0.95), "3×").in_python()
 
-    db = loaded(workload)
-    with clock:
-        matrix, names = one_hot(db, count)
-        total = matrix.shape[0]
-        itemsets = getattr(rusket, miner)(matrix, min_support=(count - 0.5) / total, column_names=names)
-        measures = ["support", "confidence", "lift"]
-        store_frame(db, rusket.association_rules(itemsets, total, min_threshold=confidence, return_metrics=measures))
-    return single_consequents(db)
+    each = work(TYPES, 468, 0.5, target="20×; macro 5×", large=True)
+    each = replace(each, name=f"{each.name}, beside mlxtend", peers={"mlxtend": partial(mlxtend, 468, 0.5)})
+    yield each.in_python()
+    yield each.as_macro("from association_rules('lab.input', 'basket', 'item', 0.003, 0.5)")
 
 
-def mlxtend(workload, count, confidence, clock):
-    import pandas as pd
-    from mlxtend.frequent_patterns import association_rules, fpgrowth
-
-    db = loaded(workload)
-    with clock:
-        matrix, names = one_hot(db, count)
-        frame = pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
-        itemsets = fpgrowth(frame, min_support=(count - 0.5) / len(frame), use_colnames=True)
-        measures = ["support", "confidence", "lift"]
-        store_frame(db, association_rules(itemsets, len(frame), min_threshold=confidence, return_metrics=measures))
-    return single_consequents(db)
+def shape_cases():
+    for name, lines, basket, item, count, confidence in SHAPES:
+        each = work(Input(name, generated(lines, basket, item)), count, confidence, large=True)
+        yield each.in_python()
+        yield by_fpgrowth(each).in_python()
 
 
 def update(afresh, clock):
-    """A declared model takes in the last 1% of the baskets."""
-    db, options = loaded("Complete Journey types"), {"min_support": 0.001}
-    cut = db.value(compose("select quantile_disc(distinct basket, 0.99) from lines"))
-    old = db.step("old", compose("from lines where basket <= {}", cut))
-    added = db.step("added", compose("from lines where basket > {}", cut))
+    """A declared model takes in the last 1% of the baskets. Only the mining is timed."""
+    from warehouse.engine.render import Name, compose
+    from warehouse.engine.session import Session
+    from warehouse.mining import registry
+    from warehouse.mining.method import Job
+
+    db, method = Session(), registry.method("rules")
+
+    def mine(table, **declared):
+        result = method(Job(db, table, db.columns(table), **declared), method.options.parse({"min_support": 0.001}))
+        rules, state = db.step("rules", result.main), {key: db.step("kept", each) for key, each in result.state.items()}
+        return db.count(rules), state, result.notes
+
+    lines = db.step("input", compose("from {}", TYPES.folder / "input.parquet"))
     if afresh:
         with clock:
-            mine(db, LINES, options)
-    else:
-        state = mine(db, old, options, target=Name("rules")).state
-        previous = {key: db.step("previous", query) for key, query in state.items()}
-        with clock:
-            result = mine(db, LINES, options, target=Name("rules"), previous=previous, added=added)
-            for query in result.state.values():
-                db.step("next", query)
-        assert result.notes == ["Updated from the new baskets."]
-    return db.count(Name("rules"))
-
-
-def recommend(clock):
-    db, options = loaded("T10I4D100K"), {"min_count": 100, "top": 100_000}
-    macro = mine(db, LINES, options, target=Name("rules")).macros["recommend"]
-    db.run(compose("create macro recommend(items) as table {}", macro.body))
-    basket = db.value(compose("select antecedent from rules order by len(antecedent) desc, rule_id limit 1"))
+            return mine(lines)[0]
+    cut = db.value(compose("select quantile_disc(distinct basket, 0.99) from {}", lines))
+    old = db.step("old", compose("from {} where basket <= {}", lines, cut))
+    added = db.step("added", compose("from {} where basket > {}", lines, cut))
+    _, previous, _ = mine(old, target=Name("rules"))
     with clock:
-        return len(db.rows(compose("from recommend([{}])", basket)))
+        count, _, notes = mine(lines, target=Name("rules"), previous=previous, added=added)
+    assert notes == ["Updated from the new baskets."]
+    return count
 
 
-def rule_cases(workload, count, confidence, is_lower):
-    task = workload, count, confidence
-    peers = {f"pyfim {miner}": partial(pyfim, *task, miner) for miner in ("fpgrowth", "eclat")}
-    miners = ["fpgrowth"] if is_lower else ["fpgrowth", "eclat"]  # at low supports its eclat is far behind
-    peers |= {f"rusket {miner}": partial(rusket, *task, miner) for miner in miners}
-
-    def case(title, algorithm, peers, target, large):
-        return Case(
-            f"Rules, {workload}, count {count}, {title}",
-            partial(ours, *task, algorithm),
-            peers,
-            target,
-            partial(isclose, rel_tol=0.01),  # the peers compare confidence in floats, and so lose some ties
-            partial(prepare, workload),
-            large,
-        )
-
-    yield case("fpgrowth", "fpgrowth", peers, "3×", is_lower)
-    if workload in RETAIL:
-        yield case("SQL", "auto", peers, "0.5×; mean 2×", is_lower)
-    if workload in RETAIL and not is_lower:
-        yield case("SQL against mlxtend", "auto", {"mlxtend": partial(mlxtend, *task)}, "20×", True)
-
+RECOMMENDER = Work("", "rules", T10, {"min_count": 100, "top": 100_000}, "")
+FIFTY_MILLION = Input("50M lines in 2 GB", partial(journey, "product_id", 36), "memory_limit: 2GB")
 
 CASES = [
-    *(
-        case
-        for workload, (higher, lower, confidence) in (RETAIL | DENSE).items()
-        for count in (higher, lower)
-        for case in rule_cases(workload, count, confidence, count == lower)
-    ),
+    *through_every_interface(Input("43,000 lines", groceries), 20, 9835),
+    *through_every_interface(Input("14M lines", partial(journey, "product_type", 10)), 4680, 1_541_000, large=True),
+    *benchmark_cases(),
+    *shape_cases(),
     Case(
-        "Rules, update with 1% new baskets",
+        "rules, update with 1% new baskets",
+        PYTHON,
         partial(update, False),
         {"mining afresh": partial(update, True)},
         "5×",
-        prepare=partial(prepare, "Complete Journey types"),
+        prepare=TYPES.prepare,
     ),
-    Case("recommend over 100,000 rules", recommend, target="30 ms", prepare=partial(prepare, "T10I4D100K")),
-    Case(
-        "Rules, 50M lines in 2 GB, SQL",
-        partial(ours, "50M lines", 5000, 0.1, "auto", memory_limit="2GB"),
-        prepare=partial(prepare, "50M lines"),
-        large=True,
+    RECOMMENDER.own_macro(
+        "recommend, from 100,000 rules", "from lab.result_recommend([39, 704, 825])", "count(*)", {}, target="0.03 s"
     ),
+    replace(work(FIFTY_MILLION, 5000, 0.1, large=True), peers={}).in_python(),
 ]

@@ -13,7 +13,7 @@ from functools import partial
 import duckdb
 
 from benchmarks.data import WORK, complete_journey
-from benchmarks.runner import Case
+from benchmarks.runner import PYTHON, Case
 from warehouse import Warehouse
 from warehouse.engine.render import Name, compose
 
@@ -90,6 +90,7 @@ def case(method, item, copies, *, with_mllib=True):
     peers = {"MLlib FPGrowth": partial(mllib, *given)} if with_mllib else {}
     return Case(
         f"{method} on Spark, Complete Journey by {item}, ×{copies}",
+        PYTHON,
         partial(on_spark, *given),
         peers | {"ours on DuckDB": partial(mined, *given)},
         target="2× MLlib" if with_mllib else "",
