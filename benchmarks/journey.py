@@ -62,8 +62,10 @@ class Exports:
         numbered.project(f"* replace ({self.product_id} as product_id) {extra}").project(keyed).to_table("lines")
         for back in range(self.years):
             lines = _shifted(db.table("lines"), -back).project(f"*, {2017 - back} as year")
-            for (file,) in lines.project(self.file).distinct().fetchall():
-                rows = lines.filter(f"{self.file} = '{file}'").project("* exclude (year, number)")
+            db.execute("drop table if exists filed")
+            lines.project(f"*, {self.file} as file").order("file, number").to_table("filed")
+            for (file,) in db.sql("select distinct file from filed").fetchall():
+                rows = db.table("filed").filter(f"file = '{file}'").project("* exclude (file, year, number)")
                 rows.write_csv(str(self.folder / f"transactions_{file}.csv"))
         day = db.table("lines").filter("transaction_timestamp::date = '2017-06-01'").project("* exclude (number)")
         _shifted(day, 1).write_csv(str(self.folder / "new_day"))
@@ -97,8 +99,12 @@ class Project:
             self.command, self.marts = [DBT, "run", "--quiet"], self.folder / "models"
             query = (self.marts / "activity.sql").read_text()
             (self.marts / "activity.sql").unlink()
-            for model, last in (("lines", "coupon_disc\n"), ("fact_sales", "coupon_disc\n")):
-                self.edit(f"models/{model}.sql", last, "".join(f"{name}, " for name in exports.extra) + last)
+            for model in ("lines", "fact_sales"):
+                self.edit(f"models/{model}.sql", "coupon_disc\n", ", ".join(["coupon_disc", *exports.extra]) + "\n")
+            typed = "".join(f", {name}: 'bigint'" for name in exports.extra)
+            self.edit("models/lines.sql", "'timestamp'", f"'timestamp'{typed}")
+            if exports.product_key != "product_id":
+                self.edit("models/lines.sql", "product_id: 'bigint'", "product_id: 'varchar'")
         else:
             shutil.copytree(EXAMPLE / "etl", self.folder / "etl", dirs_exist_ok=True)
             self.command, self.marts = [WAREHOUSE, "run"], self.folder / "marts/households"

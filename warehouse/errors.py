@@ -48,7 +48,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
         return f'Did you mean "{names[nearest[0]]}"?'
     if not names:
         return "There are none."
-    shown = list(names.values())
+    shown = [name if any(map(str.isalnum, name)) else f'"{name}"' for name in names.values()]
     return f"Choose from: {', '.join(shown[:30])}{', …' if shown[30:] else '.'}"
 
 

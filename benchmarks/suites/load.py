@@ -68,7 +68,7 @@ def with_python(case):
     yield Case(case.name, PYTHON, ours, case.peers, prepare=case.prepare, large=case.large)
 
 
-MANY_FILES = Exports("1.5M lines in 5,000 files", file="'part' || number // 294")
+MANY_FILES = Exports("1.5M lines in 5,000 files", file="number // 294 + 10000")
 FIFTY = Exports("50M lines in 2 GB", years=34)
 SHAPES = [
     Exports("1.5M lines in 365 files", file="least(transaction_timestamp::date, date '2017-12-31')"),

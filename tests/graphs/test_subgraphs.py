@@ -44,7 +44,6 @@ def brute_force(edges, label, directed, by_graph):
 @pytest.mark.parametrize("by_graph", [False, True])
 def test_agrees_with_brute_force(wh, monkeypatch, by_graph, directed, seed):
     monkeypatch.setattr(matching, "PATIENCE", [10**6, 100, 0][(seed + directed) % 3])  # interpreted, both, compiled
-    matching._count.compiled.cache_clear()
     pick = random.Random(seed)
     graphs, nodes, size = (3, 5, 7) if by_graph else (1, 8, 16)
     label = {(g, n): pick.choice("CCO"[: seed + 1]) for g in range(graphs) for n in range(nodes)}

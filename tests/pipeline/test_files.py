@@ -107,6 +107,12 @@ def test_unload_brings_back_what_a_file_superseded(shop):
     assert shop.amounts() == [(1, 10), (2, 99)]
     with pytest.raises(UsageError, match=r'Did you mean "data/sales_\d.csv"'):
         shop.wh.unload("data/sales_9.csv")
+    with pytest.raises(UsageError, match="nothing to undo"):
+        shop.wh.unload("data/sales_2.csv", undo=True)
+    shop.wh.unload("data/sales_2.csv")
+    with pytest.raises(UsageError, match=r"unloaded already\. Add --undo"):
+        shop.wh.unload("data/sales_2.csv")
+    assert "failed" not in [run["status"] for run in shop.wh.status()["runs"]]
 
 
 def test_a_full_refresh_does_not_drop_rows_it_cannot_read_again(shop):

@@ -41,6 +41,8 @@ def _about(
 def program() -> None:
     """The installed command. Most of what it allocates is modules, so collecting garbage would only slow it."""
     gc.set_threshold(200_000)
+    # pyarrow imports pandas wherever it is installed, which takes a quarter of a small command's time.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     keep_interrupts()
     try:
         main()

@@ -11,6 +11,21 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+class Usage:
+    """A method's first job in a process, if small, does without the compiler. One that comes again repays it."""
+
+    def __init__(self) -> None:
+        self.methods: set[str] = set()
+        self.is_repeat = False
+
+    def begin(self, method: str) -> None:
+        self.is_repeat = method in self.methods
+        self.methods.add(method)
+
+
+usage = Usage()
+
+
 def kernel(**options: Any) -> Callable[[F], F]:
     """Compiles a function on first use, and caches it: in the user's cache if the package is read-only."""
     import numba  # a third of a second, which those who only want threads are spared

@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
+from warehouse.mining.compiled import kernel, usage
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 FEW_STEPS = 400_000  # of an innermost loop: the interpreter takes these in about the time that importing numba does
@@ -20,13 +22,9 @@ class Loop(Generic[F]):
         self.interpreted = cast(F, lambda *arguments: _quietly(function, arguments))
         self.compiled = cache(lambda: _compile(function, options))
 
-    @property
-    def is_compiled(self) -> bool:
-        return self.compiled.cache_info().currsize > 0
-
     def for_steps(self, steps: int) -> F:
         """The form that suits a job of so many steps in all."""
-        return self.interpreted if steps <= FEW_STEPS else self.compiled()
+        return self.interpreted if steps <= FEW_STEPS and not usage.is_repeat else self.compiled()
 
 
 def loop(**options: Any) -> Callable[[F], Loop[F]]:
@@ -51,8 +49,6 @@ def _quietly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 def _compile(function: F, options: dict[str, Any]) -> F:
     from numba.extending import register_jitable
-
-    from warehouse.mining.compiled import kernel
 
     with _registering:
         while _subroutines:

@@ -1,5 +1,6 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -140,6 +141,8 @@ def renaming_notes(given: Mapping[str, Name]) -> list[str]:
 @contextmanager
 def extra(name: str) -> Iterator[None]:
     """Wraps the imports that only an extra provides."""
+    if sys.modules.get("pandas", True) is None:  # the command keeps it out, but these libraries need it
+        del sys.modules["pandas"]
     try:
         yield
     except ModuleNotFoundError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from warehouse.engine import publish
 from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session, explained
-from warehouse.errors import UsageError, WarehouseError, suggest
+from warehouse.errors import WarehouseError, suggest
 from warehouse.mining import registry
 from warehouse.pipeline import catalog, graph, meta
 from warehouse.pipeline.disk import Disk
@@ -19,7 +19,7 @@ from warehouse.pipeline.mart_files import MartFileStep
 from warehouse.pipeline.meta import Record
 from warehouse.pipeline.parsed import RememberingTables
 from warehouse.pipeline.step import SHARED, Run, Step
-from warehouse.pipeline.summary import Built, Request, Summary
+from warehouse.pipeline.summary import Built, MistakenRequest, Request, Summary
 from warehouse.project.load import load_project
 from warehouse.project.project import Project, folded
 
@@ -92,11 +92,14 @@ def _holding(database: Path, reader: Session, request: Request) -> Iterator[publ
 
 
 def _check_named_file(run: Run) -> None:
-    for file, unloaded in ((run.request.unload, False), (run.request.reload, True)):
-        loads = [load for load in run.loads if (load.status == "unloaded") == unloaded]
-        if file and not loads_of(run, loads, file):
-            state = "unloaded" if unloaded else "loaded"
-            raise UsageError(f"No {state} file is called {file}. {suggest(file, (load.path for load in loads))}")
+    if not (file := run.request.unload or run.request.reload):
+        return
+    if not (loads := loads_of(run, run.loads, file)):
+        raise MistakenRequest(f"No loaded file is called {file}. {suggest(file, (load.path for load in run.loads))}")
+    if run.request.unload and all(load.status == "unloaded" for load in loads):
+        raise MistakenRequest(f"{loads[0].path} is unloaded already. Add --undo to load it again.")
+    if run.request.reload and all(load.status != "unloaded" for load in loads):
+        raise MistakenRequest(f"{loads[0].path} is loaded, so there is nothing to undo.")
 
 
 def _plan(run: Run, steps: list[Step]) -> list[tuple[Step, str]]:

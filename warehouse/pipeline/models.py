@@ -39,6 +39,7 @@ class ModelStep(Step):
             "engine": self.model.settings.engine,
             "options": self.options.model_dump(mode="json"),
             **declared_sql(project, self._users_sql),
+            "sql": str(self.outside or self.model.input.sql),  # without `where`, which is among the options
         }
 
     def is_volatile(self) -> bool:

@@ -10,7 +10,7 @@ from warehouse.engine.progress import Progress
 from warehouse.errors import DataError, UsageError, WarehouseError
 from warehouse.pipeline import runlog
 from warehouse.pipeline.disk import Disk
-from warehouse.pipeline.summary import Request, Summary
+from warehouse.pipeline.summary import MistakenRequest, Request, Summary
 
 
 def run(directory: Path, request: Request, progress: Progress) -> Summary:
@@ -34,7 +34,7 @@ def run(directory: Path, request: Request, progress: Progress) -> Summary:
             build(database, disk, request, progress, summary)
     except WarehouseError as error:
         summary.errors.append(error)
-    if request.dry_run:
+    if request.dry_run or any(isinstance(error, MistakenRequest) for error in summary.errors):
         return summary
 
     # The user's commands may read the log, as a report does.

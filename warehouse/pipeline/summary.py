@@ -4,7 +4,11 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import UsageError, WarehouseError
+
+
+class MistakenRequest(UsageError):
+    """A request that names the wrong thing. It is no failed run, so it is not logged, and raises no alarm."""
 
 
 @dataclass(frozen=True)

@@ -110,9 +110,8 @@ def _stored_model(db: Session, record: Record, anchor: str, room: int) -> Sectio
     }
 
     def source() -> Name:
-        udfs.register_for(db, record.declaration["sql"])
-        query = record.declaration["sql"].removesuffix(f" -- where {options['where']}")
-        return db.view("input", parse.select(query))
+        udfs.register_for(db, f"{record.declaration['sql']} {options['where']}")
+        return db.view("input", parse.select(record.declaration["sql"]))
 
     blocks: list[Block] = []
     if record.stale_because:

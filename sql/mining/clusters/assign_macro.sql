@@ -4,8 +4,13 @@
 {% macro gaps(center) -%}
 [{% for argument in arguments %}pow(abs({{ argument }}::double - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, {{ 1 if metric == "chebyshev" else power }}), {% endfor %}]
 {%- endmacro %}
+{% macro point(values) -%}
+[{% for value in values %}({{ value }}::double - {{ origin[loop.index0] }}) / {{ spreads[loop.index0] }}, {% endfor %}]
+{%- endmacro %}
 {% macro distance(center) %}
-{% if metric == "haversine" %}
+{% if metric == "euclidean" %}
+list_distance({{ point(arguments) }}, {{ point(center) }})
+{% elif metric == "haversine" %}
 pow(sin(radians({{ arguments[0] }}::double - {{ center[0] }}) / 2), 2)
 + cos(radians({{ arguments[0] }}::double)) * cos(radians({{ center[0] }}))
 * pow(sin(radians({{ arguments[1] }}::double - {{ center[1] }}) / 2), 2)

@@ -5,6 +5,8 @@ from pydantic import Field
 from warehouse.mining.clusters.options import Medoids
 from warehouse.mining.method import Job, Result
 
+SEARCHED_ROWS = 50_000  # among more, the restarts run on a sample, and only the best goes on to all the rows
+
 
 class Clarans(Medoids):
     restarts: int = Field(2, ge=1, le=1000, description="How many searches to make. The best one is kept.")
@@ -20,8 +22,9 @@ def clarans(job: Job, options: Clarans) -> Result:
     """
     import numpy as np
 
+    from warehouse.mining.clusters.features import some
     from warehouse.mining.clusters.partition import Centers, InMemory
-    from warehouse.mining.clusters.swaps import Searches
+    from warehouse.mining.clusters.swaps import Search, Searches
 
     partition = InMemory(job, options)
     tried = min(partition.count, 10 * options.max_neighbors)  # roughly, by one search
@@ -29,10 +32,15 @@ def clarans(job: Job, options: Clarans) -> Result:
 
     def fit(k: int) -> Centers:
         random = np.random.default_rng(options.seed)
-        ends = (
-            searches.start(k, random).improved(random.permutation(partition.count), options.max_neighbors)
-            for _ in range(options.restarts)
-        )
-        return min(ends, key=lambda search: search.cost).centers(partition)
+        drawn = some(partition.count, SEARCHED_ROWS, random)
+
+        def improved(search: Search) -> Search:
+            return search.improved(random.permutation(len(search.rows)), options.max_neighbors)
+
+        ends = (improved(Search(searches, searches.rows[drawn], ()).filled(k, random)) for _ in range(options.restarts))
+        best = min(ends, key=lambda search: search.cost)
+        if len(drawn) < partition.count:
+            best = improved(searches.start(k, random, drawn[best.medoids]))
+        return best.centers(partition)
 
     return partition.result(fit)

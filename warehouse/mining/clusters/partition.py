@@ -101,6 +101,7 @@ class Partition(ABC):
             values=[compose("{}[{}]", features.spare, place + 1) for place in range(len(values))],
             numbers=numbers.tolist(),
             centers=values.T.tolist(),
+            origin=self.space.center.tolist(),
             spreads=self.space.divisors.tolist(),
             metric=self.space.metric,
             power=self.space.power,
