@@ -39,3 +39,14 @@ def test_the_options_of_methods_import_nothing_heavy():
     modules = imported_by("from warehouse.cli import main; main(['mine', '--help'])")
     assert "warehouse.mining.patterns.rules" in modules
     assert not modules & {"numpy", "pyarrow", "numba", "scipy", "sklearn", "sqlglot"}
+
+
+def test_the_command_imports_pandas_only_for_the_libraries_that_need_it():
+    def mined(*arguments):
+        words = ["warehouse", "mine", *arguments, "select i as t, i % 7 + i % 5 as v from range(70) t(i)"]
+        return imported_by(f"sys.argv = {words}; from warehouse.cli import program; program()")
+
+    modules = mined("kmeans", "--columns=t,v", "--k=2")
+    assert "pyarrow" in modules
+    assert not modules & {"pandas", "numba"}
+    assert {"pandas", "statsmodels"} <= mined("decompose", "--time=t", "--value=v", "--season=7")

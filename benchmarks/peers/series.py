@@ -1,5 +1,7 @@
 """Time series. The rows are stored in order, so no peer sorts them."""
 
+import warnings
+
 import numpy as np
 import pyarrow as pa
 
@@ -49,6 +51,7 @@ def periodogram(db):
 def arima(db):
     from statsmodels.tsa.arima.model import ARIMA
 
+    warnings.simplefilter("ignore")
     fits = [ARIMA(row, order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).fit(cov_type="none") for row in _matrix(db)]
     ahead = [fit.get_forecast(12) for fit in fits]
     lower, upper = np.vstack([each.conf_int() for each in ahead]).T

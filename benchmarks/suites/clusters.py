@@ -1,5 +1,6 @@
 """Clustering, scaling and sampling. A clustering counts only if its cost is about as low as the peer's."""
 
+from dataclasses import replace
 from functools import partial
 from math import isclose
 
@@ -70,6 +71,10 @@ def normalize(rows, width):
     return work("normalize", rows, width, {"scale": "zscore"}, answer, rivals, close, "2×")
 
 
+def applied_in_sql(work):
+    return replace(work, name=f"{work.name}, apply: sql", options={**work.options, "apply": "sql"})
+
+
 def sample(rows):
     query = f"from lab.input using sample reservoir({rows // 10} rows) repeatable (0)"
     return work("sample", rows, 8, {"size": rows // 10}, "count(*)", {"plain DuckDB": partial(in_sql, query)})
@@ -135,6 +140,7 @@ CASES = [
     *at_size(SMALL),
     *at_size(LARGE),
     *(make(*shape).in_python() for make in (kmeans, normalize) for shape in ((LARGE, 2), (LARGE, 32), (100_000, 200))),
+    *(applied_in_sql(normalize(LARGE, width)).in_python() for width in (2, 8)),
     dbscan(SMALL, 8, 2.0).in_python(),
     dbscan(1_000_000, 2, 0.04, points=SKEWED).in_python(),
     kmeans(1_000_000, 2, points=SKEWED).in_python(),

@@ -5,6 +5,7 @@ from math import isclose
 
 from benchmarks.inputs import Input
 from benchmarks.interfaces import Work
+from benchmarks.peers import series as peers
 
 MANY = {"time": "t", "value": "v", "series": "s"}
 STL = {"period": 7, "seasonal_deg": 0, "seasonal": 11, "trend": 13, "low_pass": 9, "seasonal_jump": 2, "trend_jump": 2}
@@ -37,8 +38,6 @@ def work(title, count, length, season, options, answer, peers, target="0.87×"):
 
 
 def cases():
-    from benchmarks.peers import series as peers
-
     for days, months, points in ((10, 2, 10_000), (2000, 50, 10_000_000)):
         plain, rival = {"season": 7, "robust": False}, {"statsmodels": partial(peers.stl, STL)}
         yield from work("decompose", days, 728, 7, plain, "stddev(seasonal)", rival).everywhere()

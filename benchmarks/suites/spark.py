@@ -1,4 +1,4 @@
-"""Itemsets and rules on Spark: against MLlib's FPGrowth on the same cluster, and against ourselves on DuckDB.
+"""Itemsets and rules on Spark, beside MLlib's FPGrowth on the same cluster.
 
 Each goes from a Parquet file of lines to stored results, with the JVM started. MLlib makes only rules with one
 item on the right, so everyone is asked for those. Larger inputs are copies of Complete Journey under new basket
@@ -10,12 +10,8 @@ import os
 from contextlib import contextmanager
 from functools import partial
 
-import duckdb
-
 from benchmarks.data import WORK, complete_journey
 from benchmarks.runner import PYTHON, Case
-from warehouse import Warehouse
-from warehouse.engine.render import Name, compose
 
 FOLDER = WORK / "spark"
 URL = os.environ.get("SPARK_MASTER")
@@ -27,17 +23,15 @@ def lines(item, copies):
 
 
 def prepare(item, copies):
+    import duckdb
+
     FOLDER.mkdir(parents=True, exist_ok=True)
     if not lines(item, copies).exists():
-        query = compose(
-            "select basket_id::bigint * 1000 + copy as basket, {} as item "
-            "from range({}) as copies (copy), {} left join {} using (product_id) order by copy, basket",
-            Name(item),
-            copies,
-            complete_journey("transactions"),
-            complete_journey("products"),
-        )
-        duckdb.sql(query.text).write_parquet(str(lines(item, copies)))
+        duckdb.sql(f"""
+            select basket_id::bigint * 1000 + copy as basket, {item} as item
+            from range({copies}) as copies (copy), '{complete_journey("transactions")}'
+            left join '{complete_journey("products")}' using (product_id)
+            order by copy, basket""").write_parquet(str(lines(item, copies)))
 
 
 @contextmanager
@@ -53,17 +47,15 @@ def cluster():
             spark.stop()
 
 
-def mined(method, item, copies, clock, **engine):
-    options = {"min_confidence": CONFIDENCE, "max_consequent": 1} if method == "rules" else {}
-    wh = Warehouse(FOLDER)
-    with clock:
-        found = wh.mine(method, lines(item, copies), min_count=COUNT * copies, **options, **engine)
-    return found.count("*").fetchall()[0][0]
-
-
 def on_spark(method, item, copies, clock):
+    from warehouse import Warehouse
+
+    options = {"min_confidence": CONFIDENCE, "max_consequent": 1} if method == "rules" else {}
+    options |= {"engine": "spark", "spark_url": URL, "spark_folder": str(FOLDER)}
     with cluster():
-        return mined(method, item, copies, clock, engine="spark", spark_url=URL, spark_folder=str(FOLDER))
+        with clock:
+            found = Warehouse(FOLDER).mine(method, lines(item, copies), min_count=COUNT * copies, **options)
+        return len(found)
 
 
 def mllib(method, item, copies, clock):
@@ -85,22 +77,17 @@ def mllib(method, item, copies, clock):
         return spark.read.parquet(out).count()
 
 
-def case(method, item, copies, *, with_mllib=True):
+def case(method, item, copies):
     given = (method, item, copies)
-    peers = {"MLlib FPGrowth": partial(mllib, *given)} if with_mllib else {}
     return Case(
         f"{method} on Spark, Complete Journey by {item}, ×{copies}",
         PYTHON,
         partial(on_spark, *given),
-        peers | {"ours on DuckDB": partial(mined, *given)},
-        target="2× MLlib" if with_mllib else "",
+        {"MLlib": partial(mllib, *given)},
+        target="2×",
         prepare=partial(prepare, item, copies),
         large=True,
     )
 
 
-CASES = [
-    *(case(method, "product_type", copies) for copies in (1, 10) for method in ("itemsets", "rules")),
-    *(case("rules", "product_id", copies) for copies in (1, 10)),
-    case("rules", "product_id", 100, with_mllib=False),
-]
+CASES = [case("rules", "product_id", 1), case("rules", "product_id", 10), case("itemsets", "product_type", 1)]

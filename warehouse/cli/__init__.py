@@ -1,6 +1,7 @@
 """The `warehouse` command. Commands import what they need when they run, to keep start-up short."""
 
 import gc
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -10,6 +11,7 @@ import typer
 import warehouse
 from warehouse.cli import cube, mine, run, serve, start
 from warehouse.cli.interrupts import keep_interrupts
+from warehouse.engine.extras import keep_pandas_out
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -41,8 +43,9 @@ def _about(
 def program() -> None:
     """The installed command. Most of what it allocates is modules, so collecting garbage would only slow it."""
     gc.set_threshold(200_000)
-    # pyarrow imports pandas wherever it is installed, which takes a quarter of a small command's time.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a table's frame and text, in a locale that lacks their letters
+    keep_pandas_out()
     keep_interrupts()
     try:
         main()

@@ -5,7 +5,6 @@ the same in finalizers and in callbacks from C. In those places the signal is se
 """
 
 import _thread
-import gc
 import os
 import signal
 import sys
@@ -32,8 +31,8 @@ def _on_signal(_: int, frame: FrameType | None) -> None:
 def _stop_queries() -> None:
     """DuckDB notices the signal, but then waits for whatever task its other threads are in, however long."""
     if engine := sys.modules.get("warehouse.engine.session"):
-        for session in (each for each in gc.get_objects() if type(each) is engine.Session):
-            with suppress(Exception):  # it is closed, or not yet open
+        for session in list(engine.SESSIONS):
+            with suppress(Exception):  # it is closed
                 session.connection.interrupt()
 
 

@@ -29,8 +29,8 @@ def emit(rows: DuckDBPyRelation | None, format: str, output: Path | None) -> Non
             with TemporaryDirectory() as folder:
                 path = Path(folder) / "rows"
                 files.PRINTERS[format](rows, path)
-                with path.open(encoding="utf-8", newline="") as text:
-                    shutil.copyfileobj(text, sys.stdout)
+                with path.open("rb") as printed:  # UTF-8, whatever the locale
+                    shutil.copyfileobj(printed, sys.stdout.buffer)
 
 
 def _show(rows: DuckDBPyRelation) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 from uuid import uuid4
+from weakref import WeakSet
 
 import duckdb
 from duckdb.func import ARROW, SPECIAL
@@ -16,6 +17,8 @@ from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
 CATALOG = Name("_warehouse")
 STORAGE_VERSION = "v1.0.0"  # what the DuckDB 1.x inside BI drivers can open
 ROW_GROUP = 61_440  # half the usual, so that threads share the compression of a dimension too
+
+SESSIONS: "WeakSet[Session]" = WeakSet()  # for Ctrl-C to interrupt
 
 
 class Session:
@@ -40,6 +43,7 @@ class Session:
             config["threads"] = threads
         self.connection = duckdb.connect(config=config)
         self.connection.execute(compose("set enable_progress_bar = false; set timezone = {}", timezone).text)
+        SESSIONS.add(self)
         self.timezone = timezone
         self.script: list[Sql] = []
         self.uses_python = False  # whether the script leans on something that the stock shell lacks

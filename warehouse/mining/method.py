@@ -1,8 +1,6 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -11,7 +9,7 @@ from pydantic import Field
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
-from warehouse.errors import OptionError, UsageError, suggest
+from warehouse.errors import OptionError, suggest
 from warehouse.project.declaration import Declaration, Several
 
 # Options of these types name columns of the input. They are checked before the method is called,
@@ -136,20 +134,6 @@ def renaming_notes(given: Mapping[str, Name]) -> list[str]:
         for wanted, name in given.items()
         if name.last != wanted
     ]
-
-
-@contextmanager
-def extra(name: str) -> Iterator[None]:
-    """Wraps the imports that only an extra provides."""
-    if sys.modules.get("pandas", True) is None:  # the command keeps it out, but these libraries need it
-        del sys.modules["pandas"]
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"This needs {error.name}, which comes with the {name} extra. "
-            f'In a checkout of Lodestar, run: pip install ".[{name}]"'
-        ) from None
 
 
 def spelled_loosely(name: str) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote as percent_encoded
 
+from warehouse.engine.extras import extra
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.method import extra
 from warehouse.project.databases import DatabaseSource
 
 AT_EDGE = "_at_edge"  # 'yes' in the rows that the next fetch will bring again

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from warehouse.engine.extras import extra
 from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
-from warehouse.mining.method import extra
 from warehouse.project.marts import Query, is_parquet
 from warehouse.project.project import Project
 from warehouse.project.settings import SparkSettings

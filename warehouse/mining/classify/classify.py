@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from warehouse.engine.extras import extra
 from warehouse.engine.render import compose, render
-from warehouse.mining.method import Column, Columns, Job, Options, Result, Seed, extra, renaming_notes
+from warehouse.mining.method import Column, Columns, Job, Options, Result, Seed, renaming_notes
 
 
 class Classify(Options):

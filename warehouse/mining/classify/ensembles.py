@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse.engine.extras import extra
 from warehouse.mining.classify.boosting import Booster, EasyEnsemble
-from warehouse.mining.method import extra
 
 if TYPE_CHECKING:
     from warehouse.mining.classify.classify import Classify

@@ -5,11 +5,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
+from warehouse.engine.extras import extra
 from warehouse.engine.render import Name
 from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.graphs.edges import Graph
 from warehouse.mining.graphs.matrix import adjacency
-from warehouse.mining.method import Job, extra
+from warehouse.mining.method import Job
 
 Labels = NDArray[np.int64]
 

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from warehouse.engine.extras import extra
 from warehouse.engine.render import Sql
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.method import Job, Result, extra
+from warehouse.mining.method import Job, Result
 from warehouse.mining.series.clock import SEASONS
 from warehouse.mining.series.options import Seasonality, SeriesOptions
 from warehouse.project.declaration import Several

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from warehouse.mining.method import extra
+from warehouse.engine.extras import extra
 from warehouse.mining.series.timeline import Floats
 
 if TYPE_CHECKING:
