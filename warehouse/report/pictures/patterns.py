@@ -26,11 +26,11 @@ def rules(model: Model) -> Iterator[Block]:
 
 
 def itemsets(model: Model) -> Iterator[Block]:
-    yield from _patterns(model, "Itemsets", "items", "size")
+    yield from _patterns(model, "Itemsets", "items")
 
 
 def sequences(model: Model) -> Iterator[Block]:
-    yield from _patterns(model, "Patterns", "pattern", "size")
+    yield from _patterns(model, "Patterns", "pattern")
     if model.db.count(model.sides["rules"]):
         yield _rule_table(model, model.sides["rules"])
 
@@ -51,18 +51,18 @@ def _rule_table(model: Model, table: Name) -> Table:
     )
 
 
-def _patterns(model: Model, title: str, pattern: str, size: str) -> Iterator[Block]:
-    frame = _sample(model, model.main, title.lower(), ["count", size])
-    query = compose("select {} as size, count(*) as count from {} group by 1 order by 1", Name(size), model.main)
+def _patterns(model: Model, title: str, pattern: str) -> Iterator[Block]:
+    frame = _sample(model, model.main, title.lower(), ["count", "size"])
+    query = compose("select size, count(*) as count from {} group by 1 order by 1", model.main)
     sizes = frames.whole(model.db, query)
     yield Figures({title: frame.total, "Most items in one": sizes.rows[-1][0]})
     yield Table(
         title,
         frame,
         filters=[*_groups(frame, pattern), pattern],
-        minimums=[size, "support"],
+        minimums=["size", "support"],
         charts=[
-            Chart("bars", "Support", settings={"label": pattern, "value": "support", "group": size}, half=True),
+            Chart("bars", "Support", settings={"label": pattern, "value": "support", "group": "size"}, half=True),
             Chart("sizes", f"All {title.lower()}, by number of items", {"sizes": sizes}, half=True),
         ],
     )

@@ -34,6 +34,8 @@ def published_stars(db: Session, facts: Sequence[str]) -> Stars:
 
 def star_of(db: Session, name: str, declaration: Mapping[str, Any], memory: Mapping[str, Any]) -> Star:
     """A fact, from its row of meta.steps."""
+    if "joins" not in memory:
+        raise UsageError("An earlier version of Lodestar built this file. Use `warehouse run` to bring it up to date.")
     return Star(
         name,
         types=db.columns(wide_view(name)),
