@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 WAREHOUSE = Path(sys.executable).with_name("warehouse")
 INTERFACES = PYTHON, COMMAND, MODEL, MACRO = "Python", "Command", "Declared model", "Stored macro"
-SLOW = 10.0  # seconds; a contender slower than this is timed on its first run alone
+SLOW = 15.0  # seconds; a contender slower than this is timed on its first run alone
 MOST_ROUNDS = 9
 
 

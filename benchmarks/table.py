@@ -28,7 +28,7 @@ def cell(results: dict[str, Trial]) -> str:
 def record(case: Case, results: dict[str, Trial], every_case: Iterable[Case]) -> None:
     """Rewrites one cell. Cells whose case is gone are dropped."""
     before, _, rest = PAGE.read_text("utf-8").partition(HEADER)
-    table, gap, after = rest.partition("\n\n")
+    table, after = re.fullmatch(r"(?s)((?:\|[^\n]*\n)*)(.*)", rest).groups()
     parsed = (dict(zip(COLUMNS, line.split("|")[1:-1], strict=True)) for line in table.splitlines())
     cells = {(row["Work"].strip(), through): row[through].strip() for row in parsed for through in INTERFACES}
     cells[case.name, case.through] = cell(results)
@@ -38,8 +38,8 @@ def record(case: Case, results: dict[str, Trial], every_case: Iterable[Case]) ->
         if text := cells.get((each.name, each.through)):
             row = rows.setdefault(each.name, {"Work": each.name})
             row |= {each.through: text, "Target": row.get("Target") or each.target}
-    lines = [f"| {' | '.join(row.get(column, '') for column in COLUMNS)} |" for row in rows.values()]
-    PAGE.write_text(before + HEADER + "\n".join(sorted(lines, key=_worst_ratio)) + (gap + after or "\n"), "utf-8")
+    lines = [f"| {' | '.join(row.get(column, '') for column in COLUMNS)} |\n" for row in rows.values()]
+    PAGE.write_text(before + HEADER + "".join(sorted(lines, key=_worst_ratio)) + after, "utf-8")
 
 
 def _worst_ratio(line: str) -> float:
