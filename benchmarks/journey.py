@@ -76,7 +76,7 @@ def _shifted(lines, years):
     return lines.project(f"* replace (basket_id + {abs(years) * 10**11 + years} as basket_id, {time})")
 
 
-SMALL = Exports("15,000 lines", where="household_id % 100 = 7")
+SMALL = Exports("18,000 lines", where="household_id % 100 = 7")
 YEAR = Exports("1.5M lines")
 DECADE = Exports("15M lines", years=10)
 

@@ -58,7 +58,7 @@ def medoids(method, rows, width, **details):
 
 
 def dbscan(rows, width, eps, **details):
-    """In 8 columns the dbscan package misses core points. On millions, scikit-learn takes 30 times as long as it."""
+    """In 8 columns the dbscan package misses core points. On millions, scikit-learn is far behind it."""
     rivals = {"dbscan": partial(peers.pypi_dbscan, eps)} if width == 2 else {}
     if rows <= SMALL:
         rivals["scikit-learn"] = partial(peers.sklearn_dbscan, eps)

@@ -70,7 +70,7 @@ def through_every_interface(lines, count, baskets, **details):
     for confidence, macro in ((None, "frequent_itemsets({})"), (0.5, "association_rules({}, 0.5)")):
         each = work(lines, count, confidence, **details)
         if details:
-            each = replace(each, peers={"rusket": each.peers["rusket"]})  # pyfim takes three times as long here
+            each = replace(each, peers={"rusket": each.peers["rusket"]})  # pyfim is far behind on these lines
         yield each.as_macro("from " + macro.format(f"'lab.input', 'basket', 'item', {share}"))
         yield from each.everywhere()
     yield from by_fpgrowth(each).everywhere()

@@ -84,6 +84,12 @@ def test_one_giant_basket_is_no_explosion(itemsets, kind):
     assert itemsets(source, min_count=3, kind=kind) == expected
 
 
+def test_a_very_deep_explosion_is_refused(itemsets, algorithm):
+    with pytest.raises(DataError, match="limit of 1,000 itemsets"):
+        source = "select b as basket, i as item from range(2) a(b), range(20000) t(i)"
+        itemsets(source, min_count=2, max_patterns=1000, algorithm=algorithm)
+
+
 def test_too_many_pairs_are_refused(itemsets, lines, shop):
     with patch.multiple(pairs, NEVER_LONG=7, MAX_PAIRS=100), pytest.raises(DataError, match="algorithm to fpgrowth"):
         itemsets(lines(shop(100)), min_count=1)

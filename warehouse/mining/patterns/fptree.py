@@ -13,6 +13,7 @@ FIRST, END, WEIGHT = range(3)  # the columns of tree nodes
 REACHED = 2
 FREQUENT, CLOSED, MAXIMAL = range(3)
 NO_ROWS = -1
+LONGEST = 32  # a longer itemset has more subsets than any limit allows
 
 
 @kernel()
@@ -169,6 +170,8 @@ def mine_base(
         for word in range(words):
             count += _ones(bits[slot, word])
         size = 1 if parent == NO_ROWS else found[parent, SIZE] + 1
+        if kind == FREQUENT and size > LONGEST:
+            return found, rows, -1
         last, top, later = rows, high, high
         found[last, PARENT], found[last, ITEM], found[last, SIZE] = parent, items[slot], size
         is_new = True
