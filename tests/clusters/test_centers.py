@@ -179,3 +179,11 @@ print("numba" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "False"
+
+
+def test_clarans_goes_on_from_a_sample_to_all_the_rows(wh, monkeypatch):
+    """With patience for every row, it must end where no swap helps: at the middle of each group."""
+    monkeypatch.setattr("warehouse.mining.clusters.clarans.SEARCHED_ROWS", 30)
+    rows = "select 1000 * (i // 101) + i % 101 as x from range(303) t(i)"
+    centers = wh.mine("clarans", rows, columns="x", k=3, scale="none", max_neighbors=303, result="centers")
+    assert sorted(centers.select("x, size").fetchall()) == [(50, 101), (1050, 101), (2050, 101)]
