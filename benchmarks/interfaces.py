@@ -10,11 +10,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from math import isclose
 from pathlib import Path
 from typing import Any
 
 from benchmarks.data import WORK
 from benchmarks.inputs import Input
+from benchmarks.peers import in_sql, opened
 from benchmarks.runner import COMMAND, MACRO, MODEL, PYTHON, WAREHOUSE, Case, Clock, untimed
 
 OUTPUT = WORK / "output.parquet"
@@ -48,10 +50,8 @@ class Work:
     def own_macro(self, name: str, query: str, answer: str, peers: Mapping[str, str], **details: Any) -> Case:
         """A query that calls a macro which this model stores, beside queries that do without."""
         file = WORK / "model/warehouse.duckdb"
-        ours, others = (
-            partial(_macro, file, query, answer),
-            {name: partial(_macro, file, each, answer) for name, each in peers.items()},
-        )
+        ours = partial(_macro, file, query, answer)
+        others = {peer: partial(_macro, file, each, answer) for peer, each in peers.items()}
         return Case(name, MACRO, ours, others, prepare=partial(built, self), large=self.large, **details)
 
     def _peers(self, way: Callable[..., Any]) -> dict[str, Any]:
@@ -76,6 +76,15 @@ def flags(options: Mapping[str, Any]) -> Iterator[str]:
             yield f"--{flag}" if value else f"--no-{flag}"
         else:
             yield f"--{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"
+
+
+def within(tolerance: float) -> Callable[[Any, Any], bool]:
+    """Answers agree if each figure is within this share of the other's."""
+    return partial(_are_close, tolerance)
+
+
+def _are_close(tolerance: float, ours: Any, theirs: Any) -> bool:
+    return all(isclose(one, other, rel_tol=tolerance) for one, other in zip(ours, theirs, strict=True))
 
 
 def unlike(ours: Any, theirs: Any) -> bool:
@@ -106,14 +115,10 @@ def _model(work: Work, clock: Clock) -> Any:
 
 
 def _macro(file: Path, query: str, answer: str, clock: Clock) -> Any:
-    from benchmarks.peers import in_sql
-
     return _library(partial(in_sql, query), file, answer, clock)
 
 
 def _library(peer: Callable[..., Any], file: Path, answer: str, clock: Clock) -> Any:
-    from benchmarks.peers import opened
-
     with opened(file) as db:
         db.execute(READ_THROUGH).fetchall()
         with clock:

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
-from math import isclose
 
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work, unlike
+from benchmarks.interfaces import Work, unlike, within
 from benchmarks.peers import clusters as peers
 from benchmarks.peers import in_sql
 from benchmarks.peers.clusters import K
@@ -33,10 +32,6 @@ def blobs(rows, width, evenness=5.0):
 
 def as_cheap(slack, ours, theirs):
     return ours[0] <= theirs[0] * (1 + slack)
-
-
-def close(ours, theirs):
-    return all(map(partial(isclose, rel_tol=1e-6), ours, theirs))
 
 
 def work(method, rows, width, options, *rest, points=None, **details):
@@ -68,7 +63,7 @@ def dbscan(rows, width, eps, **details):
 
 def normalize(rows, width):
     answer, rivals = "sum(abs(x0_scaled)), max(x1_scaled)", {"scikit-learn": peers.sklearn_scaler}
-    return work("normalize", rows, width, {"scale": "zscore"}, answer, rivals, close, "2×")
+    return work("normalize", rows, width, {"scale": "zscore"}, answer, rivals, within(1e-6), "2×")
 
 
 def applied_in_sql(work):
@@ -102,7 +97,7 @@ def macros(rows):
         f"select lab.result_scale({given}) as scaled from lab.input",
         "sum(abs(scaled.x0))",
         {"plain DuckDB": f"select {{{scaled}}} as scaled from lab.input"},
-        agree=close,
+        agree=within(1e-6),
     )
     yield grid("sting", rows).own_macro(
         f"rows within a region, {rows:,} × 2",

@@ -7,6 +7,7 @@ from functools import partial
 from benchmarks.data import WORK
 from benchmarks.interfaces import Work, built
 from benchmarks.journey import DECADE, FOLDER, NEW_DAY, SMALL, Project
+from benchmarks.peers import opened
 from benchmarks.runner import COMMAND, PYTHON, WAREHOUSE, Case, untimed
 from benchmarks.suites.clusters import LARGE, kmeans
 
@@ -75,8 +76,6 @@ def in_python(exports, method, arguments, options, clock):
 
 
 def plain_duckdb(exports, statement, clock):
-    from benchmarks.peers import opened
-
     emptied()
     with opened(home(exports) / "warehouse.duckdb") as db:
         db.execute(QUERY).fetchall()

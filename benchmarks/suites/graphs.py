@@ -1,10 +1,9 @@
 """Graphs with planted groups. A target of 0.87× means adding at most 15% to the library that does the work."""
 
 from functools import partial
-from math import isclose
 
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work, unlike
+from benchmarks.interfaces import Work, unlike, within
 from benchmarks.peers import graphs as peers
 from benchmarks.peers import in_sql
 from benchmarks.peers.graphs import GROUPS
@@ -32,10 +31,6 @@ def as_telling(ours, theirs):
     return ours[0] >= 0.95 * theirs[0]
 
 
-def close(ours, theirs):
-    return isclose(ours[0], theirs[0])
-
-
 def work(title, edges, *rest):
     graph = Input(f"{edges:,} edges", planted(edges))
     return Work(f"{title}, {graph.name}", title.split()[0], graph, *rest, large=edges > 500_000)
@@ -47,7 +42,7 @@ def at_size(edges):
     routes = {"start": 0, "weight": "length"}
     for each in (
         work("communities", edges, {"restarts": 1}, BITS, {"scikit-network": peers.louvain}, as_telling, "0.87×"),
-        work("paths", edges, routes, "sum(distance)", {"scipy": peers.dijkstra}, close, "0.87×"),
+        work("paths", edges, routes, "sum(distance)", {"scipy": peers.dijkstra}, within(1e-9), "0.87×"),
         work("graph-anomalies", edges, {"kind": "degree"}, "count(*)", degrees, unlike),
         work("subgraphs", edges, shapes, "count(*)", degrees, unlike),
     ):

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
-from math import isclose
 
 from benchmarks.data import complete_journey, datasets
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work
+from benchmarks.interfaces import Work, within
 from benchmarks.peers.patterns import mlxtend, pyfim, rusket
 from benchmarks.runner import PYTHON, Case
 
@@ -42,11 +41,6 @@ def generated(lines, basket, item):
     return f"select {basket} as basket, {item} as item from ({draws})"
 
 
-def near(ours, theirs):
-    """The peers compare confidence in floats, and so lose some ties."""
-    return isclose(ours[0], theirs[0], rel_tol=0.01)
-
-
 def work(lines, count, confidence, eclat=False, **details):
     """With no confidence, itemsets. rusket's eclat is far behind at all but the highest supports."""
     peers = {f"pyfim {miner}": partial(pyfim, miner, count, confidence) for miner in ("fpgrowth", "eclat")}
@@ -57,6 +51,7 @@ def work(lines, count, confidence, eclat=False, **details):
     if confidence:
         method, answer = "rules", "count(*) filter (len(consequent) = 1)"
         options |= {"min_confidence": confidence, "max_consequent": 1}
+    near = within(0.01)  # the peers compare confidence in floats, and so lose some ties
     return Work(f"{method}, {lines.name}, count {count:,}", method, lines, options, answer, peers, near, **details)
 
 

@@ -1,10 +1,9 @@
 """Time series. A target of 0.87× means adding at most 15% to the library that does the work."""
 
 from functools import partial
-from math import isclose
 
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work
+from benchmarks.interfaces import Work, within
 from benchmarks.peers import series as peers
 
 MANY = {"time": "t", "value": "v", "series": "s"}
@@ -27,14 +26,10 @@ def seasonal(count, length, season):
     return pa.table({"s": series, "t": time, "v": 100 + 0.1 * time + 5 * np.sin(2 * np.pi * time / season) + noise})
 
 
-def close(ours, theirs):
-    return isclose(ours[0], theirs[0], rel_tol=0.01)
-
-
 def work(title, count, length, season, options, answer, peers, target="0.87×"):
     rows = Input(f"{count:,} series of {length}", partial(seasonal, count, length, season))
     method = title.split()[0]
-    return Work(f"{title}, {rows.name}", method, rows, MANY | options, answer, peers, close, target, count > 20)
+    return Work(f"{title}, {rows.name}", method, rows, MANY | options, answer, peers, within(0.01), target, count > 20)
 
 
 def cases():

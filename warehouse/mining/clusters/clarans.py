@@ -33,11 +33,12 @@ def clarans(job: Job, options: Clarans) -> Result:
     def fit(k: int) -> Centers:
         random = np.random.default_rng(options.seed)
         drawn = some(partition.count, SEARCHED_ROWS, random)
+        rows = searches.rows[drawn]
 
         def improved(search: Search) -> Search:
             return search.improved(random.permutation(len(search.rows)), options.max_neighbors)
 
-        ends = (improved(Search(searches, searches.rows[drawn], ()).filled(k, random)) for _ in range(options.restarts))
+        ends = (improved(Search(searches, rows, ()).filled(k, random)) for _ in range(options.restarts))
         best = min(ends, key=lambda search: search.cost)
         if len(drawn) < partition.count:
             best = improved(searches.start(k, random, drawn[best.medoids]))
