@@ -5,7 +5,7 @@ from pathlib import Path
 
 import warehouse
 
-LAYERS = "cli api scaffold report pipeline serve mining star intake project engine errors".split()  # noqa: SIM905
+LAYERS = "cli api scaffold report pipeline serve state mining star intake project engine errors".split()  # noqa: SIM905
 PACKAGE = Path(warehouse.__file__).parent
 
 

@@ -13,7 +13,8 @@ from warehouse.engine.render import compose
 from warehouse.engine.session import Session, explained
 from warehouse.errors import OptionError, UsageError, WarehouseError
 from warehouse.mining import udfs
-from warehouse.pipeline.summary import Request, Summary
+from warehouse.pipeline.request import Request, Rollback
+from warehouse.pipeline.summary import Summary
 from warehouse.project.settings import EngineOptions, Settings, SparkSettings
 from warehouse.serve import files
 
@@ -54,20 +55,25 @@ class Warehouse:
         select: str | Iterable[str] = (),
         full_refresh: bool = False,
         unreadable: Literal["keep", "drop"] | None = None,
+        drop_column: str | Iterable[str] = (),
         dry_run: bool = False,
         wait: float = 0,
     ) -> Summary:
         """Loads what is new, builds what depends on it, checks, and publishes. Raises if any part fails."""
-        chosen = (select,) if isinstance(select, str) else tuple(select)
-        return self._run(Request(chosen, full_refresh, unreadable, dry_run, wait))
+        chosen, columns = ((each,) if isinstance(each, str) else tuple(each) for each in (select, drop_column))
+        return self._run(Request(chosen, full_refresh, unreadable, columns, dry_run, wait))
 
     def unload(self, file: str | PathLike[str], *, undo: bool = False, wait: float = 0) -> Summary:
-        """Takes a file's rows out again. Runs then pass over it until it changes, or until `undo`."""
-        return self._run(Request(wait=wait, reload=str(file)) if undo else Request(wait=wait, unload=str(file)))
+        """Takes a file's rows out again. Runs then skip it until it changes, or until `undo`."""
+        return self._run(Request(wait=wait, undo_unload=str(file)) if undo else Request(wait=wait, unload=str(file)))
+
+    def rollback(self, to: int | None = None, *, wait: float = 0) -> Summary:
+        """Publishes a kept version again: that of run `to`, or else the one before. Its `steps` are the next run's."""
+        return self._run(Rollback(to, wait))
 
     def status(self) -> dict[str, list[dict[str, Any]]]:
-        """The last runs, how fresh each source and fact is, the rejects, and any stale models."""
-        from warehouse.pipeline.status import status
+        """The last runs, the kept versions, how fresh each source and fact is, the rejects, and any stale models."""
+        from warehouse.pipeline.history.status import status
 
         with explained():
             return status(self.session(), self.database)
@@ -138,7 +144,7 @@ class Warehouse:
 
     def report(self, path: str | PathLike[str]) -> None:
         """Writes one self-contained HTML file on the star, its runs and its models."""
-        from warehouse.pipeline import runlog
+        from warehouse.pipeline.history import runlog
         from warehouse.report import write_report
 
         files.require_target("output", Path(path), WEB_PAGES)
@@ -206,7 +212,7 @@ class Warehouse:
         folder = given.spark_folder or (usual.folder and str(self.directory / usual.folder))
         return usual.model_copy(update={"url": given.spark_url or usual.url, "folder": folder})
 
-    def _run(self, request: Request) -> Summary:
+    def _run(self, request: Request | Rollback) -> Summary:
         from warehouse.pipeline.run import run
 
         summary = run(self.directory, request, self.progress)

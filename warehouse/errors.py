@@ -59,3 +59,13 @@ def counted(number: int, noun: str) -> str:
     ('1 row', '1,200 rows')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """The first few of some names, to end a sentence with.
+
+    >>> listed("aab"), listed("abcd")
+    ('a, b.', 'a, b, c and 1 more.')
+    """
+    distinct = list(dict.fromkeys(names))
+    return f"{', '.join(distinct[:3])}{f' and {len(distinct) - 3:,} more' if distinct[3:] else ''}."

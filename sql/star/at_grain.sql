@@ -12,7 +12,7 @@ group by {{ grain | names }}
 {% else %}
 select distinct {{ columns | names("_input") }}, _input._file
 from {{ rows }} as _input
-left join ({{ files }}) as file on file._file = _input._file
+left join {{ ranks }} as file on file._file = _input._file
 qualify file._rank is not distinct from max(file._rank) over (partition by {{ grain | names("_input") }})
 {% endif %}
 order by {{ order | names }}

@@ -1,12 +1,25 @@
--- One row per row whose key or day a later file holds.
-{% for contest in contests %}
-{% if not loop.first %}union{% endif %}
+-- One row per row whose key or time a later load holds.
+{% from "star/macros.sql" import equal, precedence %}
+with beaten as (
+    {% if keys %}
+    select entrant._row, entrant._file as loser, contest._file as winner
+    from {{ rows }} as entrant
+    join {{ keys }} as contest on {{ equal("entrant", rule.key, "contest") }}
+    join {{ files }} as file on file._file = entrant._file
+    where {{ precedence(rule, "entrant", "file") }} < contest._rank
+    {% endif %}
+    {% if keys and days %}union all{% endif %}
 
-select entrant._row
-from {{ rows }} as entrant
-join {{ contest.table }} as contest
-    on {% for column in contest.slot %}{% if not loop.first %} and {% endif %}{{ column | name("entrant") }} = {{ column | name("contest") }}{% endfor %}
+    {% if days %}
+    {% set time = rule.replaced_time | name("entrant") %}
+    select entrant._row, entrant._file as loser, contest._file as winner
+    from {{ rows }} as entrant
+    join {{ days }} as contest on contest.day = cast({{ time }} as date)
+    join {{ files }} as file on file._file = entrant._file
+    where file._rank < contest._rank and (contest.is_whole or {{ time }} between contest.first and contest.last)
+    {% endif %}
+)
 
-join {{ files }} as file on file._file = entrant._file
-where file._rank < contest._rank
-{% endfor %}
+select _row, loser, max(winner) as winner
+from beaten
+group by _row, loser

@@ -26,3 +26,18 @@
 {{ "_at" | name(version) }} is null
 {%- endif %}
 {%- endmacro %}
+
+{% macro equal(left, columns, right) -%}
+{% for column in columns %}
+{% if not loop.first %} and {% endif %}{{ column | name(left) }} = {{ column | name(right) }}
+{%- endfor %}
+{%- endmacro %}
+
+{# What decides between rows of one key: `order_by`, in which NULL is least, and then the order of loads. #}
+{% macro precedence(rule, row, file) -%}
+{% if rule.order_by %}
+{'is_set': {{ rule.order_by | name(row) }} is not null, 'value': {{ rule.order_by | name(row) }}, 'rank': {{ "_rank" | name(file) }}}
+{%- else %}
+{{ "_rank" | name(file) }}
+{%- endif %}
+{%- endmacro %}

@@ -23,7 +23,7 @@ events as (
     select {{ key | names("state") }}, extract.next as _at, true as _gone
     from {{ states }} as state
     join (
-        select dated, lead(dated) over (order by dated) as next from (select distinct dated from ({{ extracts }}))
+        select dated, lead(dated) over (order by dated) as next from (select distinct dated from {{ extracts }})
     ) as extract on extract.dated = state._at
     qualify extract.next is distinct from lead(state._at) over (partition by {{ key | names("state") }} order by state._at)
         and extract.next is not null

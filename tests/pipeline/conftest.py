@@ -47,6 +47,10 @@ class Shop:
     def products(self, suffix, *rows):
         return self.write(f"data/products{suffix}.csv", "\n".join(["product_id,name,category", *rows, ""]))
 
+    def archive(self, pattern="*"):
+        for path in self.folder.glob(f"data/{pattern}"):
+            path.unlink()
+
     def rows(self, query):
         return self.wh.sql(query).fetchall()
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from warehouse import DataError, UsageError
-from warehouse.pipeline.file_dates import file_dates
+from warehouse.pipeline.loads.file_dates import file_dates
 
 FIRST = [(1, 10), (2, 20)]
 
@@ -141,7 +141,7 @@ def test_a_changed_declaration_never_mixes_meanings(shop):
 
 def test_rows_whose_files_are_gone_survive_any_change_of_the_star(shop):
     shop.run()
-    shutil.rmtree(shop.folder / "data")
+    shop.archive()
     for old, new in [
         ("key: [product_id]", "key: [product_id]\n    history: true"),
         ("facts:\n  sales:", "facts:\n  orders:"),
@@ -161,8 +161,9 @@ def test_rows_whose_files_are_gone_survive_any_change_of_the_star(shop):
     ]
     shop.edit("sources:\n  sales:", "sources:\n  sold:")
     shop.edit("from: sales", "from: sold")
-    shop.sales("_2", "3,a,2024-01-07,30")
-    with pytest.raises(DataError, match=r"staging\.sales is no longer declared, but 2 rows"):
+    shop.edit("data/sales", "data/sold")
+    shop.write("data/sold.csv", "id,product_id,sold_on,amount\n3,a,2024-01-07,30\n")
+    with pytest.raises(DataError, match=r"(?s)staging\.sales would lose 2 rows.*no longer declared"):
         shop.run()
 
 

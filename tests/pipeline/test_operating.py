@@ -36,6 +36,7 @@ def leftovers(shop):
     return {path.name for path in shop.folder.glob("warehouse.duckdb.*")} - {
         "warehouse.duckdb.lock",
         "warehouse.duckdb.log",
+        "warehouse.duckdb.versions",
     }
 
 
@@ -152,7 +153,7 @@ def test_after_publish_finds_its_run_in_the_log(shop, cli):
     assert cli("run").status == 1
     assert json.loads((shop.folder / "heard").read_text())["status"] == "published"
     assert [run["error"] for run in shop.wh.status()["runs"]] == [
-        "The file was published, but after_publish exited with 7."
+        "The file was published, but after_publish exited with 7. The next run calls it again."
     ]
 
 

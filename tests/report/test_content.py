@@ -94,7 +94,7 @@ def test_runs_checks_and_rejects(shop, write, blocks, tmp_path):
 
     (tmp_path / "warehouse.duckdb.log").unlink()
     found, checks = report()
-    assert checks == {"positive": "passed", "small": "unknown"}
+    assert checks == {"positive": "passed", "small": "warning"}
     assert [row["status"] for row in rows(found["History"])] == ["published"]
 
 

@@ -13,7 +13,8 @@ from warehouse.cli.tables import plain_table
 from warehouse.errors import counted
 
 if TYPE_CHECKING:
-    from warehouse.pipeline.summary import Request, Summary
+    from warehouse.pipeline.request import Request, Rollback
+    from warehouse.pipeline.summary import Summary
 
 SHOWN_ROWS = 20  # of each table in the status
 
@@ -32,15 +33,21 @@ def run(
         Literal["keep", "drop"] | None,
         typer.Option(help="What to do with rows that have to be read again, but whose files are gone."),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be built, and why.")] = False,
+    drop_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SOURCE.COLUMN", help="Let a column that is no longer declared go, though its files are gone."
+        ),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be built and why, and any loss.")] = False,
     wait: Wait = 0,
     format: Report = "table",
 ) -> None:
     """Load what is new, build what depends on it, check, and publish."""
-    from warehouse.pipeline.summary import Request
+    from warehouse.pipeline.request import Request
 
     chosen = tuple(split_list(*select or ()))
-    carry_out(project, Request(chosen, full_refresh, unreadable, dry_run, wait), format)
+    carry_out(project, Request(chosen, full_refresh, unreadable, tuple(drop_column or ()), dry_run, wait), format)
 
 
 def unload(
@@ -50,14 +57,28 @@ def unload(
     wait: Wait = 0,
     format: Report = "table",
 ) -> None:
-    """Take a file's rows out again. Runs then pass over it until it changes."""
-    from warehouse.pipeline.summary import Request
+    """Take a file's rows out again. Runs then skip it until it changes."""
+    from warehouse.pipeline.request import Request
 
-    carry_out(project, Request(wait=wait, reload=file) if undo else Request(wait=wait, unload=file), format)
+    carry_out(project, Request(wait=wait, undo_unload=file) if undo else Request(wait=wait, unload=file), format)
+
+
+def rollback(
+    to: Annotated[
+        int | None, typer.Option(metavar="RUN", min=1, help="The run to go back to. Default: the one before.")
+    ] = None,
+    project: Project = HERE,
+    wait: Wait = 0,
+    format: Report = "table",
+) -> None:
+    """Publish a kept earlier version again."""
+    from warehouse.pipeline.request import Rollback
+
+    carry_out(project, Rollback(to, wait), format)
 
 
 def status(project: Project = HERE, format: Report = "table") -> None:
-    """Show the last runs, how fresh the data is, and what was rejected."""
+    """Show the last runs, the kept versions, how fresh the data is, and what was rejected."""
     report = open_project(project).status()
     if format == "json":
         print(json.dumps(report, indent=2))
@@ -71,7 +92,7 @@ def status(project: Project = HERE, format: Report = "table") -> None:
     print("\n\n".join(sections) or "Nothing has run here yet. Use `warehouse run`, or name a project with --project.")
 
 
-def carry_out(project: Path, request: "Request", format: str = "table") -> None:
+def carry_out(project: Path, request: "Request | Rollback", format: str = "table") -> None:
     from warehouse.pipeline.run import run
 
     summary = run(project, request, on_stderr())
@@ -83,8 +104,12 @@ def carry_out(project: Path, request: "Request", format: str = "table") -> None:
 
 
 def _described(summary: "Summary") -> str:
-    if summary.dry_run and summary.steps:
-        return plain_table([{"step": step.name, "kind": step.kind, "why": step.reason} for step in summary.steps])
+    plan = plain_table([{"step": step.name, "kind": step.kind, "why": step.reason} for step in summary.steps])
+    if summary.restored_run_id:
+        outlook = f"The next run would build:\n{plan}" if plan else "The next run has nothing to load."
+        return f"Run {summary.restored_run_id} is published again. {outlook}"
+    if summary.dry_run and plan:
+        return plan
     if not summary.published:
         return "" if summary.errors else "Nothing is new, so nothing was changed."
     sources: dict[str, dict[str, int]] = {}

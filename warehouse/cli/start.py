@@ -15,7 +15,7 @@ def demo(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path("demo"),
 ) -> None:
     """Write the starter retail project with generated data, and run it."""
-    from warehouse.pipeline.summary import Request
+    from warehouse.pipeline.request import Request
     from warehouse.scaffold.demo import next_steps, write_demo
 
     write_demo(directory)

@@ -2,7 +2,10 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
+
+import duckdb
 
 from warehouse.engine.render import Name, Sql
 from warehouse.errors import OptionError, UsageError
@@ -47,7 +50,7 @@ def expression(text: str) -> Sql:
 
     if not isinstance(syntax_tree(text), exp.Condition | exp.Subquery | exp.Interval | exp.AtTimeZone):
         raise SqlError(f'"{text}" is not a SQL expression.')
-    return Sql(f"({_embeddable(text)})")
+    return Sql(f"({embeddable(text)})")
 
 
 def option(name: str, text: str) -> Sql:
@@ -64,15 +67,53 @@ def select(text: str) -> Sql:
 
     if not isinstance(syntax_tree(text), exp.Query | exp.Pivot | exp.Values):
         raise SqlError("expected a SELECT.")
-    return Sql(_embeddable(text))
+    return Sql(embeddable(text))
 
 
-def _embeddable(text: str) -> str:
-    """Without the closing semicolon, or a last comment that would swallow what follows."""
-    import sqlglot
+def embeddable(text: str) -> str:
+    """From the first token to the last: no closing semicolon, nor a comment that would swallow what follows.
 
-    tokens = [token for token in sqlglot.tokenize(text, read="duckdb") if token.token_type.name != "SEMICOLON"]
-    return text[tokens[0].start : tokens[-1].end + 1]
+    >>> embeddable("-- Every sale.\\nfrom sales; -- ;")
+    'from sales'
+    """
+    spans = [span for span, token in _tokens(text) if token != ";"]
+    return text.encode()[spans[0].start : spans[-1].stop].decode().rstrip() if spans else ""
+
+
+def calls(text: str) -> set[tuple[str, int | None]]:
+    """Each word of some SQL in lower case, with its number of arguments if it is called.
+
+    >>> sorted(calls("age(f(a, 1)) -- g()"), key=str)
+    [('a', None), ('age', 1), ('f', 2)]
+    """
+    tokens = [token for _, token in _tokens(text)]
+    found: set[tuple[str, int | None]] = set()
+    open_brackets: list[tuple[str | None, int]] = []  # the function that each belongs to, and its commas so far
+    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token in ("(", "[", "{"):
+            open_brackets.append((_word(previous) if token == "(" else None, 0))
+        elif token == "," and open_brackets:
+            open_brackets[-1] = open_brackets[-1][0], open_brackets[-1][1] + 1
+        elif token in (")", "]", "}") and open_brackets:
+            function, commas = open_brackets.pop()
+            found.update([(function, 0 if previous == "(" else commas + 1)] if function else [])
+        elif following != "(" and (word := _word(token)):
+            found.add((word, None))
+    return found
+
+
+def _word(token: str) -> str | None:
+    if token.startswith('"'):
+        return token[1:-1].replace('""', '"').lower()
+    return token.lower() if token.isidentifier() else None
+
+
+def _tokens(text: str) -> list[tuple[slice, str]]:
+    """DuckDB's tokens, less comments, each with its place among the bytes of the text."""
+    content = text.encode()
+    starts = [*duckdb.tokenize(text), (len(content), duckdb.token_type.comment)]
+    spans = [slice(start, end) for (start, kind), (end, _) in pairwise(starts) if kind != duckdb.token_type.comment]
+    return [(span, content[span].decode().rstrip()) for span in spans]
 
 
 def table_name(text: str) -> Name | None:

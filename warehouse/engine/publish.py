@@ -6,61 +6,77 @@ Readers keep the snapshot they have open, so they never block a run, nor see hal
 import os
 import re
 import shutil
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import duckdb
 
+from warehouse.engine.locking import beside, run_lock
+from warehouse.engine.permissions import copy_permissions
 from warehouse.engine.render import compose
 from warehouse.engine.session import CATALOG, Session
 from warehouse.errors import BusyError, DataError
 
 
-def beside(database: Path, suffix: str) -> Path:
-    return database.with_name(f"{database.name}.{suffix}")
-
-
 class Publisher:
     """The sole right to replace one file."""
 
-    def __init__(self, database: Path, reader: Session, original: BinaryIO | None) -> None:
+    def __init__(self, database: Path, reader: Session, original: BinaryIO | None, build_dir: Path) -> None:
         self.database = database
-        self.reader = reader  # has the file open read-only, which keeps writers out
-        self.workshop = beside(database, "building")
+        self.build_dir = build_dir
+        self.draft = build_dir / database.name
+        self._reader = reader  # has the file open read-only, which keeps writers out
         self._original = original  # stays open: closing any descriptor would drop the reader's lock
-        self._state = _state(database)
+        self._published = _identity(database)
+        self._finished: object = None
 
-    def new_draft(self) -> Path:
-        """A copy of the published file to build on, or a place for the first."""
-        draft = self.workshop / self.database.name
-        for leftover in (draft, beside(draft, "wal")):
+    def start_draft(self) -> None:
+        """Makes `draft` a copy of the published file, or leaves it free for the first."""
+        self._finished = None
+        for leftover in (self.draft, beside(self.draft, "wal")):
             leftover.unlink(missing_ok=True)
         if self._original:
-            self._original.seek(0)
             try:
-                with draft.open("wb") as copy:
-                    shutil.copyfileobj(self._original, copy, 1 << 20)
+                _copy(self._original, self.draft)
             except OSError as error:
                 raise DataError(
                     f"Could not copy {self.database} to build on: {error.strerror}. "
                     "It is as it was. A run needs room for a second copy beside it."
                 ) from None
-        return draft
 
-    def publish(self, draft: Path) -> None:
+    def finish_draft(self, db: Session | None = None) -> None:
+        """Says that the draft is complete. If it is open in `db`, this writes it out and closes that."""
+        if db:
+            db.run(compose("checkpoint {}", CATALOG))
+            db.close()
+        self._finished = _identity(self.draft)
+
+    def take_as_draft(self, version: Path) -> None:
+        """Makes an earlier version the finished draft."""
+        with version.open("rb") as content:
+            _link_or_copy(version, content, self.draft)
+        self.finish_draft()
+
+    def publish(self, keep_as: Path | None = None) -> None:
+        """Renames the draft over the published file, which lives on as `keep_as`."""
+        if not self.draft.exists() or self._finished != _identity(self.draft):
+            raise DataError(f"The copy in {self.build_dir} was tampered with, so nothing was published. Run again.")
         if self._original:  # a writer may have got in, if other code in this process closed the file
-            self.reader.run(compose("use memory; detach {}", CATALOG))
-            _attach(self.reader, self.database)
-        if _state(self.database) != self._state:
+            self._reader.run(compose("use memory; detach {}", CATALOG))
+            _attach(self._reader, self.database)
+        if _identity(self.database) != self._published:
             raise BusyError(f"{self.database} was written to during the run, so it was left alone. Run again.")
+        if self._original and keep_as:
+            outgoing = self.build_dir / "outgoing"
+            _link_or_copy(self.database, self._original, outgoing)
+            outgoing.replace(keep_as)
         if os.name == "nt" and self._original:  # Windows cannot rename over an open file
-            self.reader.close()
+            self._reader.close()
             self._original.close()
-        replace(draft, self.database)
+        _replace(self.draft, self.database)
 
 
 @contextmanager
@@ -71,8 +87,8 @@ def publishing(database: Path, reader: Session, wait: float) -> Iterator[Publish
     while True:
         with ExitStack() as held:
             try:
-                held.enter_context(_run_lock(database))
-                _fold_in_log(database)
+                build_dir = held.enter_context(run_lock(database))
+                _checkpoint_leftover_wal(database)
                 original = None
                 if database.exists():
                     _attach(reader, database)
@@ -81,25 +97,30 @@ def publishing(database: Path, reader: Session, wait: float) -> Iterator[Publish
                 if time.monotonic() >= deadline:
                     raise
             else:
-                yield Publisher(database, reader, original)
+                yield Publisher(database, reader, original, build_dir)
                 return
         time.sleep(0.2)
 
 
-def finish(db: Session) -> None:
-    """Writes a draft out and closes it."""
-    db.run(compose("checkpoint {}", CATALOG))
-    db.close()
+def _link_or_copy(path: Path, content: BinaryIO, target: Path) -> None:
+    try:
+        os.link(path, target)
+    except OSError:  # the file system has no hard links, or the file is another user's
+        _copy(content, target)
+        copy_permissions(path, target)
 
 
-def replace(draft: Path, target: Path) -> None:
+def _copy(content: BinaryIO, target: Path) -> None:
+    content.seek(0)
+    with target.open("wb") as copy:
+        shutil.copyfileobj(content, copy, 1 << 20)
+
+
+def _replace(draft: Path, target: Path) -> None:
     """Renames a finished draft over a file, durably, keeping the file's permissions."""
-    with suppress(FileNotFoundError):
-        shutil.copymode(target, draft)
-        with suppress(PermissionError, AttributeError):
-            os.chown(draft, target.stat().st_uid if os.geteuid() == 0 else -1, target.stat().st_gid)
-    with draft.open("r+b") as file:
+    with draft.open("r+b" if os.name == "nt" else "rb") as file:
         os.fsync(file.fileno())
+    copy_permissions(target, draft)
     try:
         draft.replace(target)
     except PermissionError as error:
@@ -115,31 +136,8 @@ def replace(draft: Path, target: Path) -> None:
             os.close(folder)
 
 
-@contextmanager
-def _run_lock(database: Path) -> Iterator[None]:
-    """Keeps a second run out, and gives this one a clean workshop.
-
-    SQLite's lock works on every system, between threads too, and dies with its process.
-    """
-    workshop = beside(database, "building")
-    with ExitStack() as held:
-        try:
-            lock = held.enter_context(closing(sqlite3.connect(beside(database, "lock"), timeout=0)))
-            lock.executescript("pragma journal_mode = off; begin exclusive")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise DataError(f"Cannot lock {beside(database, 'lock')}: {error}.") from None
-            holders = "".join(f" (PID {path.stem})" for path in workshop.glob("*.pid"))
-            raise BusyError(f"Another run{holders} is building {database}. Try later, or use --wait.") from None
-        shutil.rmtree(workshop, ignore_errors=True)  # what a killed run left
-        workshop.mkdir(mode=0o700)
-        held.callback(shutil.rmtree, workshop, ignore_errors=True)
-        (workshop / f"{os.getpid()}.pid").touch()
-        yield
-
-
-def _fold_in_log(database: Path) -> None:
-    """A log left by a killed shell would be replayed onto the new file, and could ruin it."""
+def _checkpoint_leftover_wal(database: Path) -> None:
+    """A write-ahead log left by a killed shell would be replayed onto the new file, and could ruin it."""
     log = beside(database, "wal")
     if log.exists() and not database.exists():
         log.unlink()
@@ -169,6 +167,6 @@ def _naming_the_holder(database: Path) -> Iterator[None]:
         ) from None
 
 
-def _state(database: Path) -> object:
+def _identity(database: Path) -> object:
     stats = [path.stat() if path.exists() else None for path in (database, beside(database, "wal"))]
     return [stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats]

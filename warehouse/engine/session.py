@@ -44,7 +44,7 @@ class Session:
         self.connection = duckdb.connect(config=config)
         self.connection.execute(compose("set enable_progress_bar = false; set timezone = {}", timezone).text)
         SESSIONS.add(self)
-        self.timezone = timezone
+        self.timezone: str = self.value(Sql("select current_setting('timezone')"))  # in its proper spelling
         self.script: list[Sql] = []
         self.uses_python = False  # whether the script leans on something that the stock shell lacks
         self._taken: set[str] = set()
@@ -59,6 +59,11 @@ class Session:
             )
             self.connection.execute("set checkpoint_threshold = '1TB'")  # one checkpoint, at the end
         self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
+
+    def attach_beside(self, path: Path | str, alias: Name, *, write: bool = False) -> None:
+        """Attaches a second database, if it is not attached yet."""
+        mode = Sql("read_write" if write else "read_only")
+        self.connection.execute(compose("attach if not exists {} as {} ({})", path, alias, mode).text)
 
     def close(self) -> None:
         self.connection.close()
@@ -107,8 +112,9 @@ class Session:
 
     @contextmanager
     def within(self, schema: str) -> Iterator[None]:
-        """Looks up names that have no schema in this one."""
-        self.run(compose("use {}.{}", CATALOG, Name(schema)))
+        """Looks up names that have no schema in this one, and then in `main`."""
+        with suppress(duckdb.CatalogException):  # a schema comes with its first table
+            self.run(compose("use {}.{}", CATALOG, Name(schema)))
         try:
             yield
         finally:
@@ -130,6 +136,13 @@ class Session:
 
     def count(self, table: Name) -> int:
         return int(self.value(compose("select count(*) from {}", table)))
+
+    def checksum(self, query: Sql) -> tuple[int, int | None]:
+        """Equal for two queries with the same rows, in any order."""
+        count, total = self.rows(
+            compose("select count(*), sum(hash(checked)) from (select row(*columns(*)) as checked from ({}))", query)
+        )[0]
+        return count, total
 
     def columns(self, table: Name | Sql) -> dict[str, str]:
         """The columns of a table or a query, in order, with their types, such as `DECIMAL(12,2)`."""

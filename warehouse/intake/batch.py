@@ -17,7 +17,6 @@ class InputFile:
     label: str  # what messages call it
     date: dt.date | None = None  # the date in its name
     may_lack: frozenset[str] = frozenset()  # declared columns that it need not have
-    stamp: tuple[int, int] | None = None  # its size and `st_mtime_ns` when it was hashed, if it was
 
 
 class Reject(NamedTuple):

@@ -81,7 +81,7 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
 @contextmanager
 def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
     """Fails if a file is written to meanwhile. That explains any other failure, so it comes first."""
-    before = [file.stamp or _stamp(file.path) for file in files]
+    before = [_stamp(file.path) for file in files]
 
     def check() -> None:
         for file, stamp in zip(files, before, strict=True):

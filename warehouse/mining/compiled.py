@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -27,10 +28,16 @@ usage = Usage()
 
 
 def kernel(**options: Any) -> Callable[[F], F]:
-    """Compiles a function on first use, and caches it: in the user's cache if the package is read-only."""
+    """Compiles a function on first use, and caches it beside the package or in the user's cache, if it can."""
     import numba  # a third of a second, which those who only want threads are spared
 
-    return cast("Callable[[F], F]", numba.njit(cache=True, nogil=True, error_model="numpy", **options))
+    def compile_lazily(function: F) -> F:
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        with suppress(RuntimeError):  # no folder is writable, as for a service account with no home
+            compiled.enable_caching()
+        return cast("F", compiled)
+
+    return compile_lazily
 
 
 def in_parallel(work: Callable[[T], R], pieces: Iterable[T], threads: int) -> list[R]:

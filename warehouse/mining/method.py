@@ -108,6 +108,7 @@ class Result:
     macros: Mapping[str, Macro] = field(default_factory=dict)  # each becomes MART.NAME_KEY(…)
     state: Mapping[str, Sql] = field(default_factory=dict)  # kept in meta, for the next run alone
     notes: list[str] = field(default_factory=list)  # hints and counts for the user
+    reuses_fit: bool = False  # whether it applied the parameters of an earlier run, and fitted none
 
 
 def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, Name]:

@@ -15,10 +15,11 @@ from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Options, Result
 from warehouse.mining.needs import may_read
-from warehouse.pipeline import meta
-from warehouse.pipeline.jobs import job_for
+from warehouse.pipeline.jobs import hierarchies, job_for
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
+from warehouse.state import store
+from warehouse.state.records import FACT
 
 if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
@@ -72,12 +73,12 @@ def mine(
         on_spark.check(name, options)
     with progress.working_on(name):
         cluster, table = _connect(db, on, source) if on else (None, None)
-        records = meta.records(db)
+        records = store.read_records(db, FACT)
         unread: list[str] = []
         if not table and isinstance(source, str | PathLike) and is_file(source):
             from warehouse.intake.read import read_file
 
-            levels = meta.hierarchies(records.values())
+            levels = hierarchies(records)
             table, notes, unread = read_file(db, Path(source), file_format, may_read(name, options, levels))
             for note in notes:
                 progress.say(note)

@@ -1,89 +1,82 @@
-"""Plans a build, carries it out on a draft, and publishes the units that succeed."""
+"""Takes the lock, plans, executes the plan on a draft, and publishes the units that succeed."""
 
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
-from copy import deepcopy
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from warehouse.engine import publish
 from warehouse.engine.progress import Progress
-from warehouse.engine.session import Session, explained
-from warehouse.errors import WarehouseError, suggest
+from warehouse.engine.session import Session
 from warehouse.mining import registry
-from warehouse.pipeline import catalog, graph, meta
-from warehouse.pipeline.disk import Disk
-from warehouse.pipeline.files import loads_of
-from warehouse.pipeline.mart_files import MartFileStep
-from warehouse.pipeline.meta import Record
-from warehouse.pipeline.parsed import RememberingTables
-from warehouse.pipeline.step import SHARED, Run, Step
-from warehouse.pipeline.summary import Built, MistakenRequest, Request, Summary
+from warehouse.pipeline import catalog, graph, hooks, losses
+from warehouse.pipeline.cache import Cache
+from warehouse.pipeline.execute import Execution
+from warehouse.pipeline.functions import Functions
+from warehouse.pipeline.history import missed_runs, runlog
+from warehouse.pipeline.history.versions import Versions
+from warehouse.pipeline.indexes import keeping_indexes
+from warehouse.pipeline.loads.identity import Arrival
+from warehouse.pipeline.parsed import CachedTables
+from warehouse.pipeline.plan import Plan, UnitError, make_plan
+from warehouse.pipeline.request import Request
+from warehouse.pipeline.steps.base import AnyStep, PlanContext, Published
+from warehouse.pipeline.summary import Summary
 from warehouse.project.load import load_project
-from warehouse.project.project import Project, folded
+from warehouse.project.project import Project
+from warehouse.state import store
 
 
-class UnitError(Exception):
-    def __init__(self, unit: str, error: WarehouseError) -> None:
-        self.unit, self.error = unit, error
+class FilesChanged(Exception):
+    """Some files were written to after the plan had taken them for complete."""
+
+    def __init__(self, labels: set[str]) -> None:
+        self.labels = labels
 
 
-def build(database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary) -> None:
+def build(database: Path, cache: Cache, request: Request, progress: Progress, summary: Summary) -> None:
     """Fills in `summary`. A unit's failure goes there too; any other is raised."""
-    project = load_project(disk.directory, lambda method: registry.method(method).options)
+    project = _load(cache)
     every_source = [] if request.select or request.unload else project.all_sources
-    with disk.hashing(pattern for source in every_source for pattern in source.path):
-        _build(project, database, disk, request, progress, summary)
+    with cache.hashing(pattern for source in every_source for pattern in source.path):
+        tables = CachedTables(project, cache)
+        declared = graph.steps_of(project, tables)
+        with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
+            context = _context(reader, database, project, cache, request, publisher, summary)
+            builder = _Builder(database, declared, publisher, progress, summary)
+            while True:
+                try:
+                    plan = builder.carry_out(context)
+                    break
+                except FilesChanged as changed:
+                    context = replace(context, growing={*context.growing, *changed.labels})
+            if publisher:
+                tables.save()
+                _save_cache(cache, project, is_complete=builder.is_complete(plan, request))
 
 
-def _build(
-    project: Project, database: Path, disk: Disk, request: Request, progress: Progress, summary: Summary
-) -> None:
-    tables = RememberingTables(project, disk.recall("parsed"))
-    declared = graph.steps_of(project, tables)
-    started_at = summary.started_at.replace(tzinfo=None)
-    with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
-        loads, workshop = meta.loads(reader), publisher.workshop if publisher else None
-        run = Run(reader, project, request, disk, progress, started_at, meta.records(reader), loads, workshop)
-        run.last_file_id = max((load.file_id for load in loads), default=0)
-        _check_named_file(run)
-        steps = (
-            graph.selected(declared, request.select) if request.select else graph.with_removals(declared, run.before)
-        )
+def plan_next_run(database: Path, cache: Cache) -> Plan:
+    """The plan alone: it takes no lock, and looks neither for losses nor at the run log."""
+    project = _load(cache)
+    with closing(project.settings.session()) as reader:
+        reader.attach(database)
+        context = _context(reader, database, project, cache, Request(dry_run=True), None, Summary())
+        return make_plan(context, graph.steps_of(project, CachedTables(project, cache)))
 
-        # There is no undoing half a unit, so after a failure the others start again on a fresh draft.
-        while True:
-            try:
-                planned = _plan(run, steps)
-                if publisher is None:
-                    summary.steps = [
-                        Built(str(step.name), step.kind, why) for step, why in planned if step.unit != SHARED
-                    ]
-                elif any(step.writes and (step.unit != SHARED or not summary.errors) for step, _ in planned):
-                    _build_and_publish(run, steps, declared, publisher, summary)
-                elif planned:
-                    _carry_out(run, [step for step, _ in planned if not step.writes], summary)
-                break
-            except UnitError as failure:
-                if failure.unit == SHARED:
-                    raise failure.error from None
-                summary.errors.append(failure.error)
-                summary.steps, summary.files, summary.notes = [], [], []
-                steps = graph.without_unit(steps, failure.unit)
-        if publisher:
-            disk.remember("parsed", tables.found)
-            unfinished = summary.errors or any(step.is_volatile() for step in steps)
-            stale = any(record.stale_because for record in run.records.values())
-            complete = not (unfinished or stale or request.select or request.unload)
-            files = [mart.settings.file for mart in project.marts.values() if mart.settings.file]
-            disk.save([project.settings.database, *files] if complete else None)
+
+def _load(cache: Cache) -> Project:
+    cache.list_declarations()
+    return load_project(cache.directory, lambda method: registry.method(method).options)
 
 
 @contextmanager
 def _holding(database: Path, reader: Session, request: Request) -> Iterator[publish.Publisher | None]:
     if not request.dry_run:
         with publish.publishing(database, reader, request.wait) as publisher:
+            Versions(database).restrict()
             yield publisher
         return
     if database.exists():
@@ -91,127 +84,157 @@ def _holding(database: Path, reader: Session, request: Request) -> Iterator[publ
     yield None
 
 
-def _check_named_file(run: Run) -> None:
-    if not (file := run.request.unload or run.request.reload):
-        return
-    if not (loads := loads_of(run, run.loads, file)):
-        raise MistakenRequest(f"No loaded file is called {file}. {suggest(file, (load.path for load in run.loads))}")
-    if run.request.unload and all(load.status == "unloaded" for load in loads):
-        raise MistakenRequest(f"{loads[0].path} is unloaded already. Add --undo to load it again.")
-    if run.request.reload and all(load.status != "unloaded" for load in loads):
-        raise MistakenRequest(f"{loads[0].path} is loaded, so there is nothing to undo.")
-
-
-def _plan(run: Run, steps: list[Step]) -> list[tuple[Step, str]]:
-    """The steps to build and why, supposing that each changes its tables."""
-    run.records = dict(run.before)
-    planned = []
-    for step in steps:
-        with _blaming(step):
-            if reason := _reason(run, step):
-                planned.append((step, reason))
-                run.records[step.key] = Record(str(step.name), step.kind, step.unit, changed_in_run=-1)
-    # The catalog writes to the memory of steps that are not built.
-    run.records = {key: replace(record, memory=dict(record.memory)) for key, record in run.before.items()}
-    return planned
-
-
-def _reason(run: Run, step: Step) -> str | None:
-    if step.kind == "removal":
-        return "it is no longer declared"
-    news, earlier = step.news(run), run.earlier(step)
-    if earlier is None:
-        return "it is new"
-    if run.request.full_refresh:
-        return "full refresh"
-    if earlier.declaration != step.declaration(run.project):
-        return "its declaration changed"
-    changed = [str(name) for name in step.inputs if run.change_of(name, step)]
-    if news or changed:
-        return news or f"{', '.join(changed[:3])}{' and more' if changed[3:] else ''} changed"
-    if earlier.inputs.keys() != {*map(folded, step.inputs)}:
-        return "what it reads has changed"
-    return "it failed last time" if earlier.stale_because else None
-
-
-def _build_and_publish(
-    run: Run, steps: list[Step], declared: list[Step], publisher: publish.Publisher, summary: Summary
-) -> None:
-    draft = publisher.new_draft()
-    with closing(run.project.settings.session(spill=publisher.workshop / "spill")) as db:
-        db.attach(draft, write=True)
-        if not meta.is_present(db):
-            meta.create(db)
-        attempt = replace(
-            run, db=db, run_id=meta.begin_run(db, run.started_at), changes={}, files=[], notes=[], counts={}
-        )
-        _carry_out(attempt, steps, summary)
-        run.records = attempt.records
-        if _written(attempt.records) == _written(run.before):
-            return
-        with run.progress.working_on("publishing"), ExitStack() as mart_files:
-            catalog.describe(attempt, declared)
-            for step in steps:
-                if isinstance(step, MartFileStep) and step.key in attempt.changes:
-                    with _blaming(step):
-                        mart_files.enter_context(step.publishing(attempt))
-            meta.save_records(db, attempt.records.values())
-            meta.end_run(db, attempt.run_id, summary)
-            publish.finish(db)
-            publisher.publish(draft)
-            summary.run_id = attempt.run_id
-
-
-def _written(records: Mapping[str, Record]) -> dict[str, Record]:
-    return {key: record for key, record in records.items() if record.kind != "check"}
-
-
-def _carry_out(run: Run, steps: list[Step], summary: Summary) -> None:
-    done = []
-    for step in steps:
-        with _blaming(step):
-            if reason := _reason(run, step):
-                began = time.monotonic()
-                with run.progress.working_on(str(step.name)):
-                    _build_step(run, step)
-                if step.unit != SHARED:
-                    seconds = round(time.monotonic() - began, 3)
-                    done.append((step, reason, seconds))
-                    run.progress.say(f"{step.name}: {reason} ({seconds:.2f} s)")
-    # Counted last, since facts add members to dimensions.
-    summary.steps = [Built(str(step.name), step.kind, why, step.rows(run), seconds) for step, why, seconds in done]
-    summary.files, summary.notes = run.files, run.notes
-
-
-def _build_step(run: Run, step: Step) -> None:
-    earlier = run.earlier(step)
-    record = run.records[step.key] = Record(
-        str(step.name),
-        step.kind,
-        step.unit,
-        changed_in_run=earlier.changed_in_run if earlier else 0,
-        declaration=step.declaration(run.project),
-        inputs={key: run.records[key].changed_in_run for key in map(folded, step.inputs)},
-        memory=deepcopy(earlier.memory) if earlier else {},
+def _context(
+    reader: Session,
+    database: Path,
+    project: Project,
+    cache: Cache,
+    request: Request,
+    publisher: publish.Publisher | None,
+    summary: Summary,
+) -> PlanContext:
+    state = store.read_state(reader)
+    summary.previous_run_id = state.last_run_id or None
+    # No number is used twice, though a rollback or a restored backup has taken the file back to an earlier one.
+    run_id = max(state.last_run_id, runlog.last_run_id(database), Versions(database).last_run_id) + 1
+    file_ids = count(max((load.file_id for load in state.loads), default=0) + 1)
+    return PlanContext(
+        db=reader,
+        project=project,
+        request=request,
+        state=state,
+        cache=cache,
+        functions=Functions(reader, state.records, cache, has_file=database.exists()),
+        arrival=Arrival(run_id, summary.started_at.replace(tzinfo=None), file_ids),
+        build_dir=publisher.build_dir if publisher else None,
+        droppable=(),
+        growing=(),
     )
-    run.redeclared |= step.writes and run.is_redeclared(step)
-    with run.db.scope() as keep:
-        if change := step.build(run):
-            record.changed_in_run = run.run_id
-            run.changes[step.key] = change
-            keep += [scratch for scratch in (change.pending, change.moved) if scratch]
-    if earlier:
-        run.drop_unclaimed(earlier)
+
+
+def _save_cache(cache: Cache, project: Project, *, is_complete: bool) -> None:
+    files = [mart.settings.file for mart in project.marts.values() if mart.settings.file]
+    cache.save([project.settings.database, *files] if is_complete else None)
+
+
+class _Builder:
+    def __init__(
+        self,
+        database: Path,
+        declared: Sequence[AnyStep],
+        publisher: publish.Publisher | None,
+        progress: Progress,
+        summary: Summary,
+    ) -> None:
+        self.database, self.declared, self.publisher = database, declared, publisher
+        self.progress, self.summary = progress, summary
+        self._has_stale_models = False
+
+    def is_complete(self, plan: Plan, request: Request) -> bool:
+        """Whether the next run has nothing to do unless a file changes."""
+        return not (plan.errors or plan.is_volatile or self._has_stale_models or request.select or request.unload)
+
+    def carry_out(self, context: PlanContext) -> Plan:
+        """Returns the part of the plan that succeeded."""
+        plan, summary = make_plan(context, self.declared), self.summary
+        planned = plan.describe()
+        accepted_gap = missed_runs.check(self.database, context, plan)
+        must_publish = bool(accepted_gap) or (context.state.format or store.FORMAT) < store.FORMAT
+        while True:
+            try:
+                notes = self._attempt(context, plan, must_publish=must_publish and not plan.errors)
+                break
+            except UnitError as failure:  # there is no undoing half a unit, so the others start on a fresh draft
+                _require_files_unchanged(plan)
+                summary.steps, summary.files, summary.removed_files, summary.checks = [], [], [], []
+                plan = plan.without_unit(failure.unit, failure.error)
+        summary.notes += [*accepted_gap, *(note for _, note in plan.notes), *notes]
+        summary.errors += plan.errors
+        summary.steps = planned if context.request.dry_run else summary.steps
+        return plan
+
+    def _attempt(self, context: PlanContext, plan: Plan, *, must_publish: bool) -> list[str]:
+        """Returns the notes for the user."""
+        if self.publisher is None:
+            return self._rehearse(context, plan) if losses.could_lose(plan, context) else []
+        if plan.writes or must_publish:
+            return self._build_and_publish(context, plan, self.publisher, must_publish=must_publish)
+        if not (checks := tuple(each for each in plan.steps if not each.step.writes)):
+            return []
+        execution = self._execution(context.db, context, replace(plan, steps=checks), self.progress)
+        execution.build()
+        execution.summarize(self.summary)
+        return execution.notes
+
+    def _build_and_publish(
+        self, context: PlanContext, plan: Plan, publisher: publish.Publisher, *, must_publish: bool
+    ) -> list[str]:
+        summary, settings, arrival = self.summary, context.project.settings, context.arrival
+        publisher.start_draft()
+        with _open_draft(context, publisher.draft) as db:
+            execution = self._execution(db, context, plan, self.progress)
+            with keeping_indexes(execution):
+                execution.build()
+                losses.guard(execution)
+            _require_files_unchanged(plan)
+            self._has_stale_models = any(record.stale_reason for record in execution.records.values())
+            if not (
+                must_publish
+                or execution.has_news
+                or any(each.step.is_export and each.own_reason for each in plan.steps)
+            ):
+                execution.summarize(summary)
+                return execution.notes
+            with self.progress.working_on("publishing"):
+                described = catalog.describe(execution, self.declared)
+            with execution.on_publish:
+                execution.export()
+                execution.summarize(summary)
+                store.save_records(db, (execution.records | {described.key: described}).values())
+                store.save_run(
+                    db,
+                    store.PublishedRun(arrival.run_id, arrival.at),
+                    "partly published" if plan.errors else "published",
+                    files_read=len(summary.files),
+                    loaded=sum(file.loaded for file in summary.files),
+                    rejected=sum(file.rejected for file in summary.files),
+                )
+                with self.progress.working_on("publishing"):
+                    publisher.finish_draft(db)
+                    hooks.expect_after_publish(settings, self.database, arrival.run_id)
+                    versions = Versions(self.database)
+                    keeps = settings.keep_versions and context.state.runs
+                    publisher.publish(keep_as=versions.place_for(context.state.last_run_id) if keeps else None)
+                    summary.run_id = arrival.run_id
+                    versions.prune(settings.keep_versions, ancestors={run.run_id for run in context.state.runs})
+        return execution.notes
+
+    def _rehearse(self, context: PlanContext, plan: Plan) -> list[str]:
+        """A dry run finds losses as a run does: on a draft. It builds only what holds data, and keeps nothing."""
+        with TemporaryDirectory(prefix="lodestar-") as folder:
+            draft = Path(shutil.copyfile(self.database, Path(folder) / self.database.name))
+            with _open_draft(context, draft) as db:
+                steps = tuple(each for each in plan.steps if each.step.holds_data)
+                execution = self._execution(db, context, replace(plan, steps=steps), Progress())
+                execution.build()
+                execution.notes.clear()
+                losses.guard(execution)
+                return execution.notes
+
+    def _execution(self, db: Session, context: PlanContext, plan: Plan, progress: Progress) -> Execution:
+        return Execution(db, plan, context, Published(self.database, context.state), progress)
 
 
 @contextmanager
-def _blaming(step: Step) -> Iterator[None]:
-    """Says which step an error is in, and fails that step's unit."""
-    try:
-        with (
-            step.origin.blamed(),
-            explained(f"{step.name} ({step.origin})" if step.origin.file else str(step.name)),
-        ):
-            yield
-    except WarehouseError as error:
-        raise UnitError(step.unit, error) from error
+def _open_draft(context: PlanContext, draft: Path) -> Iterator[Session]:
+    with closing(context.project.settings.session(spill=draft.parent / "spill")) as db:
+        db.attach(draft, write=True)
+        store.prepare(db, context.state)
+        yield db
+
+
+def _require_files_unchanged(plan: Plan) -> None:
+    """A file that is still being written explains any failure to read it, so this comes first."""
+    read = (each.loads.files[file_id] for each in plan.steps if each.loads for file_id in each.loads.to_read)
+    if changed := {file.label for file in read if file.has_changed()}:
+        raise FilesChanged(changed)

@@ -1,34 +1,29 @@
-"""Spares parsing the SQL that an earlier run has parsed, so that one edited query costs one parse."""
-
-import hashlib
-from typing import Any
+"""Caches what each query reads, so that one edited query costs one parse."""
 
 import warehouse
-from warehouse.engine.render import Name, Sql
+from warehouse.engine.render import Name
+from warehouse.pipeline.cache import Cache, fingerprint
 from warehouse.project.marts import Query
 from warehouse.project.project import Project
 from warehouse.project.reads import Reach, Tables
 
 
-class RememberingTables(Tables):
-    """`earlier` is the `found` of the last run. It holds while the project declares the same tables."""
+class CachedTables(Tables):
+    """An entry holds while the project declares the same tables."""
 
-    def __init__(self, project: Project, earlier: dict[str, Any]) -> None:
+    def __init__(self, project: Project, cache: Cache) -> None:
         super().__init__(project)
-        self._declared = digest([warehouse.__version__, vars(self)])
-        self._earlier = earlier
-        self.found: dict[str, Any] = {}
+        self._cache = cache
+        self._declared = fingerprint([warehouse.__version__, self.fingerprint_inputs])
+        self._earlier = cache.read("parsed")
+        self._used: dict[str, list[tuple[str, ...]]] = {}
 
     def read_by(self, query: Query, reach: Reach) -> list[Name]:
-        key = digest([self._declared, reach.home, sorted(reach.schemas), query.text])
-        if key in self._earlier:
-            sql, inputs = self._earlier[key]
-            vars(query)["sql"] = Sql(sql)  # where the cached property looks first
-        else:
+        key = fingerprint([self._declared, reach.default_schema, sorted(reach.schemas), query.text])
+        if (inputs := self._earlier.get(key)) is None:
             inputs = [name.parts for name in super().read_by(query, reach)]
-        self.found[key] = query.sql.text, inputs
+        self._used[key] = inputs
         return [Name(*parts) for parts in inputs]
 
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+    def save(self) -> None:
+        self._cache.write("parsed", self._used)

@@ -14,8 +14,6 @@ from warehouse.project.settings import SparkSettings
 if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
 
-NEWS = "it reads data that only the cluster has"
-
 
 def connect(db: Session, settings: SparkSettings, directory: Path) -> "SparkSession":
     with extra("spark"):
@@ -63,6 +61,7 @@ def mart_table(db: Session, project: Project, query: Sql) -> Sql:
 
 def within_project(project: Project, query: Query) -> Query:
     """A query without what only the cluster has: Parquet, and tables in schemas that are not the project's."""
+    query.validate()
     schemas = {"staging", "core", "meta", *map(str.lower, project.marts)}
 
     def is_outside(table: Name) -> bool:

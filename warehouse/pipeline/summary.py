@@ -1,35 +1,15 @@
-"""What a run is asked to do, and what it did."""
+"""What a run did."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from warehouse.errors import UsageError, WarehouseError
-
-
-class MistakenRequest(UsageError):
-    """A request that names the wrong thing. It is no failed run, so it is not logged, and raises no alarm."""
+from warehouse.errors import DataError, WarehouseError
 
 
 @dataclass(frozen=True)
-class Request:
-    select: tuple[str, ...] = ()
-    full_refresh: bool = False
-    unreadable: Literal["keep", "drop"] | None = None  # for rows whose files cannot be read again
-    dry_run: bool = False
-    wait: float = 0
-    unload: str | None = None
-    reload: str | None = None  # a file that was unloaded
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it asks only to bring everything up to date."""
-        return self == Request(wait=self.wait)
-
-
-@dataclass
-class Built:
-    """One step of a run, or of a dry run's plan."""
+class StepSummary:
+    """One step of a run, or of a plan."""
 
     name: str
     kind: str
@@ -38,8 +18,8 @@ class Built:
     seconds: float | None = None
 
 
-@dataclass
-class Loaded:
+@dataclass(frozen=True)
+class FileSummary:
     """One file that a run read."""
 
     source: str
@@ -48,6 +28,30 @@ class Loaded:
     loaded: int
     collapsed: int
     rejected: int
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class RemovedFile:
+    """One load whose rows a run took out."""
+
+    source: str
+    file: str
+    sha256: str
+    is_unloaded: bool
+
+
+@dataclass(frozen=True)
+class CheckOutcome:
+    name: str
+    status: Literal["passed", "warning", "failed", "unknown"]
+    message: str | None = None
+
+
+class CheckFailed(DataError):
+    def __init__(self, message: str, outcome: CheckOutcome) -> None:
+        super().__init__(message)
+        self.outcome = outcome
 
 
 @dataclass
@@ -56,8 +60,12 @@ class Summary:
     seconds: float = 0
     dry_run: bool = False
     run_id: int | None = None  # set if a new file was published
-    steps: list[Built] = field(default_factory=list)
-    files: list[Loaded] = field(default_factory=list)
+    previous_run_id: int | None = None  # the run whose file it started from
+    restored_run_id: int | None = None  # set by a rollback, whose `steps` are the plan of the next run
+    steps: list[StepSummary] = field(default_factory=list)
+    files: list[FileSummary] = field(default_factory=list)
+    removed_files: list[RemovedFile] = field(default_factory=list)
+    checks: list[CheckOutcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[WarehouseError] = field(default_factory=list)
 
@@ -67,19 +75,26 @@ class Summary:
 
     @property
     def status(self) -> str:
+        if self.restored_run_id:
+            return "rolled back"
         if self.errors:
             return "partly published" if self.published else "failed"
         return "planned" if self.dry_run else "published" if self.published else "unchanged"
 
     def as_dict(self) -> dict[str, Any]:
         rejects = [reject for error in self.errors for reject in getattr(error, "rejects", [])]
+        failed_checks = [error.outcome for error in self.errors if isinstance(error, CheckFailed)]
         return {
             "status": self.status,
             "run_id": self.run_id,
+            "previous_run_id": self.previous_run_id,
+            "restored_run_id": self.restored_run_id,
             "started_at": self.started_at.isoformat(timespec="seconds"),
             "seconds": self.seconds,
-            "steps": [dict(vars(step)) for step in self.steps],
-            "files": [dict(vars(file)) for file in self.files],
+            "steps": [asdict(step) for step in self.steps],
+            "files": [asdict(file) for file in self.files],
+            "removed_files": [asdict(file) for file in self.removed_files],
+            "checks": [asdict(check) for check in (*self.checks, *failed_checks)],
             "notes": self.notes,
             "errors": [str(error) for error in self.errors],
             "rejected": len(rejects),

@@ -46,11 +46,15 @@ def read_text(path: Path, label: str) -> str:
 
 def read_yaml(path: Path, label: str) -> Origin:
     """The top of a YAML 1.2 file, which messages call `label`."""
+    return parse_yaml(read_text(path, label), label)
+
+
+def parse_yaml(text: str, label: str) -> Origin:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     try:
-        node = YAML(typ="safe", pure=True).compose(read_text(path, label))
+        node = YAML(typ="safe", pure=True).compose(text)
         top = node and _Builder(label).value(node)
     except (YAMLError, ValueError, AssertionError) as error:  # the last two: `"\UFFFFFFFF"` and `%YAML 1.9`
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1

@@ -46,7 +46,7 @@ def load_project(directory: Path, options_for: OptionsFor) -> Project:
         _add_section(project.facts, Fact, top, "facts")
         _add_section(project.checks, Check, top, "checks")
     project.transforms.update(_queries(directory / "etl", directory))
-    for folder in sorted((directory / "marts").glob("[!.]*/")):
+    for folder in _entries(directory / "marts"):
         if folder.is_dir() and _files(folder, ".yml", ".yaml", ".sql"):
             project.marts[folder.name] = _read_mart(folder, directory, options_for)
     if not (project.sources or project.transforms or project.marts):
@@ -131,7 +131,17 @@ def _queries(folder: Path, directory: Path) -> dict[str, Query]:
 
 
 def _files(folder: Path, *suffixes: str) -> list[Path]:
-    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in suffixes and path.is_file())
+    return [path for path in _entries(folder) if path.suffix.lower() in suffixes and not path.is_dir()]
+
+
+def _entries(folder: Path) -> list[Path]:
+    """A folder that cannot be read is an error. Taken for empty, it would drop all that it declares."""
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise UsageError(f"Cannot read the folder {folder}: {error.strerror}.") from None
 
 
 def _label(path: Path, directory: Path) -> str:

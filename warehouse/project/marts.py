@@ -28,9 +28,12 @@ class Query:
 
     @cached_property
     def sql(self) -> Sql:
-        """Parsed when first needed, so that a run can hash its files meanwhile."""
+        """Safe to place in brackets, once `validate` has passed."""
+        return Sql(parse.embeddable(self.text))
+
+    def validate(self) -> None:
         try:
-            return parse.select(self.text)
+            parse.select(self.text)
         except parse.SqlError as error:
             raise self.at(error.line).error(str(error)) from None
 

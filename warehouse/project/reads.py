@@ -1,6 +1,5 @@
 """Finds what a query reads, and holds each kind of mart to what it may read."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,14 +24,13 @@ GENERATORS = {
     "json_each",
     "json_tree",
 }
-CLOCK = re.compile(r"\b((now|today)\s*\(|current_(date|time|local)|localtime)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Reach:
     """What the SQL of one part of a project may read."""
 
-    home: str  # the schema of names that have none
+    default_schema: str  # the schema of names that have none
     schemas: frozenset[str]
     rule: str
 
@@ -60,11 +58,6 @@ def reach_of_mart(project: Project, name: str) -> Reach:
     return Reach(name, frozenset(schemas), rule)
 
 
-def follows_the_clock(text: str) -> bool:
-    """Whether SQL may give another result tomorrow."""
-    return bool(CLOCK.search(text))
-
-
 class Tables:
     """Every table that a project declares, with the tables whose building changes it."""
 
@@ -83,12 +76,17 @@ class Tables:
         if project.referrers:
             self._makers[folded(dimension_table(DATE))] = [dimension_table(DATE)]
 
+    @property
+    def fingerprint_inputs(self) -> object:
+        """All that `read_by` goes by, beside its arguments."""
+        return self._makers, self._models
+
     def read_by(self, query: Query, reach: Reach) -> list[Name]:
         """The tables that must be built before a query runs. Raises if it reads beyond its reach."""
         makers: list[Name] = []
-        _ = query.sql  # raises if it is no SELECT
+        query.validate()
         for name, line, kind in _mentions(parse.syntax_tree(query.text)):
-            table = name if len(name.parts) > 1 else Name(reach.home, name.last)
+            table = name if len(name.parts) > 1 else Name(reach.default_schema, name.last)
             found = self._makers.get(folded(table)) if kind == "table" else None
             found = found or self._model_of(table)
             origin = query.at(line)

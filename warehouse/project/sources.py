@@ -157,10 +157,18 @@ class Source(FileFormat, Described):
         None,
         description="Whether a loaded file that has lost rows is a correction or a new batch.",
     )
-    replace_by: Literal["day"] | None = Field(None, description="A later file replaces the days it has rows for.")
+    order_by: str | None = Field(
+        None, description="Of the rows with one key, the one with the greatest value in this column wins."
+    )
+    file_order: Literal["name", "modified"] | None = Field(
+        None, description="Order its files by name, or by modification time. Default: by what names and runs prove."
+    )
+    replace_by: Literal["day", "part_day", "whole_day"] | None = Field(
+        None, description="A later file replaces the days it has rows for: from its first time to its last, or whole."
+    )
     day: str | None = Field(None, description="The column that dates a row. Default: its fact's `time`.")
     overlap: Literal["stop", "keep"] = Field(
-        "stop", description="What to do with a file that largely repeats rows of another."
+        "stop", description="What to do with files that share a stretch of rows, or repeat the keys of a lookup."
     )
     distinct: bool = Field(False, description="Load a row once, however often one file repeats it.")
 

@@ -38,10 +38,13 @@ Setting = tuple[str | int, ...]
 def validate(project: Project) -> None:
     _check_names(project)
     for name, source in project.sources.items():
-        _check_source(source, project.day_of(name))
+        _check_source(source, project.key_of(name), project.day_of(name))
+        for dimension in project.dimensions_from(name):
+            if source.order_by and not dimension.effective:
+                raise dimension.origin.error(f"its source has `order_by`, so set `effective: {source.order_by}`.")
     for mart in project.marts.values():
         for source in mart.sources.values():
-            _check_source(source, source.day or only_time_column(source))
+            _check_source(source, source.key, source.day or only_time_column(source))
         for aggregate in mart.aggregates.values():
             if aggregate.fact not in project.facts:
                 problem = f'there is no fact "{aggregate.fact}". {suggest(aggregate.fact, project.facts)}'
@@ -128,11 +131,14 @@ def _keep_free(added: Iterable[str], columns: Iterable[str]) -> None:
             )
 
 
-def _check_source(source: Source, day: str | None) -> None:
+def _check_source(source: Source, key: list[str], day: str | None) -> None:
     with source.origin.blamed():
         _keep_free([], source.output)
         require_columns("key", source.key, source.output, "the source")
         require_columns("day", [source.day] if source.day else [], source.output, "the source")
+        require_columns("order_by", [source.order_by] if source.order_by else [], source.output, "the source")
+        if source.order_by and not key:
+            raise OptionError("order_by", "it decides between rows with one key, so this needs a `key`.")
         if source.day and not source.output[source.day].is_dated:
             raise OptionError("day", f'column "{source.day}" is not a date or a timestamp.')
         if source.replace_by and not day:

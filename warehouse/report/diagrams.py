@@ -5,25 +5,22 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 
-from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.errors import counted
-from warehouse.pipeline.meta import Record
 from warehouse.project.project import dimension_table, folded
 from warehouse.report.blocks import Box, Diagram
+from warehouse.state.records import CALENDAR, DIMENSION, FACT, MODEL, AnyRecord, Records
 
 MOST_LINES = 12
 IN_LINEAGE = ("source", "transform", "dimension", "fact", "table", "aggregate", "model")
 BOOKKEEPING = ("_file", "is_inferred", "valid_from", "valid_to", "is_current")
 
 
-def table_of(record: Record) -> Name:
-    return Name(*record.name.split(".", 1))
-
-
-def star(db: Session, records: Mapping[str, Record]) -> Diagram | None:
+def star(db: Session, records: Records) -> Diagram | None:
     """Facts in the middle, their dimensions on both sides, and what those refer to further out."""
-    tables = {key: record for key, record in records.items() if record.kind in ("fact", "dimension")}
+    tables = {
+        key: record for key, record in records.items() if record.kind in (FACT.name, DIMENSION.name, CALENDAR.name)
+    }
     facts = [key for key, record in tables.items() if record.kind == "fact"]
     if not facts:
         return None
@@ -47,9 +44,9 @@ def star(db: Session, records: Mapping[str, Record]) -> Diagram | None:
     return Diagram("star", columns, edges)
 
 
-def lineage(db: Session, records: Mapping[str, Record], anchors: Mapping[str, str]) -> Diagram:
+def lineage(db: Session, records: Records, anchors: Mapping[str, str]) -> Diagram:
     """Each table one column to the right of the last that it reads."""
-    steps = {key: record for key, record in records.items() if record.kind in IN_LINEAGE and key != "core.dim_date"}
+    steps = {key: record for key, record in records.items() if record.kind in IN_LINEAGE}
     reads = {key: [other for other in record.inputs if other in steps] for key, record in steps.items()}
     depth: dict[str, int] = {}
     for key in TopologicalSorter(reads).static_order():
@@ -69,10 +66,10 @@ def lineage(db: Session, records: Mapping[str, Record], anchors: Mapping[str, st
     def box(key: str) -> Box:
         if key not in steps:
             return Box(key, "lane", "")
-        record, table = steps[key], table_of(steps[key])
-        what = record.declaration["method"] if record.kind == "model" else record.kind
+        record, table = steps[key], steps[key].name
+        what = record.definition.method if record.kind == MODEL.name else record.kind
         rows = f" · {counted(db.count(table), 'row')}" if db.exists(table) else ""
-        return Box(key, record.kind, record.name, what + rows, link=anchors.get(key))
+        return Box(key, record.kind, str(table), what + rows, link=anchors.get(key))
 
     return Diagram("lineage", [[box(key) for key in column] for column in columns], edges)
 
@@ -89,14 +86,16 @@ def _untangle(columns: list[list[str]], edges: list[tuple[str, str]]) -> None:
         height |= {key: row - len(column) / 2 for row, key in enumerate(column)}
 
 
-def _referred(record: Record, tables: Mapping[str, Record]) -> list[str]:
+def _referred(record: AnyRecord, tables: Records) -> list[str]:
     """The dimensions that a fact or dimension refers to directly."""
-    keys = (folded(dimension_table(name)) for name in record.declaration.get("refers_to", []))
+    keys = (
+        folded(dimension_table(name)) for name in (record.definition.refers_to if record.kind != CALENDAR.name else [])
+    )
     return [key for key in dict.fromkeys(keys) if key in tables]
 
 
-def _table_box(db: Session, key: str, record: Record) -> Box:
-    table, measures = table_of(record), record.declaration.get("measures", {})
+def _table_box(db: Session, key: str, record: AnyRecord) -> Box:
+    table, measures = record.name, record.definition.measures if record.kind == FACT.name else {}
     columns = db.columns(table)
     lines = [
         (name, "key" if name.endswith("_key") else "measure" if name in measures else "plain")
@@ -106,4 +105,4 @@ def _table_box(db: Session, key: str, record: Record) -> Box:
     if lines[MOST_LINES:]:
         lines[MOST_LINES - 1 :] = [(f"and {len(lines) - MOST_LINES + 1:,} more", "more")]
     detail = counted(db.count(table), "row") + (" · history" if "valid_from" in columns else "")
-    return Box(key, record.kind, table.last, detail, lines)
+    return Box(key, "fact" if record.kind == FACT.name else "dimension", table.last, detail, lines)

@@ -3,7 +3,6 @@
 import datetime as dt
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,17 @@ from warehouse.engine.render import Name
 from warehouse.engine.session import Session, explained
 from warehouse.errors import DataError, WarehouseError
 from warehouse.mining import registry, udfs
-from warehouse.pipeline import adhoc, meta, runlog
-from warehouse.pipeline.meta import Record
+from warehouse.pipeline import adhoc
+from warehouse.pipeline.history import runlog
 from warehouse.report import diagrams, operations
 from warehouse.report.blocks import Block, Figures, Message, Section
-from warehouse.report.diagrams import table_of
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 from warehouse.report.page import page
 from warehouse.report.pictures import picture
 from warehouse.serve.files import replacing
+from warehouse.state import store
+from warehouse.state.records import FACT, MODEL, ModelDefinition, ModelState, Record, Records
 
 MOST_BYTES = 10_000_000
 ROOM = 4000  # rows for one table or chart, while the page has room for that many
@@ -31,7 +31,7 @@ UNSHOWN = {"items"}  # the side result that lists rules item by item, for BI too
 
 def write_report(db: Session, database: Path, path: Path) -> None:
     """Draws a warehouse, from the published file and the run log alone."""
-    records, log = meta.records(db), runlog.latest(database, operations.LAST_RUNS)
+    records, log = store.read_records(db), runlog.latest(database, operations.LAST_RUNS)
     title = database.parent.name if database.stem == "warehouse" else database.stem
     _write(db, path, title, lambda room: list(_sections(db, records, log, room)))
 
@@ -65,7 +65,7 @@ def _write(db: Session, path: Path, title: str, sections: Callable[[int], list[S
     raise DataError("The page would be over 10 MB even with a few rows a table. Draw single models with `mine --plot`.")
 
 
-def _sections(db: Session, records: Mapping[str, Record], log: operations.Log, room: int) -> Iterator[Section]:
+def _sections(db: Session, records: Records, log: operations.Log, room: int) -> Iterator[Section]:
     models = sorted(
         (key for key, record in records.items() if record.kind == "model"), key=lambda key: key.split(".")[0]
     )
@@ -82,15 +82,15 @@ def _sections(db: Session, records: Mapping[str, Record], log: operations.Log, r
         yield _stored_model(db, records[key], anchors[key], room)
 
 
-def _overview(db: Session, records: Mapping[str, Record], log: operations.Log, checks: Frame) -> Iterator[Block]:
-    if log and log[-1]["errors"]:
-        outcome = "published only in part" if log[-1]["run_id"] else "failed, and published nothing"
-        yield Message("\n".join([f"The last run {outcome}.", *log[-1]["errors"]]), "bad")
-    if stale := [record.name for record in records.values() if record.stale_because]:
+def _overview(db: Session, records: Records, log: operations.Log, checks: Frame) -> Iterator[Block]:
+    if log and log[-1].errors:
+        outcome = "published only in part" if log[-1].run_id else "failed, and published nothing"
+        yield Message("\n".join([f"The last run {outcome}.", *log[-1].errors]), "bad")
+    if stale := [str(record.name) for record in records.values() if record.stale_reason]:
         yield Message(f"Stale, as their last build failed: {', '.join(stale)}.", "warn")
     if records:
-        facts = [table_of(record) for record in records.values() if record.kind == "fact"]
-        loads = [load for load in meta.loads(db) if load.status == "loaded"]
+        facts = [fact.name for fact in FACT.among(records)]
+        loads = [load for load in store.read_loads(db) if load.status == "loaded"]
         passed = sum(check["status"] == "passed" for check in checks.records())
         yield Figures(
             {
@@ -98,31 +98,29 @@ def _overview(db: Session, records: Mapping[str, Record], log: operations.Log, c
                 "Files loaded": len(loads),
                 "Rows rejected": sum(load.rows_rejected for load in loads),
                 "Checks passed": f"{passed} of {checks.total}" if checks.total else None,
-                "Models": sum(record.kind == "model" for record in records.values()),
+                "Models": len(MODEL.among(records)),
             }
         )
 
 
-def _stored_model(db: Session, record: Record, anchor: str, room: int) -> Section:
-    table, method, options = table_of(record), record.declaration["method"], record.declaration["options"]
-    sides = {
-        key: Name(*parts) for key, parts in record.memory["tables"].items() if parts[0] != "meta" and key not in UNSHOWN
-    }
+def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anchor: str, room: int) -> Section:
+    table, method, options = record.name, record.definition.method, record.definition.options
+    sides = {key: name for key, name in record.state.tables.items() if name.parts[0] != "meta" and key not in UNSHOWN}
 
     def source() -> Name:
-        udfs.register_for(db, f"{record.declaration['sql']} {options['where']}")
-        return db.view("input", parse.select(record.declaration["sql"]))
+        udfs.register_for(db, f"{record.definition.sql} {options['where']}")
+        return db.view("input", parse.select(record.definition.sql))
 
     blocks: list[Block] = []
-    if record.stale_because:
-        blocks.append(Message(f"This is an earlier result, as the last build failed.\n{record.stale_because}", "warn"))
+    if record.stale_reason:
+        blocks.append(Message(f"This is an earlier result, as the last build failed.\n{record.stale_reason}", "warn"))
     try:
-        with explained(), db.within(table.parts[0]) if db.exists(table) else nullcontext():
+        with explained(), db.within(table.parts[0]):
             # A stale model's input is no longer what it was mined from.
-            blocks += picture(Model(db, method, options, table, sides, None if record.stale_because else source, room))
+            blocks += picture(Model(db, method, options, table, sides, None if record.stale_reason else source, room))
     except WarehouseError as error:  # such as a table that somebody dropped: the other models are still worth seeing
         blocks.append(Message(f"It cannot be drawn. {error}", "bad"))
-    return _model_section(anchor, record.name, method, options, blocks)
+    return _model_section(anchor, str(record.name), method, options, blocks)
 
 
 def _model_section(anchor: str, title: str, method: str, options: Mapping[str, Any], blocks: list[Block]) -> Section:

@@ -1,12 +1,16 @@
 """Copies one mart into a DuckDB file of its own, in that file's `main` schema."""
 
 from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
+
+import duckdb
 
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import CATALOG, STORAGE_VERSION, Session
 
 COPY = Name("_mart")
+MARKER = Name("lodestar_mart")  # a macro that gives the mart's name
 
 
 def write_mart(db: Session, mart: str, tables: Collection[Name], macros: Mapping[str, str], path: Path) -> None:
@@ -27,7 +31,16 @@ def write_mart(db: Session, mart: str, tables: Collection[Name], macros: Mapping
     own = {table.lower() for table in kept}
     for name, definition in macros.items():
         db.run(compose("create macro {}{}", Name(name), _in_main(definition, mart, own)))
+    db.run(compose("create macro {}() as {}", MARKER, mart))
     db.run(compose("use {}; detach {}", CATALOG, COPY))
+
+
+def is_mart_file(path: Path) -> bool:
+    """Whether a run wrote a file. That stays known when the warehouse is rebuilt or restored."""
+    with suppress(duckdb.Error), closing(Session()) as db:
+        db.attach(path)
+        return bool(db.rows(compose("select {}()", MARKER)))
+    return False
 
 
 def _in_main(body: str, mart: str, tables: set[str]) -> Sql:

@@ -1,6 +1,7 @@
 """Runs declared checks. Each demand is a query that selects the offending rows."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose, names, render
@@ -12,14 +13,19 @@ from warehouse.project.validate import require_columns
 SHOWN_ROWS, SHOWN_COLUMNS = 3, 6
 
 
-def failures(db: Session, check: Check, query: Sql) -> list[str]:
-    """What is wrong, with examples. `query` is the check's SQL, or all rows of its table."""
+class Failure(NamedTuple):
+    message: str  # what is wrong, with examples
+    rows: Name  # all that offend
+
+
+def failures(db: Session, check: Check, query: Sql) -> list[Failure]:
+    """The demands that are not met. `query` is the check's SQL, or all rows of its table."""
     rows = db.view("checked", query)
     demands = [("its query should find nothing", query)] if check.sql else _demands(db, check, rows)
     return [failure for demand, offending in demands for failure in offenders(db, demand, offending)]
 
 
-def offenders(db: Session, demand: str, query: Sql) -> list[str]:
+def offenders(db: Session, demand: str, query: Sql) -> list[Failure]:
     """A failure with examples if the query finds rows, or else none."""
     table = db.step("offenders", query)
     if not (count := db.count(table)):
@@ -27,7 +33,8 @@ def offenders(db: Session, demand: str, query: Sql) -> list[str]:
     columns = names(list(db.columns(table))[:SHOWN_COLUMNS])
     pairs = [compose("concat({}, ' ', coalesce(cast({} as varchar), 'NULL'))", each.last, each) for each in columns]
     examples = db.rows(compose("select concat_ws(', ', {}) from {} limit {}", pairs, table, SHOWN_ROWS))
-    return ["\n  ".join([f"{demand}, but found {counted(count, 'row')}:", *(line for (line,) in examples)])]
+    lines = [f"{demand}, but found {counted(count, 'row')}:", *(line for (line,) in examples)]
+    return [Failure("\n  ".join(lines), table)]
 
 
 def reconciled(db: Session, declared: Reconciliation, in_mart: Name, in_core: Name) -> Sql:

@@ -21,7 +21,6 @@ class Observed:
     """What one source or transform has said about the members."""
 
     rows: Sql  # its columns, `_file` and `_row`
-    files: Sql  # as in star/file_order
     day: str | None = None  # the column that orders the rows of one file
 
 
@@ -31,27 +30,30 @@ class Derived:
     before: Name  # the surrogate keys until now, as `_row`, with their natural keys and `valid_from`
 
 
+def observations(db: Session, dimension: Dimension, attributes: list[str], inputs: list[Observed], ranks: Name) -> Name:
+    """One row per row that describes a member, with `_at`: from when that holds.
+
+    `ranks` has for each `_file` its `_rank`, its path as `extract`, and its time as `dated`.
+    """
+    columns = [*dimension.key, *attributes]
+    query = render(
+        "star/observations", dimension=dimension, inputs=inputs, ranks=ranks, columns=columns, beginning=BEGINNING
+    )
+    return db.view("observations", query)
+
+
 def versions(
     db: Session,
     dimension: Dimension,
     attributes: list[str],
-    inputs: list[Observed],
+    observations: Name,
+    ranks: Name,
     file_name: Callable[[int], str],
 ) -> Name:
     """One row per version of each member that has been observed."""
-    files = Sql("\nunion all\n".join(f"select * from ({each.files})" for each in inputs))
-    several_files = db.value(compose("select count(*) > 1 from ({})", files))
-    observations = db.view(
-        "observations",
-        render(
-            "star/observations",
-            dimension=dimension,
-            inputs=inputs,
-            columns=[*dimension.key, *attributes],
-            several_files=several_files,
-            beginning=BEGINNING,
-        ),
-    )
+    several_files = db.count(ranks) > 1
+    if several_files:
+        observations = db.view("last_word", render("star/last_word", observations=observations, dimension=dimension))
     states = observations
     if db.rows(compose("select 1 from {} group by {}, _at having count(*) > 1 limit 1", states, names(dimension.key))):
         states = _one_state_a_date(db, dimension, attributes, observations)
@@ -62,7 +64,7 @@ def versions(
         several_dates=several_files or dimension.effective,
         history=dimension.history,
         tracked=dimension.history if isinstance(dimension.history, list) else attributes,
-        extracts=files if dimension.deletes else None,
+        extracts=ranks if dimension.deletes else None,
         beginning=BEGINNING,
         key=dimension.key,
         attributes=attributes,

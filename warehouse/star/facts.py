@@ -10,7 +10,7 @@ from warehouse.project.star import Fact
 from warehouse.star.links import Link, links_of
 
 
-def at_grain(db: Session, fact: Fact, rows: Name, files: Sql) -> Name:
+def at_grain(db: Session, fact: Fact, rows: Name, ranks: Name) -> Name:
     """One row per value of the grain, for rows that no source's key has made so already."""
     columns = [column for column in db.columns(rows) if column != "_file"]
     query = render(
@@ -18,7 +18,7 @@ def at_grain(db: Session, fact: Fact, rows: Name, files: Sql) -> Name:
         rows=rows,
         grain=fact.grain,
         columns=columns,
-        files=files,
+        ranks=ranks,
         aggregates=_aggregates(fact, columns) if fact.aggregate else None,
         order=[fact.time or fact.grain[0]],
     )

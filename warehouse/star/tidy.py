@@ -1,4 +1,4 @@
-"""What can be settled only once every fact is loaded: the calendar, and which inferred members are needed."""
+"""What can be decided only once every fact is loaded: the calendar, and which inferred members are needed."""
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session

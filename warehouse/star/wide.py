@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from warehouse.engine.render import Sql, render
 from warehouse.engine.session import Session
@@ -18,6 +19,14 @@ class Join:
     alias: str  # the role, after those that lead to it: `product`, `product_supplier`
     parent: str
     link: Link
+
+
+class Attribute(NamedTuple):
+    """Where a column of the wide view comes from."""
+
+    role: str
+    dimension: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -63,12 +72,14 @@ class Wide:
         columns = [*self.own, WideColumn("_file", FACT, "_file"), WideColumn("_row", FACT, "rowid")]
         return self._render(columns, joins, None)
 
-    def origins(self) -> list[list[str]]:
-        """Each column that comes from a dimension: its name, the role, the dimension, and its name there."""
+    def origins(self) -> dict[str, Attribute]:
+        """The columns that come from a dimension."""
         dimensions = {join.alias: join.link.dimension for join in self.joins}
-        return [
-            [each.name, each.alias, dimensions[each.alias], each.holds] for each in self.columns if each.alias != FACT
-        ]
+        return {
+            each.name: Attribute(each.alias, dimensions[each.alias], each.holds)
+            for each in self.columns
+            if each.alias != FACT
+        }
 
     def hierarchies(self) -> dict[str, list[str]]:
         """For each role whose dimension has a hierarchy, its columns from the top down."""

@@ -56,6 +56,7 @@ class Scaler:
             sides={"parameters": self._render("parameters", labels=labels)},
             macros=self._macros(labels),
             state={"fitted": compose("select * from {}", self.fitted)},
+            reuses_fit=self.reused and not options.by,  # a new group is fitted when it comes
             notes=[*renaming_notes(added), *self._notes()],
         )
 

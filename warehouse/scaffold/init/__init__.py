@@ -8,7 +8,8 @@ from pathlib import Path
 from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session, explained
 from warehouse.errors import DataError, UsageError, counted
-from warehouse.pipeline.disk import DECLARATIONS, matching
+from warehouse.pipeline.cache import DECLARATIONS
+from warehouse.pipeline.files import matching
 from warehouse.project.settings import Settings
 from warehouse.project.sources import FILE_DATE, FileFormat
 from warehouse.scaffold.init import files, keys, sources
@@ -39,7 +40,7 @@ def init_project(directory: Path, paths: Sequence[Path], progress: Progress, set
                 facts = draft_star(db, tables, draft)
                 for fact in facts:
                     if not fact.grain and fact.time != FILE_DATE:
-                        sources.settle_overlap(db, fact.table)
+                        sources.declare_overlap(db, fact.table)
                 draft_mart(db, facts, draft)
         _write(directory, draft)
     for note in dict.fromkeys(draft.notes):

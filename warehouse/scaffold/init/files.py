@@ -12,7 +12,7 @@ from pathlib import Path
 
 from warehouse.errors import UsageError
 from warehouse.intake.shape import Shape, simplified
-from warehouse.pipeline.disk import matching
+from warehouse.pipeline.files import matching
 from warehouse.scaffold.init import words
 
 MOST_PATTERNS = 10  # for the files of one source in one folder, where a single one would do

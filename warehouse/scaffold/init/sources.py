@@ -8,20 +8,23 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.render import Name, compose
 from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.intake.batch import InputFile
 from warehouse.intake.opener import Opener
 from warehouse.intake.read import infer_columns, read_source
 from warehouse.intake.shape import Shape, simplified
-from warehouse.pipeline.file_dates import file_dates
+from warehouse.pipeline.loads.file_dates import file_dates
+from warehouse.pipeline.loads.order import parse_name
+from warehouse.pipeline.loads.overlap import overlaps
 from warehouse.project.sources import Column, FileFormat, Source
 from warehouse.project.validate import WORKING_COLUMNS
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import CHECK, Entry
 from warehouse.scaffold.init.files import Group, patterns
 from warehouse.scaffold.init.tables import Table, profile
+from warehouse.star.upsert import SourceRows, UpsertRule
 
 MONEY = (words.PRICE, words.AMOUNT, words.DISCOUNT, words.CHARGE, words.COST)
 
@@ -61,7 +64,7 @@ def read(db: Session, group: Group, entry: Entry) -> tuple[Table, list[str]]:
     """Its files are numbered in the order that a run gives them."""
     paths = {str(path): path for path in group.originals}
     dates = file_dates(paths, order_matters=False)
-    labels = sorted(paths, key=lambda label: (dates[label] or dt.date.min, label))
+    labels = sorted(paths, key=lambda label: (dates[label] or dt.date.min, parse_name(label).sort_key))
     files = [InputFile(id, paths[label], label, dates[label]) for id, label in enumerate(labels)]
     source = Source.parse({**entry.settings, "columns": entry.settings["columns"].settings})
     batch = read_source(db, source, files)
@@ -93,25 +96,31 @@ def retype_numeric_dates(db: Session, table: Table) -> bool:
     return bool(dates)
 
 
-def settle_overlap(db: Session, table: Table) -> None:
+def declare_overlap(db: Session, table: Table) -> None:
     """Says what to do if the files of a source with no key repeat each other, which would stop a run."""
-    if table.files < 2:
+    found = overlaps(db, table.profiles, table.time, range(table.files), table.rows) if table.files > 1 else []
+    if not found:
         return
-    day = Name(table.time) if table.time else Sql("cast(null as date)")
-    shape = {"columns": list(table.profiles), "day": day}
-    ids = range(table.files)
-    span = dt.date.min, dt.date(9000, 1, 1)
-    overlaps = db.rows(
-        render("star/overlap", tables=[table.rows], span=span, undated=True, overwritten=[], new=ids, **shape)
-    )
-    if not overlaps:
-        return
-    repeated = f"files repeat {counted(sum(row[-1] for row in overlaps), 'row')} of each other"
-    if table.time and not db.value(render("scaffold/replaced", rows=table.rows, **shape)):
-        table.entry.set("replace_by", "day", f"These {repeated}, so a later one replaces the days it covers.")
+    repeated = f"files repeat {counted(sum(each.repeated for each in found), 'row')} of each other"
+    if replace_by := table.time and _lossless_replace_by(db, table, table.time):
+        table.entry.set("replace_by", replace_by, f"These {repeated}, so a later one replaces the time it covers.")
     else:
         doubt = f"{CHECK}these {repeated}, and all are counted. To count them once, set a key or replace_by."
         table.entry.set("overlap", "keep", doubt)
+
+
+def _lossless_replace_by(db: Session, table: Table, time: str) -> str | None:
+    """Tries `replace_by` on a copy of the rows. It will do if every distinct row is still there."""
+    with db.scope():
+        rows = db.step("rows", compose("from {}", table.rows))
+        ranks = db.step("ranks", compose("select distinct _file, _file as _rank, true as is_live from {}", rows))
+        superseded = db.step("superseded", compose("from {} limit 0", rows))
+        rule = UpsertRule([], replaced_time=time, whole_days=db.columns(rows)[time] == "DATE")
+        stored = SourceRows(db, rows, None, superseded, list(table.profiles), ranks, rule)
+        upserted = stored.upsert(rows)
+        if stored.changed_by_others(range(table.files), rows):
+            return None
+        return "part_day" if upserted.enclosed else "day"
 
 
 def _name_for(header: str) -> str:

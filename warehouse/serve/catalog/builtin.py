@@ -2,8 +2,8 @@
 
 from warehouse.engine.render import Name
 from warehouse.serve.catalog import glossary
-from warehouse.serve.catalog.entries import Column, Entry
 from warehouse.serve.macros import stored_macros
+from warehouse.state.entries import Column, Entry
 
 
 def builtin_entries() -> list[Entry]:

@@ -13,7 +13,7 @@ from sqlglot.schema import MappingSchema
 from warehouse.engine import parse
 from warehouse.engine.render import Name
 from warehouse.project.marts import Query
-from warehouse.serve.catalog.entries import Column, Known, Upstream
+from warehouse.state.entries import Column, Known, Upstream
 
 LONGEST_EXPRESSION = 200  # that a comment quotes
 UNKNOWN = exp.DataType.build("unknown")

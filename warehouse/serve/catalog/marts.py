@@ -10,7 +10,7 @@ from warehouse.project.aggregates import Aggregate
 from warehouse.project.marts import Model, Query
 from warehouse.project.project import Project, folded, wide_view
 from warehouse.serve.catalog import glossary
-from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, upstream_of
+from warehouse.state.entries import Column, Entry, Known, Relationship, upstream_of
 
 
 def opening_comment(query: Query) -> str:

@@ -3,7 +3,7 @@
 from warehouse.engine import parse
 from warehouse.engine.render import Name
 from warehouse.project.sources import Source
-from warehouse.serve.catalog.entries import Column, Entry, Upstream, upstream_of
+from warehouse.state.entries import Column, Entry, Upstream, upstream_of
 
 FILE = Column("The load that brought this row: file_id in meta.files.", "loaded")
 

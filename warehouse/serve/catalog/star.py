@@ -7,10 +7,10 @@ from warehouse.project.measures import Measure
 from warehouse.project.project import Project, dimension_table, fact_table, staging_table, wide_view
 from warehouse.project.star import DATE, Referrer
 from warehouse.serve.catalog import glossary
-from warehouse.serve.catalog.entries import Column, Entry, Known, Relationship, Upstream, upstream_of
 from warehouse.serve.catalog.sources import FILE, source_columns
 from warehouse.star.links import links_of
 from warehouse.star.wide import Wide
+from warehouse.state.entries import Column, Entry, Known, Relationship, Upstream, upstream_of
 
 
 def calendar_entry() -> Entry:

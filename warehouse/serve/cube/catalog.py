@@ -1,18 +1,15 @@
-"""Learns the facts and their aggregates from meta.steps, so that a cube needs nothing but the file."""
+"""Learns the facts and their aggregates from the warehouse's state, so that a cube needs nothing but the file."""
 
-import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError, suggest
 from warehouse.project.project import wide_view
-from warehouse.serve.cube.star import Attribute, Star
+from warehouse.serve.cube.star import Star
 from warehouse.serve.cube.stored import Stored
-from warehouse.star.links import Link
-from warehouse.star.wide import Join
+from warehouse.state import store
+from warehouse.state.records import AGGREGATE, FACT, FactDefinition, FactState, Record
 
 Stars = dict[Star, list[Stored]]  # each with its fresh aggregates, the smallest first
 
@@ -32,33 +29,30 @@ def published_stars(db: Session, facts: Sequence[str]) -> Stars:
     return {star: _known[db][star] for star in chosen}
 
 
-def star_of(db: Session, name: str, declaration: Mapping[str, Any], memory: Mapping[str, Any]) -> Star:
-    """A fact, from its row of meta.steps."""
-    if "joins" not in memory:
-        raise UsageError("An earlier version of Lodestar built this file. Use `warehouse run` to bring it up to date.")
+def star_of(db: Session, fact: Record[FactDefinition, FactState]) -> Star:
+    name = fact.name.last.removeprefix("fact_")
     return Star(
         name,
         types=db.columns(wide_view(name)),
-        attributes={column: Attribute(*origin) for column, *origin in memory["attributes"]},
-        joins={each["alias"]: Join(each["alias"], each["parent"], Link(**each["link"])) for each in memory["joins"]},
-        declared_hierarchies=memory["hierarchies"],
-        measures=declaration["measures"],
-        grain=declaration["layout"].get("grain", []),
-        time=memory["time"],
+        attributes=fact.state.attributes,
+        joins={join.alias: join for join in fact.state.joins},
+        declared_hierarchies=fact.state.hierarchies,
+        measures=fact.definition.measures,
+        grain=fact.state.grain,
+        time=fact.state.time,
     )
 
 
 def _read(db: Session) -> Stars:
-    if not db.exists(Name("meta", "steps")):
+    records = store.read_records(db, FACT, AGGREGATE)
+    if not records and store.format_of(db) is None:
         raise UsageError("Nothing is published here yet. Use `warehouse run` first, or name a project with --project.")
-    rows = db.rows(Sql("select inputs, memory from meta.steps where kind = 'aggregate'"))
-    aggregates = sorted(([*map(json.loads, row)] for row in rows), key=lambda pair: pair[1]["rows"])
-    stars = {}
-    facts = Sql("select name, changed_in_run, declaration, memory from meta.steps where kind = 'fact'")
-    for table, version, *recorded in db.rows(facts):
-        stars[star_of(db, table.removeprefix("core.fact_"), *map(json.loads, recorded))] = [
-            Stored(Name(*memory["table"]), **memory["layout"])
-            for inputs, memory in aggregates
-            if inputs.get(table.lower()) == version
+    aggregates = sorted(AGGREGATE.among(records), key=lambda aggregate: aggregate.state.rows)
+    return {
+        star_of(db, fact): [
+            Stored(aggregate.name, aggregate.state.columns, aggregate.state.terms)
+            for aggregate in aggregates
+            if aggregate.inputs.get(fact.key) == fact.changed_in_run
         ]
-    return stars
+        for fact in FACT.among(records)
+    }

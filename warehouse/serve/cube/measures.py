@@ -164,13 +164,13 @@ def _declared(star: Star, name: str, option: str) -> Figure:
     if measure is None:  # a fact that was loaded at a coarser grain has counted its source's rows
         counted = ROW_COUNT in star.types
         return Figure(name, _term(star, "sum", ROW_COUNT, option) if counted else Term(star, "count"))
-    function, column = measure["aggregate"], measure["column"] or name
-    if function == "ratio":
-        return Figure(name, _term(star, "sum", column, option), _term(star, "sum", measure["per"], option))
+    function, column = measure.aggregate, measure.column or name
+    if measure.per:
+        return Figure(name, _term(star, "sum", column, option), _term(star, "sum", measure.per, option))
     if function == "count" and column not in star.types:
         return Figure(name, Term(star, "count"))
     figure = _made(name, star, function, column, option)
-    return replace(figure, term=replace(figure.term, snapshot=measure["snapshot"]))
+    return replace(figure, term=replace(figure.term, snapshot=measure.snapshot))
 
 
 def _made(name: str, star: Star, function: str, column: str, option: str) -> Figure:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 from warehouse.engine.render import Sql, compose, render
 from warehouse.project.project import fact_table
 from warehouse.project.star import DATE
-from warehouse.star.wide import FACT, Join, WideColumn
+from warehouse.star.wide import FACT, Attribute, Join, WideColumn
+from warehouse.state.records import StoredMeasure
 
 CALENDAR_LEVELS = ("year", "quarter", "month", "date")
 CALENDAR_PATHS = {"quarter": "year", "month": "year", "iso_week": "iso_year"}
@@ -22,12 +22,6 @@ CALENDAR_RULES = (  # attributes, and those that follow from them
 )
 
 
-class Attribute(NamedTuple):
-    role: str
-    dimension: str
-    name: str
-
-
 @dataclass(frozen=True, eq=False)
 class Star:
     name: str
@@ -35,7 +29,7 @@ class Star:
     attributes: dict[str, Attribute]  # those of them that come from a dimension
     joins: dict[str, Join]  # by role, each after its parent
     declared_hierarchies: dict[str, list[str]]
-    measures: Mapping[str, Mapping[str, Any]]
+    measures: Mapping[str, StoredMeasure]
     grain: list[str]
     time: str | None
 

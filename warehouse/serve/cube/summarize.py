@@ -31,9 +31,9 @@ class Summary:
                     self._keep(term.moment, f"{self.terms[term]}_as_of")
 
     @property
-    def layout(self) -> dict[str, object]:
-        """What `Stored` is told of it."""
-        return {"columns": self.columns, "terms": {term.label: name for term, name in self.terms.items()}}
+    def term_columns(self) -> dict[str, str]:
+        """The column that holds each term, by its label."""
+        return {term.label: name for term, name in self.terms.items()}
 
     @property
     def reads(self) -> set[str]:

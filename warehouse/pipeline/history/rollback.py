@@ -1,0 +1,110 @@
+"""Publishes a kept version of the warehouse again."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from warehouse.engine import publish
+from warehouse.engine.render import Name, compose, render
+from warehouse.engine.session import Session, explained
+from warehouse.errors import WarehouseError, counted, listed
+from warehouse.pipeline import hooks
+from warehouse.pipeline.build import plan_next_run
+from warehouse.pipeline.cache import Cache
+from warehouse.pipeline.history.versions import Version, Versions
+from warehouse.pipeline.request import MistakenRequest, Rollback
+from warehouse.pipeline.steps.mart_file import publishing_mart
+from warehouse.pipeline.summary import Summary
+from warehouse.project.project import folded
+from warehouse.project.settings import Settings
+from warehouse.serve.mart_file import is_mart_file
+from warehouse.state import store
+from warehouse.state.records import MART_FILE
+from warehouse.state.store import State
+
+
+def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollback, summary: Summary) -> None:
+    """The version that it replaces is kept in turn, so a rollback can be undone by another."""
+    versions = Versions(database)
+    with closing(settings.session()) as reader, publish.publishing(database, reader, request.wait) as publisher:
+        present = store.read_state(reader)
+        version = _choose(versions, present, request.to)
+        with ExitStack() as mart_files:
+            with closing(settings.session()) as earlier:
+                earlier.attach(version.path)
+                restored = store.read_state(earlier)
+                only_here = _only_in(reader, present, earlier, restored, cache)
+                for file in MART_FILE.among(restored.records):
+                    path, steps = cache.directory / file.definition.file, [restored.records[key] for key in file.inputs]
+                    if is_mart_file(path) or MART_FILE.find(present.records, file.name):
+                        mart_files.enter_context(
+                            publishing_mart(earlier, file.name.parts[0], steps, path.resolve(), request.wait)
+                        )
+            publisher.take_as_draft(version.path)
+            hooks.expect_after_publish(settings, database, version.run_id)
+            keep_as = versions.place_for(present.last_run_id, is_pinned=bool(only_here)) if database.exists() else None
+            publisher.publish(keep_as)
+            summary.restored_run_id, summary.previous_run_id = version.run_id, present.last_run_id or None
+            version.path.unlink()
+    if only_here:
+        summary.notes.append(
+            f"Only run {present.last_run_id} has {' '.join(only_here)} It stays in {keep_as} until you delete that."
+        )
+    _foresee(database, cache, summary)
+
+
+def _choose(versions: Versions, present: State, run_id: int | None) -> Version:
+    kept = [version for version in versions.kept() if version.run_id != present.last_run_id]
+    if run_id is None:
+        ancestors = {run.run_id for run in present.runs}
+        matches = [version for version in kept if version.run_id in ancestors or not ancestors]
+    else:
+        matches = [version for version in kept if version.run_id == run_id]
+    if matches:
+        return matches[-1]
+    problem = (
+        "No earlier version is kept"
+        if run_id is None
+        else f"Run {run_id} is {'published already' if run_id == present.last_run_id else 'not kept'}"
+    )
+    choices = f"Choose with --to from: {', '.join(str(version.run_id) for version in kept)}."
+    raise MistakenRequest(f"{problem}. {choices if kept else 'Each run that publishes keeps up to `keep_versions`.'}")
+
+
+def _only_in(db: Session, state: State, other_db: Session, other: State, cache: Cache) -> list[str]:
+    """What one version holds that neither another nor the files do."""
+    elsewhere = {load.sha256 for load in other.loads if load.has_rows}
+    loads = [load for load in state.loads if load.is_observed and load.sha256 not in elsewhere]
+    loads = [load for load in loads if not cache.is_on_disk(load.path, load.sha256)]
+    found = []
+    if loads:
+        rows = counted(sum(load.rows_loaded for load in loads), "row")
+        found.append(f"{rows} from files that are gone or overwritten: {listed(load.path for load in loads)}")
+    if tables := _users_tables(db, state) - _users_tables(other_db, other):
+        found.append(f"your own tables as they are now: {listed(sorted(str(table) for table, _ in tables))}")
+    return found
+
+
+def _users_tables(db: Session, state: State) -> set[tuple[Name, object]]:
+    ours = {folded(output.name) for record in state.records.values() for output in record.outputs}
+    tables = [Name(*row) for row in db.rows(render("pipeline/base_tables"))]
+    return {
+        (table, db.checksum(compose("from {}", table)))
+        for table in tables
+        if folded(table) not in ours and table.parts[0] != "meta"
+    }
+
+
+def _foresee(database: Path, cache: Cache, summary: Summary) -> None:
+    """Says what the next run would do."""
+    try:
+        with explained():
+            plan = plan_next_run(database, cache)
+    except WarehouseError as error:
+        summary.notes.append(f"The next run would stop: {error}")
+        return
+    summary.steps = [step for step in plan.describe() if step.kind != MART_FILE.name]
+    summary.notes += [f"The next run would stop: {error}" for error in plan.errors]
+    loads = [(load, each.loads) for each in plan.steps if each.loads for load in each.loads.after]
+    paths = list(dict.fromkeys(load.path for load, loading in loads if load.file_id in loading.to_read))
+    if paths:
+        summary.notes.append(f"The next run would load {listed(paths)} Move away or correct any that is bad.")

@@ -1,0 +1,41 @@
+"""Compares two definitions of a source: which columns were renamed, and whether stored rows still mean the same."""
+
+from warehouse.intake.shape import simplified
+from warehouse.project.sources import FILE_DATE
+from warehouse.state.records import DumpedSettings, SourceDefinition
+
+
+def renamed_columns(old: SourceDefinition, new: SourceDefinition) -> dict[str, str]:
+    """The new name of each column that is read from the same header, in the same way, under another name."""
+    added = {name: _reading(name, column) for name, column in new.columns.items() if name not in old.columns}
+    renamed = {}
+    for name in (name for name in old.columns if name not in new.columns):
+        if twin := next((other for other, how in added.items() if how == _reading(name, old.columns[name])), None):
+            del added[twin]
+            renamed[name] = twin
+            renamed |= {f"{name}_filled": f"{twin}_filled"} if "fill" in old.columns[name] else {}
+    return renamed
+
+
+def is_read_differently(old: SourceDefinition, new: SourceDefinition) -> bool:
+    def reading(of: SourceDefinition) -> object:
+        return of.file_format, of.columns, of.key, of.order_by
+
+    return reading(old) != reading(new)
+
+
+def means_the_same(old: SourceDefinition, new: SourceDefinition) -> bool:
+    """Whether rows that were loaded by the old definition are right by the new, with NULL in any added column."""
+    renamed = renamed_columns(old, new)
+    old_key = sorted(renamed.get(name, name) for name in old.key)
+    added = new.columns.keys() - old.columns.keys() - {*renamed.values(), FILE_DATE}
+    return (
+        old.file_format == new.file_format
+        and old_key in ([], new.key)  # a key collapses repeats, so they cannot be had back without it
+        and all(old.columns[name] == new.columns[name] for name in old.columns.keys() & new.columns.keys())
+        and not any({"sql", "fill"} & new.columns[name].keys() for name in added)
+    )
+
+
+def _reading(name: str, column: DumpedSettings) -> DumpedSettings:
+    return column if "sql" in column else {**column, "from_": simplified(column.get("from_", name))}

@@ -1,0 +1,35 @@
+"""The step that comes after all facts: it fits core.dim_date to them, and checks every reference in the star."""
+
+from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
+from warehouse.project.project import Project
+from warehouse.project.star import Fact
+from warehouse.star import facts, tidy
+from warehouse.state.records import CALENDAR, CalendarState, Empty
+
+
+class CalendarStep(Step[Empty, CalendarState]):
+    kind = CALENDAR
+    holds_data = True
+
+    def definition(self, project: Project) -> Empty:
+        return Empty()
+
+    def build(self, context: BuildContext[Empty, CalendarState]) -> Built[CalendarState]:
+        db, project, previous = context.db, context.project, context.previous
+        # Where rows were only added, no member has become needless, and the earlier references still hold.
+        only_grew = not context.is_redefined and all(change.only_grew for change in context.changes.values())
+        if previous and not (only_grew and len(previous.inputs) == len(self.inputs)):
+            depth = {name: len(project.reached_from(each)) for name, each in project.dimensions.items()}
+            for name in sorted(depth, key=depth.__getitem__, reverse=True):  # those that refer to others first
+                tidy.prune_inferred_members(db, project, name)
+        state = CalendarState(tidy.years_spanned(db, project))
+        has_changed = context.is_redefined or not previous or previous.state != state
+        context.outputs.claim(self.name)
+        if has_changed:
+            tidy.write_calendar(db, state.years)
+        for table, referrer in project.referrers.items():
+            change = context.change_of(table)
+            if change or not only_grew:
+                files = change.added if change and only_grew and isinstance(referrer, Fact) else None
+                facts.check_references(db, project, table, files)
+        return Built(state, Change() if has_changed else None)

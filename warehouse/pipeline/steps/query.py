@@ -1,0 +1,78 @@
+"""The steps that store a user's SELECT: transforms, and the tables of marts."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from warehouse.engine.render import compose, names
+from warehouse.mining import udfs
+from warehouse.pipeline import spark
+from warehouse.pipeline.loads.lookups import refuse_repeated_lookups
+from warehouse.pipeline.steps.base import Assessment, BuildContext, Built, Change, PlanContext, Step, upstream
+from warehouse.project.marts import Query
+from warehouse.project.project import Project, folded
+from warehouse.state.records import SOURCE, TABLE, TRANSFORM, QueryDefinition, Record, SqlEnvironment
+
+
+def assess_sql(now: SqlEnvironment, then: SqlEnvironment | None, *, reads_cluster: bool = False) -> Assessment:
+    """Whether SQL may give another answer than it did, though its tables are the same."""
+    reason = None
+    if reads_cluster:
+        reason = "it reads data that only the cluster has"
+    elif then and now.macros != then.macros:
+        reason = f"the macro {min(now.macros.items() ^ then.macros.items())[0]} changed"
+    elif now.is_volatile:
+        reason = "it calls a macro that may give another answer now" if now.macros else "time has passed"
+    elif then and now.today != then.today:
+        reason = "the date has changed"
+    return Assessment(reason, reads_cluster or now.is_volatile or now.today is not None)
+
+
+@dataclass(frozen=True, eq=False)
+class TableStep(Step[QueryDefinition, SqlEnvironment]):
+    kind = TABLE
+
+    query: Query
+    engine: str = "duckdb"
+    reads_cluster: bool = False  # whether it reads what only a cluster has, which may change at any time
+    feeds_facts: bool = True  # or anything else that adds its rows up
+
+    def definition(self, project: Project) -> QueryDefinition:
+        return QueryDefinition(self.query.sql.text, project.settings.timezone, self.engine)
+
+    def assess(self, context: PlanContext, previous: Record[QueryDefinition, SqlEnvironment] | None) -> Assessment:
+        now = context.functions.environment(self.query.text)
+        return assess_sql(now, previous.state if previous else None, reads_cluster=self.reads_cluster)
+
+    def build(self, context: BuildContext[QueryDefinition, SqlEnvironment]) -> Built[SqlEnvironment]:
+        db, everything = context.db, compose("from {}", self.name)
+        udfs.register_for(db, self.query.text)
+        context.outputs.claim(self.name)  # which makes the schema
+        may_be_unchanged = not (context.is_redefined or context.changes) and db.exists(self.name)
+        before = (db.columns(self.name), db.checksum(everything)) if may_be_unchanged else None
+        with db.within(self.name.parts[0]):
+            query = spark.mart_table(db, context.project, self.query.sql) if self.engine == "spark" else self.query.sql
+            columns = db.columns(query)
+            if self.feeds_facts and (sources := self._sources_with_several_files(context)):
+                refuse_repeated_lookups(db, context.project, self.name, self.query, sources, context.loads)
+            # `select *` brings along the file that each row came from, which means nothing after a join.
+            kept = {name: kind for name, kind in columns.items() if not re.fullmatch(r"_file(_\d+)?", name)} or columns
+            if kept != columns:
+                query = compose("select {} from (\n{}\n)", names(kept), query)
+            rows = context.outputs.refill(self.name, query, kept)
+        is_unchanged = before and before == (db.columns(self.name), db.checksum(everything))
+        return Built(context.functions.environment(self.query.text), None if is_unchanged else Change(), rows)
+
+    def _sources_with_several_files(self, context: BuildContext[QueryDefinition, SqlEnvironment]) -> Collection[str]:
+        """Of those without a key that it reads, directly or through other queries."""
+        read = upstream(context.records, map(folded, self.inputs), [kind.name for kind in (SOURCE, TRANSFORM, TABLE)])
+        return {
+            record.key
+            for record in SOURCE.among({record.key: record for record in read})
+            if not record.definition.key and sum(load.status == "loaded" for load in context.loads_of(record.name)) > 1
+        }
+
+
+class TransformStep(TableStep):
+    kind = TRANSFORM
+    holds_data = True

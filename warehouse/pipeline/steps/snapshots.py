@@ -1,0 +1,149 @@
+"""The history of a dimension that is fed by a transform.
+
+A transform shows only the present, so its rows are kept as a snapshot whenever a run finds them changed. In a
+snapshot, `_file` is minus the number of that run.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import CATALOG
+from warehouse.pipeline.loads.ranks import Ranking, local_times
+from warehouse.pipeline.steps.base import AnyStep, BuildContext
+from warehouse.pipeline.steps.query import TransformStep
+from warehouse.pipeline.steps.source import SourceStep
+from warehouse.project.project import staging_table
+from warehouse.project.star import Dimension
+from warehouse.star.links import BEGINNING
+from warehouse.star.upsert import SourceRows
+from warehouse.state.loads import Load, SourceTables, snapshot_table, source_label
+from warehouse.state.records import SOURCE, DimensionDefinition, DimensionState
+
+REPLAY = Name("_replay")  # a database in memory that stands in for staging as it was
+
+
+class Snapshots:
+    def __init__(
+        self,
+        context: BuildContext[DimensionDefinition, DimensionState],
+        name: str,
+        dimension: Dimension,
+        transforms: Mapping[str, Sequence[AnyStep]],
+    ) -> None:
+        self.context, self.db, self.name, self.dimension, self.transforms = (
+            context,
+            context.db,
+            name,
+            dimension,
+            transforms,
+        )
+        self.tables: dict[str, Name] = {}
+        self.were_revised = False
+        self._runs: set[int] = set()
+        kept = context.previous.state.snapshots if context.previous else {}
+        if context.request.full_refresh and context.may_drop:
+            kept = {}
+        # A transform that takes another's place takes over its snapshots.
+        left = [table for transform, table in kept.items() if transform not in transforms]
+        self._earlier = dict(zip([each for each in transforms if each not in kept], left, strict=False)) | kept
+
+    def observe(self, transform: str) -> Sql:
+        """All that a transform has said, with `_file` and `_row`. Keeps its present rows if they are new."""
+        db, run_id = self.db, self.context.arrival.run_id
+        present = compose("select *, {} as _file from {}", -run_id, staging_table(transform))
+        if not (self.dimension.history or transform in self._earlier):
+            self._runs.add(run_id)
+            return compose("select *, rowid as _row from {}", db.step("observed", present))
+        table = self.tables[transform] = snapshot_table(transform, self.name)
+        earlier = self._earlier.get(transform)
+        self.context.outputs.claim(table)
+        if earlier != table:
+            self.context.outputs.store(
+                table, compose("from {}", self.context.published.table(db, earlier)) if earlier else present
+            )
+        if earlier:
+            self._revise(table, self.transforms[transform])
+            if self._differs_from_latest(table, staging_table(transform)):
+                self.context.outputs.store(table, compose("from {} union all by name {}", table, present))
+        self._runs.update(self._runs_in(table))
+        return compose("select *, rowid as _row from {}", table)
+
+    def add_ranks(self, ranks: Name, after: int) -> None:
+        """Adds a row for each snapshot to a dimension's ranks."""
+        if not self._runs:
+            return
+        started = dict(self.context.published.state.runs) | {self.context.arrival.run_id: self.context.arrival.at}
+        times = local_times(self.db, [started[run] for run in self._runs])
+        has_history = self.dimension.history
+        self.db.insert(
+            ranks,
+            [(-run, after + run, True, "", times[started[run]] if has_history else BEGINNING) for run in self._runs],
+        )
+
+    def _runs_in(self, table: Name) -> list[int]:
+        return [run for (run,) in self.db.rows(compose("select distinct -_file from {}", table))]
+
+    def _differs_from_latest(self, table: Name, present: Name) -> bool:
+        columns = self.db.columns(present)
+        if not columns.items() <= self.db.columns(table).items():
+            return True
+        latest = compose("select {0} from {1} where _file = (select min(_file) from {1})", names(columns), table)
+        return self.db.checksum(latest) != self.db.checksum(compose("from {}", present))
+
+    def _revise(self, table: Name, steps: Sequence[AnyStep]) -> None:
+        """Rewrites the snapshots that saw a load which this run has taken back or restored.
+
+        The transform is run on staging as it was at each, with and without that change. Members that come out
+        the same keep their rows, so the snapshots of an earlier version of the transform stand.
+        """
+        db, context = self.db, self.context
+        sources = [SOURCE.get(context.records, step.name) for step in steps if isinstance(step, SourceStep)]
+        revisions = [each for source in sources for each in source.state.revisions]
+        since = [each.since_run for each in revisions if each.in_run == context.arrival.run_id]
+        for run in (run for run in self._runs_in(table) if since and run >= min(since)):
+            with db.scope():
+                before, after = (self._replay(steps, run, as_published=each) for each in (True, False))
+                query = render(
+                    "pipeline/revise_snapshot", table=table, run=run, before=before, after=after, key=self.dimension.key
+                )
+                db.run(query)
+            self.were_revised = True
+
+    def _replay(self, steps: Sequence[AnyStep], run: int, *, as_published: bool) -> Name:
+        """The rows that the last of some steps gives from the loads that were live at an earlier run."""
+        db = self.db
+        rows = {step.key: self._source_at(step, run, as_published) for step in steps if isinstance(step, SourceStep)}
+        with self._replaying():
+            for step in steps:
+                query = step.query.sql if isinstance(step, TransformStep) else compose("from {}", rows[step.key])
+                db.run(compose("create table {}.{} as\n{}", REPLAY, step.name, query))
+            kept = db.columns(Name(CATALOG.last, *steps[-1].name.parts))
+            return db.step("replayed", compose("select {} from {}.{}", names(kept), REPLAY, steps[-1].name))
+
+    def _source_at(self, step: SourceStep, run: int, as_published: bool) -> Name:
+        db, published = self.db, self.context.published
+        record = SOURCE.find(published.state.records, step.name) if as_published else None
+        loads = _live_at(
+            published.state.loads_of(source_label(step.name)) if record else self.context.loads_of(step.name), run
+        )
+        tables = SourceTables.of(record, published.attach(db)) if record else step.tables
+        query = "from {} where false union all by name from ({}) where _file in ({})"
+        rows = db.step("rows", compose(query, step.name, tables.all_rows, [load.file_id for load in loads] or None))
+        ranks = Ranking(db, loads, {}).table(all_live=True)
+        superseded = db.step("superseded", compose("from {} limit 0", rows))
+        SourceRows(db, rows, None, superseded, list(step.source.output), ranks, step.rule).upsert(rows)
+        return rows
+
+    @contextmanager
+    def _replaying(self) -> Iterator[None]:
+        self.db.attach_beside(":memory:", REPLAY, write=True)
+        search_path = f"{REPLAY}.staging,{CATALOG}.main"
+        self.db.run(compose("create schema {}.staging; set search_path = {}", REPLAY, search_path))
+        yield
+        self.db.run(compose("use {}.main; detach {}", CATALOG, REPLAY))
+
+
+def _live_at(loads: Sequence[Load], run: int) -> list[Load]:
+    there = {load.file_id: load for load in loads if load.has_rows and load.run_id <= run}
+    return [load for load in there.values() if load.status == "loaded" or load.replaced_by not in there]
