@@ -28,9 +28,9 @@ class Signals:
 
     received: int | None = None
 
-    @property
-    def name(self) -> str | None:
-        return signal.Signals(self.received).name if self.received else None
+    def cause_of(self, error: BaseException) -> str:
+        number = self.received or (signal.SIGINT if isinstance(error, KeyboardInterrupt) else None)
+        return signal.Signals(number).name if number else type(error).__name__
 
     def exit(self) -> SystemExit | None:
         """With the status that a shell gives a process that the signal has killed."""

@@ -86,6 +86,7 @@ def _star(project: Project, tables: reads.Tables, checked: set[str]) -> list[Any
     for name, source in project.sources.items():
         table = staging_table(name)
         fact = None if folded(table) in staged else _storing_fact(project, name)
+        grains = [bool(each.grain) and not each.aggregate for each in project.facts_from(name).values()]
         sources.append(
             _source(
                 table,
@@ -95,7 +96,8 @@ def _star(project: Project, tables: reads.Tables, checked: set[str]) -> list[Any
                 day=project.day_of(name),
                 feeds_facts=folded(table) not in only_dimensions,
                 dimensions=project.dimensions_from(name),
-                has_grain=any(each.grain and not each.aggregate for each in project.facts_from(name).values()),
+                has_grain=any(grains),
+                all_have_grain=any(grains) and all(grains) and folded(table) not in staged,
                 stored_in_fact=fact,
                 fact_layout=fact_layout(project, fact) if fact else None,
             )

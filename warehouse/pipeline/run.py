@@ -118,9 +118,7 @@ class _Attempt:
         except BaseException as error:
             if self.signals.received or not isinstance(error, Exception):
                 self.interruption = error
-                self.summary.errors.append(
-                    DataError(f"The run was stopped by {self.signals.name or type(error).__name__}.")
-                )
+                self.summary.errors.append(DataError(f"The run was stopped by {self.signals.cause_of(error)}."))
             else:
                 self.summary.errors.append(error if isinstance(error, WarehouseError) else _unexpected(error))
 

@@ -110,7 +110,7 @@ class SourceDefinition:
 
 @dataclass(frozen=True)
 class Revision:
-    """A load was taken back or restored, so what was derived from `since_run` up to `in_run` is out of date."""
+    """A load was taken back, restored or moved, so what was derived from `since_run` up to `in_run` is out of date."""
 
     since_run: int
     in_run: int

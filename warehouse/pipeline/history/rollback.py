@@ -1,12 +1,14 @@
 """Publishes a kept version of the warehouse again."""
 
+import os
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from warehouse.engine import publish
+from warehouse.engine.locking import beside, run_lock
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session, explained
-from warehouse.errors import WarehouseError, counted, listed
+from warehouse.errors import BusyError, DataError, WarehouseError, counted, listed
 from warehouse.pipeline import hooks
 from warehouse.pipeline.build import plan_next_run
 from warehouse.pipeline.cache import Cache
@@ -25,6 +27,10 @@ from warehouse.state.store import State
 def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollback, summary: Summary) -> None:
     """The version that it replaces is kept in turn, so a rollback can be undone by another."""
     versions = Versions(database)
+    if versions.kept() and _is_damaged(database):
+        with run_lock(database):
+            damaged = database.replace(beside(database, f"damaged-{summary.started_at:%Y%m%dT%H%M%S}"))
+        summary.notes.append(f"{database.name} could not be opened. It is now {damaged.name}.")
     with closing(settings.session()) as reader, publish.publishing(database, reader, request.wait) as publisher:
         present = store.read_state(reader)
         version = _choose(versions, present, request.to)
@@ -50,6 +56,17 @@ def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollbac
             f"Only run {present.last_run_id} has {' '.join(only_here)} It stays in {keep_as} until you delete that."
         )
     _foresee(database, cache, summary)
+
+
+def _is_damaged(database: Path) -> bool:
+    try:
+        with closing(Session()) as db, explained():
+            db.attach(database)
+    except DataError:  # and not BusyError
+        return os.access(database, os.R_OK)
+    except BusyError:
+        pass
+    return False
 
 
 def _choose(versions: Versions, present: State, run_id: int | None) -> Version:

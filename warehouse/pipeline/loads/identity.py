@@ -181,6 +181,7 @@ class LoadPlanner:
         if date != load.file_date and load.has_rows:
             self.to_place.add(load.file_id)
             self.is_reordered |= self.rules.order_matters
+            self.revised.update([load.file_id] if self.rules.order_matters else [])
             self.to_read.update([load.file_id] if self.rules.date_is_data else [])
         return self._update(load, path=candidate.path, file_date=date, modified_ns=candidate.modified_ns)
 

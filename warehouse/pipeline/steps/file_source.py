@@ -76,7 +76,7 @@ class FileSourceStep(SourceStep):
             on_change="overwrite" if on_change == "replace" and self.feeds_history else on_change,
             file_order=source.file_order,
             order_matters=date_is_data or is_upserted or bool(self.dimensions) or self.has_grain,
-            repeats_are_safe=is_upserted or not self.feeds_facts,
+            repeats_are_safe=not self.counts_repeats,
             date_is_data=date_is_data,
         )
 

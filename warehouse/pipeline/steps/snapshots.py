@@ -100,8 +100,23 @@ class Snapshots:
         db, context = self.db, self.context
         sources = [SOURCE.get(context.records, step.name) for step in steps if isinstance(step, SourceStep)]
         revisions = [each for source in sources for each in source.state.revisions]
-        since = [each.since_run for each in revisions if each.in_run == context.arrival.run_id]
-        for run in (run for run in self._runs_in(table) if since and run >= min(since)):
+        if not (since := [each.since_run for each in revisions if each.in_run == context.arrival.run_id]):
+            return
+        taken = self._runs_in(table)
+        loading = {load.run_id for source in sources for load in context.loads_of(source.name) if load.has_rows}
+        runs = sorted(
+            run
+            for run in {*taken, *loading}
+            if max(min(since), min(taken, default=run + 1)) <= run < context.arrival.run_id
+        )
+        for run in (run for run in runs if run not in taken):  # it saw no change, but might have without that load
+            same_as = max(each for each in taken if each < run)
+            db.run(
+                compose(
+                    "insert into {0} select * replace ({1} as _file) from {0} where _file = {2}", table, -run, -same_as
+                )
+            )
+        for run in runs:
             with db.scope():
                 before, after = (self._replay(steps, run, as_published=each) for each in (True, False))
                 query = render(

@@ -41,6 +41,7 @@ class SourceStep(Step[SourceDefinition, SourceState]):
     feeds_facts: bool = True  # or anything else that adds its rows up
     dimensions: Sequence[Dimension] = ()  # those that read it
     has_grain: bool = False  # whether a fact that reads it has one
+    all_have_grain: bool = False  # whether nothing else reads it but such facts and dimensions
     stored_in_fact: str | None = None
     fact_layout: DumpedSettings | None = None
 
@@ -61,6 +62,11 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         time = self.day if self.source.replace_by else None
         whole_days = not time or self.source.replace_by == "whole_day" or self.source.output[time].type == "date"
         return UpsertRule(self.row_key, self.source.order_by, time, whole_days)
+
+    @property
+    def counts_repeats(self) -> bool:
+        """Whether a row that two files hold would be counted twice."""
+        return self.feeds_facts and not (self.row_key or self.source.replace_by or self.all_have_grain)
 
     @property
     def feeds_history(self) -> bool:
@@ -236,7 +242,7 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         )
         stored.delete(gone)
         stored.supersede({file_id for file_id in restated if after[file_id] != "loaded"})
-        if self.feeds_facts and not (self.row_key or self.source.replace_by) and self.source.overlap == "stop":
+        if self.counts_repeats and self.source.overlap == "stop":
             refuse_overlap(db, self.source, self.day, loads, after.keys() if is_rebuilt else added, rows, live)
         touched = restated | {file_id for file_id in gone if before[file_id] == "loaded"}
         upserted = stored.upsert(rows, restore=bool(touched) and not is_rebuilt)
