@@ -12,7 +12,6 @@ from hypothesis import HealthCheck, settings
 
 from warehouse import Warehouse
 from warehouse.cli import main
-from warehouse.mining.compiled import usage
 from warehouse.scaffold.demo import write_demo
 
 settings.register_profile(
@@ -34,12 +33,6 @@ def datasets():
     if not folder:
         pytest.skip("WAREHOUSE_DATASETS is not set")
     return Path(folder)
-
-
-@pytest.fixture(autouse=True)
-def first_use():
-    """Each test starts as a process that has mined nothing."""
-    usage.methods.clear()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import warehouse
@@ -20,6 +21,22 @@ def test_imports_point_down():
                     if package == "warehouse" and imported in LAYERS[: LAYERS.index(layer)]:
                         upward.append(f"{path}:{node.lineno}")
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and those for type checking count too."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    imports = {module: set() for module in paths}
+    for module, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                names = (f"{node.module}.{each.name}" for each in node.names)
+                imports[module] |= {name if name in paths else node.module for name in names} & paths.keys()
+    del imports["warehouse"]  # it gives `Warehouse` on first use
+    assert len(list(TopologicalSorter(imports).static_order())) == len(paths)
 
 
 def imported_by(code):

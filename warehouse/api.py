@@ -155,9 +155,6 @@ class Warehouse:
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
         """The statements that `mine` runs, as a script for the DuckDB shell, or in Spark's SQL."""
-        from warehouse.mining.compiled import usage
-
-        usage.methods.discard(method)  # so that a small job stays in SQL
         with self.mining(method, source, options) as (db, mined, _):
             if mined.spark_script is not None:
                 mined.query(result)

@@ -10,7 +10,6 @@ import typer
 
 import warehouse
 from warehouse.cli import cube, mine, run, serve, start
-from warehouse.engine.extras import keep_pandas_out
 from warehouse.engine.interrupts import keep_interrupts
 from warehouse.errors import OptionError, WarehouseError
 
@@ -45,7 +44,6 @@ def program() -> None:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a table's frame and text, in a locale that lacks their letters
-    keep_pandas_out()
     keep_interrupts()
     try:
         main()

@@ -1,5 +1,7 @@
 """A connection that runs rendered SQL as named steps, and remembers them for `--show-sql`."""
 
+import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,9 +13,11 @@ from weakref import WeakSet
 import duckdb
 from duckdb.func import ARROW, SPECIAL
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
 
+LOG = logging.getLogger("warehouse")
 CATALOG = Name("_warehouse")
 STORAGE_VERSION = "v1.0.0"  # what the DuckDB 1.x inside BI drivers can open
 ROW_GROUP = 61_440  # half the usual, so that threads share the compression of a dimension too
@@ -26,6 +30,8 @@ class Session:
 
     Attaching, unlike connecting to the path, always sees the file that is published now.
     """
+
+    has_ordered_lists = True  # whether `list(… order by …)` can be used
 
     def __init__(
         self,
@@ -77,7 +83,7 @@ class Session:
     def run(self, statement: Sql) -> int:
         """Runs a statement, and returns how many rows it wrote or deleted."""
         self.script.append(statement)
-        result = self.connection.execute(statement.text).fetchall()
+        result = self._execute(statement)
         return result[0][0] if result and isinstance(result[0][0], int) else 0
 
     def step(self, label: str, query: Sql) -> Name:
@@ -127,7 +133,7 @@ class Session:
         return self.connection.sql(query.text)
 
     def rows(self, query: Sql) -> list[tuple[Any, ...]]:
-        return self.connection.execute(query.text).fetchall()
+        return self._execute(query)
 
     def value(self, query: Sql) -> Any:
         """The first value of the first row, or None if there are no rows."""
@@ -184,6 +190,10 @@ class Session:
         self.uses_python = True
         return name
 
+    def _execute(self, statement: Sql) -> list[tuple[Any, ...]]:
+        with logged(statement):
+            return self.connection.execute(statement.text).fetchall()
+
     def _scratch(self, kind: Sql, label: str, query: Sql) -> Name:
         name = self._unused(label)
         self.run(compose("create or replace temp {} {} as\n{}", kind, name, query))
@@ -192,12 +202,19 @@ class Session:
 
     def _unused(self, label: str, prefix: str = "_") -> Name:
         """The prefix keeps a scratch table from hiding one of the user's."""
-        name, number = prefix + label, 1
-        while name in self._taken:
-            number += 1
-            name = f"{prefix}{label}_{number}"
+        name = free_name(prefix + label, self._taken)
         self._taken.add(name)
         return Name(name)
+
+
+@contextmanager
+def logged(statement: object) -> Iterator[None]:
+    """Logs a statement with its time, for `--verbose`."""
+    began = time.perf_counter()
+    try:
+        yield
+    finally:
+        LOG.debug("-- %.3f s\n%s;", time.perf_counter() - began, statement)
 
 
 @contextmanager

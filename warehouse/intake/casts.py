@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from warehouse.engine.names import simplified
 from warehouse.engine.render import Sql
 from warehouse.errors import DataError, suggest
 from warehouse.intake import spelling
-from warehouse.intake.shape import SAMPLE_ROWS, simplified, unique_names
+from warehouse.intake.shape import SAMPLE_ROWS, unique_names
 from warehouse.intake.spelling import Spelling
 from warehouse.intake.tables import Table
 from warehouse.project.sources import Column, FileFormat

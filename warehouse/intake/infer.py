@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from warehouse.engine.names import simplified
 from warehouse.engine.render import render
 from warehouse.errors import DataError
 from warehouse.intake import casts, spelling
 from warehouse.intake.opener import Opener
 from warehouse.intake.scan import Scanner
-from warehouse.intake.shape import simplified, unique_names
+from warehouse.intake.shape import unique_names
 from warehouse.intake.tables import Table, by_shape, fields_query
 from warehouse.project.sources import Column
 

@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from warehouse.engine.names import free_name, simplified
 from warehouse.intake.spelling import is_figure
 from warehouse.project.sources import RESERVED, FileFormat
 
@@ -159,24 +158,11 @@ def is_padded(head: str, shape: Shape) -> bool:
     return bool(shape.quote and padding in head and re.search(f"[\r\n{re.escape(shape.delimiter)}] *{padding}", head))
 
 
-@lru_cache(maxsize=4096)
-def simplified(name: str) -> str:
-    """A column's name without its case, spacing and punctuation."""
-    return re.sub(r"[\s_.\-\ufeff\"'()\[\]/:]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
-
-
 def unique_names(names: Sequence[str]) -> list[str]:
     """Names that a table can have: none empty, and none twice."""
-    taken = set(RESERVED)
-    unique = []
+    unique: list[str] = []
     for position, written in enumerate(names, 1):
-        name = stem = written or f"column{position}"
-        number = 1
-        while name.lower() in taken:
-            number += 1
-            name = f"{stem}_{number}"
-        taken.add(name.lower())
-        unique.append(name)
+        unique.append(free_name(written or f"column{position}", [*RESERVED, *unique]))
     return unique
 
 

@@ -1,5 +1,6 @@
 """How kernels are compiled and spread over threads."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,24 +13,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Usage:
-    """A method's first job in a process, if small, does without the compiler. One that comes again repays it."""
-
-    def __init__(self) -> None:
-        self.methods: set[str] = set()
-        self.is_repeat = False
-
-    def begin(self, method: str) -> None:
-        self.is_repeat = method in self.methods
-        self.methods.add(method)
-
-
-usage = Usage()
-
-
 def kernel(**options: Any) -> Callable[[F], F]:
     """Compiles a function on first use, and caches it beside the package or in the user's cache, if it can."""
-    import numba  # a third of a second, which those who only want threads are spared
+    import numba  # takes a third of a second, so not at the top: `in_parallel` does without it
+
+    _announce_compiling()
 
     def compile_lazily(function: F) -> F:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
@@ -38,6 +26,26 @@ def kernel(**options: Any) -> Callable[[F], F]:
         return cast("F", compiled)
 
     return compile_lazily
+
+
+@cache
+def _announce_compiling() -> None:
+    """Explains the wait, the first time that a kernel is not found in the cache."""
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        has_spoken = False
+
+        def on_start(self, started: Any) -> None:
+            is_ours = started.data["dispatcher"].py_func.__module__.startswith("warehouse.")
+            if is_ours and not self.has_spoken:
+                self.has_spoken = True
+                logging.getLogger("warehouse").info("Compiling this method. It takes a few seconds, and happens once.")
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
 
 
 def in_parallel(work: Callable[[T], R], pieces: Iterable[T], threads: int) -> list[R]:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
-from warehouse.mining.compiled import kernel, usage
+from warehouse.mining.compiled import kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,7 +24,7 @@ class Loop(Generic[F]):
 
     def for_steps(self, steps: int) -> F:
         """The form that suits a job of so many steps in all."""
-        return self.interpreted if steps <= FEW_STEPS and not usage.is_repeat else self.compiled()
+        return self.interpreted if steps <= FEW_STEPS else self.compiled()
 
 
 def loop(**options: Any) -> Callable[[F], Loop[F]]:

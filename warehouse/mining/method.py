@@ -1,11 +1,13 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from warehouse.engine import parse
+from warehouse.engine.names import free_name, match_name, simplified
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql
 from warehouse.engine.session import Session
@@ -27,7 +29,25 @@ NUMERIC = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUB
 class Options(Declaration):
     """The options that every method takes."""
 
+    main_options: ClassVar[tuple[str, ...]] = ()  # the few that `--help` shows first, beside the required ones
+    repeats_input: ClassVar[bool] = True  # whether the result holds the input's columns, so that all are needed
+
     where: str | None = Field(None, description="A SQL condition. Only the rows that meet it are mined.")
+
+    def named_columns(self, hierarchies: Mapping[str, list[str]]) -> list[str]:
+        """The columns that the options name. One that is not set may default to the column of its own name."""
+        fields = type(self).model_fields
+        values = (getattr(self, option) or option for option in fields if NAMES_COLUMNS in fields[option].metadata)
+        return [name for value in values for name in ([value] if isinstance(value, str) else value)]
+
+    def needs_column(self, hierarchies: Mapping[str, list[str]]) -> Callable[[str], bool]:
+        """Tells the columns that the method may read. The others need not be typed, joined or sent to a cluster."""
+        words = [word for word, _ in parse.calls(self.where or "")]
+        names_no_column = "columns" in words or any(sign in (self.where or "") for sign in "#*")  # as in `#2 > 0`
+        if self.repeats_input or names_no_column:
+            return lambda column: True
+        needed = {simplified(name) for name in (*self.named_columns(hierarchies), *words)}
+        return lambda column: simplified(column) in needed
 
 
 @dataclass(frozen=True)
@@ -49,13 +69,10 @@ class Job:
     hierarchies: Mapping[str, list[str]] = field(default_factory=dict)
 
     def column(self, option: str, name: str) -> str:
-        """A column as the input spells it. Case, spaces and underscores make no difference."""
-        if name in self.columns:
-            return name
-        matches = [column for column in self.columns if spelled_loosely(column) == spelled_loosely(name)]
-        if len(matches) != 1:
+        """A column as the input spells it. Case, spacing and punctuation make no difference."""
+        if not (column := match_name(name, self.columns, loosely=True)):
             raise OptionError(option, f'the input has no column "{name}". {suggest(name, self.columns)}')
-        return matches[0]
+        return column
 
     def new_columns(self, wanted: Iterable[str]) -> dict[str, Name]:
         """Names for columns that go beside the input's own. `renaming_notes` tells the user of any clash."""
@@ -111,21 +128,15 @@ class Result:
     reuses_fit: bool = False  # whether it applied the parameters of an earlier run, and fitted none
 
 
-def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, Name]:
+def free_names(wanted: Iterable[str], taken: Collection[str]) -> dict[str, Name]:
     """A name for each new column: the one wanted, with a number after it if that is taken.
 
     >>> [str(name) for name in free_names(["cluster", "role"], ["Cluster"]).values()]
     ['cluster_2', 'role']
     """
-    used = {name.lower() for name in taken}
-    given = {}
-    for stem in wanted:
-        name, number = stem, 1
-        while name.lower() in used:
-            number += 1
-            name = f"{stem}_{number}"
-        used.add(name.lower())
-        given[stem] = Name(name)
+    given: dict[str, Name] = {}
+    for name in wanted:
+        given[name] = Name(free_name(name, [*taken, *map(str, given.values())]))
     return given
 
 
@@ -135,8 +146,3 @@ def renaming_notes(given: Mapping[str, Name]) -> list[str]:
         for wanted, name in given.items()
         if name.last != wanted
     ]
-
-
-def spelled_loosely(name: str) -> str:
-    """What two spellings of one column have in common."""
-    return name.casefold().replace(" ", "_")

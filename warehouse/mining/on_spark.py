@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from warehouse.engine.render import Sql, compose, names
 from warehouse.errors import OptionError
 from warehouse.mining.method import Job, OnDemand, Options, Result
-from warehouse.mining.needs import may_read
 from warehouse.mining.registry import Method
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def check(method: str, options: object) -> None:
 def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
     """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
     if not cluster.holds(job.source):
-        needed = filter(may_read(method.name, options, job.hierarchies), job.db.columns(job.source))
+        needed = filter(options.needs_column(job.hierarchies), job.db.columns(job.source))
         narrow = compose("select {} from {}", names(list(needed)) or Sql("*"), job.source)
         job = replace(job, source=job.db.view("narrow", narrow))
     cluster.hand_over(job.source)

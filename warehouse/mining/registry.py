@@ -9,7 +9,6 @@ from warehouse.engine import parse
 from warehouse.engine.render import Name, compose
 from warehouse.engine.session import Session, explained
 from warehouse.errors import OptionError, UsageError, suggest
-from warehouse.mining.compiled import usage
 from warehouse.mining.method import NAMES_COLUMNS, Job, Options, Result
 
 # Method: family. `graph-anomalies` is the function `graph_anomalies` in mining/graphs/graph_anomalies.py.
@@ -51,7 +50,6 @@ class Method:
 
     def __call__(self, job: Job, options: Options) -> Result:
         """Applies `where`, checks the options that name columns, and mines."""
-        usage.begin(self.name)
         if options.where:
             job = replace(
                 job,

@@ -14,7 +14,6 @@ from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Options, Result
-from warehouse.mining.needs import may_read
 from warehouse.pipeline.jobs import hierarchies, job_for
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import FileFormat
@@ -79,11 +78,11 @@ def mine(
             from warehouse.intake.read import read_file
 
             levels = hierarchies(records)
-            table, notes, unread = read_file(db, Path(source), file_format, may_read(name, options, levels))
+            table, notes, unread = read_file(db, Path(source), file_format, options.needs_column(levels))
             for note in notes:
                 progress.say(note)
         table = table or _as_table(db, source)
-        job = job_for(db, name, options, table, records, progress)
+        job = job_for(db, options, table, records, progress)
         job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # so that messages offer them
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:

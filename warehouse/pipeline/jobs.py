@@ -7,7 +7,6 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.mining.method import Job, Options
-from warehouse.mining.needs import may_read
 from warehouse.project.project import fact_table, folded, wide_view
 from warehouse.state.records import FACT, Records
 
@@ -22,7 +21,7 @@ def hierarchies(records: Records, columns: Collection[str] | None = None) -> dic
     }
 
 
-def job_for(db: Session, method: str, options: Options, table: Name, records: Records, progress: Progress) -> Job:
+def job_for(db: Session, options: Options, table: Name, records: Records, progress: Progress) -> Job:
     """DuckDB keeps every join of a wide view, so a fact is joined to just the dimensions that the method reads."""
     columns = db.columns(table)
     levels = hierarchies(records, columns)
@@ -31,7 +30,7 @@ def job_for(db: Session, method: str, options: Options, table: Name, records: Re
     if fact and not is_named:
         from warehouse.serve.cube.catalog import star_of
 
-        needed = list(filter(may_read(method, options, levels), columns))
+        needed = list(filter(options.needs_column(levels), columns))
         if len(needed) < len(columns):
             table = db.view("input", star_of(db, fact).rows(needed))
     return Job(db, table, columns, progress, hierarchies=levels)

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyRelation
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import OptionError
 
@@ -108,11 +109,7 @@ def _positions(rows: DuckDBPyRelation) -> list[Sql]:
 
 def _distinct(columns: list[str]) -> list[str]:
     """Repeated names get a number, as in the other formats: a, a_1."""
-    chosen: dict[str, None] = {}
+    chosen: list[str] = []
     for column in columns:
-        name, number = column, 0
-        while name in chosen or (number and name in columns):
-            number += 1
-            name = f"{column}_{number}"
-        chosen[name] = None
-    return list(chosen)
+        chosen.append(free_name(column, [*columns, *chosen], first_number=1) if column in chosen else column)
+    return chosen

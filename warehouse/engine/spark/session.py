@@ -47,13 +47,16 @@ class Pending:
 class SparkSession(Session):
     """Shares the scratch names and scopes of `local`, and ends with the scope that it was made in."""
 
+    has_ordered_lists = False
+
     def __init__(self, local: Session, url: str | None, folder: Path | None, config: Mapping[str, str | bool]) -> None:
         if folder is None and not is_local(url):
             raise UsageError(
                 "A cluster needs a folder that it shares with this machine. "
                 "Name one with --spark-folder, or as `spark: {folder: …}` in warehouse.yml."
             )
-        vars(self).update(vars(local))
+        self.connection, self.spill, self.timezone = local.connection, local.spill, local.timezone
+        self._taken, self._cleanups, self.uses_python = local._taken, local._cleanups, local.uses_python
         self.local, self.script = local, []
         self.loosely_numbered: set[str] = set()  # labels of the steps whose row numbers need only be distinct
         self._held: dict[str, Held] = {}

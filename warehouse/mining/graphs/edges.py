@@ -16,6 +16,8 @@ NO_EDGES = "The input has no edges between two different nodes."
 class Edges(Options):
     """The options that say where a graph's edges are."""
 
+    repeats_input = False
+
     source: OptionalColumn = Field(
         None, description="The column with one end of each edge. Default: the column named source."
     )

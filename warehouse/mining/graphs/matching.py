@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from warehouse.mining.compiled import usage
 from warehouse.mining.graphs.shapes import Kind, Shape
 from warehouse.mining.loops import loop, subroutine
 
@@ -44,7 +43,7 @@ class Index:
         holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
         starts = np.searchsorted(node, np.arange(size + 1))
         numbers = {kind: number for number, kind in enumerate(kinds)}
-        patience = PATIENCE if len(arcs) <= FEW_ARCS and not usage.is_repeat else -1
+        patience = PATIENCE if len(arcs) <= FEW_ARCS else -1
         return cls(numbers, starts, kind * size + other, holders, np.array(units), patience)
 
     def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:

@@ -1,5 +1,6 @@
 """The options that `itemsets` and `rules` share."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Literal, Self
 
@@ -85,6 +86,10 @@ class BasketOptions(Support):
             raise OptionError("rank_by", "ranking by value needs value, the column to total.")
         if self.finds_threshold and rank_by not in (None, "count"):
             raise OptionError("rank_by", f"the top by {rank_by} needs min_support or min_count as well.")
+
+    def named_columns(self, hierarchies: Mapping[str, list[str]]) -> list[str]:
+        levels = [level for name in self.hierarchy for level in (name, *hierarchies.get(name, ()))]
+        return [*super().named_columns(hierarchies), *levels]
 
     @property
     def finds_threshold(self) -> bool:

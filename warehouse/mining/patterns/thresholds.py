@@ -18,6 +18,8 @@ DEFAULT_SUPPORT = Decimal("0.01")
 class Support(Options):
     """How often a pattern must occur."""
 
+    repeats_input = False
+
     min_support: Share | None = Field(
         None, description="The least share of all that must hold a pattern. 0.01 if no threshold is given."
     )

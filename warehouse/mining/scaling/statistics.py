@@ -23,8 +23,7 @@ def summary(db: Session, table: Name, columns: Sequence[str], by: Sequence[str] 
     """
     keys = key_names(by)
     few = compose("select count(*) from (select 1 as one from {} limit {}) as few", table, STACKED_ROWS + 1)
-    on_spark = type(db) is not Session  # which has no ordered list()
-    if on_spark or len(columns) < STACKED_COLUMNS or not 0 < db.value(few) <= STACKED_ROWS:
+    if not db.has_ordered_lists or len(columns) < STACKED_COLUMNS or not 0 < db.value(few) <= STACKED_ROWS:
         return render("mining/scaling/summary", table=table, columns=columns, by=by, keys=keys, moments=moments)
     stacked = db.view("stacked", render("mining/scaling/stacked", table=table, columns=columns, by=by, keys=keys))
     places = [*(key.last for key in keys), "place"]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.errors import DataError, OptionError, counted
-from warehouse.mining.compiled import usage
 from warehouse.mining.method import Job, Result
 from warehouse.mining.patterns.baskets import Baskets, encode
 from warehouse.mining.patterns.limit import TooMany, refusal
@@ -65,7 +64,7 @@ def _find(job: Job, options: Sequences, search: Search) -> Name:
     search.foresee(job.db)
     if options.algorithm == "spade" or options.algorithm == "gsp":
         return level_by_level(job, search, options.algorithm)
-    if options.algorithm == "auto" and not usage.is_repeat and job.db.count(search.lines) <= FEW_ROWS:
+    if options.algorithm == "auto" and job.db.count(search.lines) <= FEW_ROWS:
         with suppress(OverBudget):
             return level_by_level(job, search, "spade", FEW_JOINED)
     from warehouse.mining.sequences.prefixspan import prefixspan

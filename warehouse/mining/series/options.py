@@ -15,6 +15,8 @@ Seasonality = Annotated[
 
 
 class SeriesOptions(Options):
+    repeats_input = False
+
     time: Column = Field(description="The column of dates, timestamps or whole-numbered steps.")
     value: OptionalColumn = Field(None, description="The column to measure. Without it, rows are counted.")
     series: Columns = Field([], description="The columns that tell one series from another.")

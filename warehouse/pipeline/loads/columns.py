@@ -1,6 +1,6 @@
 """Compares two definitions of a source: which columns were renamed, and whether stored rows still mean the same."""
 
-from warehouse.intake.shape import simplified
+from warehouse.engine.names import simplified
 from warehouse.project.sources import FILE_DATE
 from warehouse.state.records import DumpedSettings, SourceDefinition
 

@@ -107,7 +107,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     def _job(self, context: Context, source: Name) -> Job:
         db, previous, method = context.db, context.previous, self.model.settings.method
-        job = replace(job_for(db, method, self.options, source, context.records, context.progress), target=self.name)
+        job = replace(job_for(db, self.options, source, context.records, context.progress), target=self.name)
         if not previous or previous.definition.method != method or context.request.full_refresh:
             return job
         tables = previous.state.tables

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from warehouse.engine.names import free_name
 from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.project.star import DATE
@@ -72,7 +73,7 @@ class Dimensions:
                 comment = f"{CHECK}the values of {reference.column} are keys of {parent.name}, but the names differ."
             elif reference.missing:
                 comment = f"{parent.name} lacks {counted(reference.missing, 'key')}. Those get inferred members."
-            roles[words.unused(name, {DATE, *roles})] = Role(reference.column, members, comment)
+            roles[free_name(name, {DATE, *roles})] = Role(reference.column, members, comment)
         return roles
 
     def of_embedded(self, table: Table, found: Embedded) -> tuple[Members, list[str]]:
@@ -102,7 +103,7 @@ class Dimensions:
         return next((name for name in dates[:1] if is_free and not table.repeats(self._db, [key, name])), None)
 
     def _add(self, name: str, table: Table, key: str, columns: list[str], entry: Entry, comment: str = "") -> Members:
-        name = words.unused("calendar" if name == DATE else name, self._section.settings)
+        name = free_name("calendar" if name == DATE else name, self._section.settings)
         texts = [each for each in columns if each != key and table.profiles[each].column.type == "text"]
         labels = [each for each in texts if each in words.LABEL and each not in words.GROUP]
         label = min(labels, key=lambda each: not each.endswith("name"), default=None)

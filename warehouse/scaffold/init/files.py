@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from warehouse.engine.names import free_name, simplified
 from warehouse.errors import UsageError
-from warehouse.intake.shape import Shape, simplified
+from warehouse.intake.shape import Shape
 from warehouse.pipeline.files import matching
 from warehouse.scaffold.init import words
 
@@ -90,7 +91,7 @@ def grouped(shapes: Mapping[Path, Shape]) -> list[Group]:
         else:
             groups.append(Group([path], has_header=shape.has_header))
     for group, name in zip(groups, _distinctive([_name(each.paths) for each in groups]), strict=True):
-        group.name = words.unused(name, [each.name for each in groups])
+        group.name = free_name(name, [each.name for each in groups])
     return groups
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import compose
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
@@ -73,6 +74,6 @@ def _derive_amount(db: Session, table: Table, quantity: Profile, price: Profile)
     scales = [each.column.scale for each in factors]
     scale = sum(each or 0 for each in scales) + more_digits
     kind = "double" if None in scales or scale > 18 else f"decimal({18 if scale <= 6 else 38},{scale})"
-    name = words.unused("amount", table.profiles)
+    name = free_name("amount", table.profiles)
     table.entry.settings["columns"].set(name, {"type": kind, "sql": sql.text}, f"{CHECK}{doubt}.")
     return name

@@ -8,13 +8,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from warehouse.engine.names import free_name, simplified
 from warehouse.engine.render import Name, compose
 from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.intake.batch import InputFile
 from warehouse.intake.opener import Opener
 from warehouse.intake.read import infer_columns, read_source
-from warehouse.intake.shape import Shape, simplified
+from warehouse.intake.shape import Shape
 from warehouse.pipeline.loads.file_dates import file_dates
 from warehouse.pipeline.loads.order import parse_name
 from warehouse.pipeline.loads.overlap import overlaps
@@ -46,7 +47,7 @@ def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -
     alike = {header: simplified(re.sub(r"_\d+$", "", header)) for header in inferred}  # Total, total and Total_2
     spellings = Counter(alike.values())
     for header, column in inferred.items():
-        name = words.unused(_name_for(header), {*columns.settings, *WORKING_COLUMNS})
+        name = free_name(_name_for(header), {*columns.settings, *WORKING_COLUMNS})
         settings: dict[str, Any] = {"type": _with_room(name, column)}
         if simplified(name) != simplified(header) or spellings[alike[header]] > 1:
             settings["from"] = header

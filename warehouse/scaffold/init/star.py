@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import render
 from warehouse.engine.session import Session
 from warehouse.errors import counted
@@ -91,12 +92,12 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
     fact.basket = _basket(db, table, header)
     for found in embedded_dimensions(db, table, fact.basket):
         members, moved = dimensions.of_embedded(table, found)
-        fact.roles[words.unused(members.name, fact.roles)] = Role(found.key, members)
+        fact.roles[free_name(members.name, fact.roles)] = Role(found.key, members)
         fact.omit += moved
     for each in table.profiles.values():
         if each.fits_calendar and each.name not in (fact.time, *fact.omit):
             name = "_".join(word for word in each.name.split("_") if word not in ("date", "at", "on", "timestamp"))
-            fact.roles[words.unused(name or DATE, {DATE, *fact.roles})] = Role(each.name, None)
+            fact.roles[free_name(name or DATE, {DATE, *fact.roles})] = Role(each.name, None)
     fact.grain = _grain(db, fact)
     if table.is_dated_by_name and table.numbers and not (fact.time or fact.grain or header or fact.basket):
         fact.time = FILE_DATE
@@ -162,17 +163,17 @@ def _joined(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
         if name != header.table.key and name not in header.measures.settings:
             is_taken = name in lines.origins or name in lines.omit
             wanted = f"{header.table.noun}_{name}" if is_taken else name
-            names[name] = words.unused(wanted, {*lines.origins, *lines.omit, *names.values()})
+            names[name] = free_name(wanted, {*lines.origins, *lines.omit, *names.values()})
     names[header.table.key] = lines.basket
     roles = dict(lines.roles)
     for name, role in header.roles.items():
-        free = words.unused(f"{header.table.noun}_{name}" if name in roles else name, roles)
+        free = free_name(f"{header.table.noun}_{name}" if name in roles else name, roles)
         roles[free] = replace(role, column=names[role.column], comment="")
     time = lines.time
     if header.time and (not time or time in words.SIDE_DATE):
         time = names[header.time]
     added = {old: new for old, new in names.items() if old != header.table.key}
-    transform = words.unused(f"{lines.name}_with_{header.name}", draft.sources.settings)
+    transform = free_name(f"{lines.name}_with_{header.name}", draft.sources.settings)
     query = render(
         "scaffold/joined",
         lines=plain(db, lines.name),
@@ -194,7 +195,7 @@ def _basket_fact(db: Session, lines: Fact, taken: list[str]) -> Fact:
     others = [name for name in table.profiles if name not in (basket, *lines.omit, *lines.measures.settings)]
     fixed = [name for name, each in dependences(db, table, basket, others).items() if each.lossless]
     kept = [basket, *lines.repeated, *fixed]
-    name = words.unused(f"{noun}s" if f"{noun}s" not in taken else f"{noun}_totals", taken)
+    name = free_name(f"{noun}s" if f"{noun}s" not in taken else f"{noun}_totals", taken)
     for column in lines.repeated.keys() - lines.omit:
         doubt = f"{CHECK}all lines with one {basket} have the same. If it is for them together, add it up in {name}."
         lines.measures.set(column, "sum", doubt)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Container
 from functools import cache
 
 
@@ -112,12 +111,3 @@ def singular(name: str) -> str:
     ['category', 'branch', 'order_line', 'status', 'address']
     """
     return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=[^sui])s$", "", re.sub(r"(?<=[^v])ies$", "y", name))
-
-
-def unused(name: str, taken: Container[str]) -> str:
-    """The name, numbered if it is taken."""
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name}_{number}"
-    return free

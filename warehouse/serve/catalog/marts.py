@@ -3,9 +3,10 @@
 import re
 
 from warehouse.engine import parse
+from warehouse.engine.names import simplified
 from warehouse.engine.render import Name
 from warehouse.mining import registry
-from warehouse.mining.method import NAMES_COLUMNS, spelled_loosely
+from warehouse.mining.method import NAMES_COLUMNS
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.marts import Model, Query
 from warehouse.project.project import Project, folded, wide_view
@@ -61,7 +62,7 @@ def model_entries(
     """`outputs` are its results and macros, each with its type. `parameters` are those of the macros."""
     method, inputs = model.settings.method, _input_columns(known, name, model, tables)
     named = _named_columns(model)
-    mined = upstream_of([each for column, each in inputs.items() if spelled_loosely(column) in named])
+    mined = upstream_of([each for column, each in inputs.items() if simplified(column) in named])
     entries = []
     for output, kind in outputs.items():
         key = output.last.removeprefix(name.last).removeprefix("_")
@@ -108,10 +109,7 @@ def _named_columns(model: Model) -> set[str]:
     fields = type(model.options).model_fields
     values = [getattr(model.options, option) for option, field in fields.items() if NAMES_COLUMNS in field.metadata]
     return {
-        spelled_loosely(column)
-        for value in values
-        if value
-        for column in ([value] if isinstance(value, str) else value)
+        simplified(column) for value in values if value for column in ([value] if isinstance(value, str) else value)
     }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError
@@ -11,7 +12,7 @@ from warehouse.serve.cube.chain import Chain
 from warehouse.serve.cube.filters import filters_of
 from warehouse.serve.cube.levels import axes_of, period_among
 from warehouse.serve.cube.measures import Figure, figures
-from warehouse.serve.cube.naming import conformed, unused
+from warehouse.serve.cube.naming import conformed
 from warehouse.serve.cube.question import Question
 
 MOST_PIVOTED = 2000  # values
@@ -57,7 +58,7 @@ class Answer:
         # Above the bits of the pivoted columns are those of the rows.
         level = compose("({} >> {})", Name(GROUPING), len(axes.pivot))
         if question.subtotals:
-            values[unused("rolled_up", [*axes.rows, *values])] = compose("cast(bit_count({}) as integer)", level)
+            values[free_name("rolled_up", [*axes.rows, *values])] = compose("cast(bit_count({}) as integer)", level)
         query = render(
             "serve/cube/result",
             rows=rows,
@@ -70,7 +71,7 @@ class Answer:
         return self.chain.ending_in(query)
 
     def _show(self, name: str, after: str | None = None) -> str:
-        name = unused(name, [*self.axes.columns, *self.shown, GROUPING, RANK])
+        name = free_name(name, [*self.axes.columns, *self.shown, GROUPING, RANK])
         self.shown.insert(self.shown.index(after) + 1 if after else len(self.shown), name)
         return name
 
@@ -178,7 +179,7 @@ class Answer:
         pivoted: dict[str, Name | Sql] = {}
         for heading, condition in headings:
             for name in self.shown:
-                column = unused(f"{heading}_{name}" if self.shown[1:] else heading, [*self.axes.rows, *pivoted])
+                column = free_name(f"{heading}_{name}" if self.shown[1:] else heading, [*self.axes.rows, *pivoted])
                 # With FILTER, DuckDB would take memory by the square of the columns.
                 pivoted[column] = compose("any_value(case when {} then {} end)", condition, Name("cell", name))
         return pivoted

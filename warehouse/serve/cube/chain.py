@@ -1,7 +1,7 @@
 """A query put together as CTEs that read from top to bottom."""
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, render
-from warehouse.serve.cube.naming import unused
 
 
 class Chain:
@@ -10,7 +10,7 @@ class Chain:
 
     def add(self, label: str, query: Sql) -> Name:
         """The prefix keeps a step from hiding a table that a user's condition reads."""
-        name = unused(f"_{label}", self._steps)
+        name = free_name(f"_{label}", self._steps)
         self._steps[name] = query
         return Name(name)
 

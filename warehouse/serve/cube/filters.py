@@ -8,10 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from warehouse.engine import parse
+from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import OptionError
 from warehouse.serve.cube.measures import NUMBER
-from warehouse.serve.cube.naming import conformed, spelled
+from warehouse.serve.cube.naming import conformed
 from warehouse.serve.cube.star import Star
 
 SHORTHAND = re.compile(r"([\w.]+)=(?!\s|.*\s(?:and|or)\s)([^=<>'()|]+)", re.IGNORECASE)
@@ -40,7 +41,7 @@ def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) 
 def _shorthand(stars: Sequence[Star], text: str) -> dict[str, list[Any]] | None:
     """What `COLUMN=A,B` lists. With spaces around the sign, quotes, or a column after it, it is SQL."""
     match = SHORTHAND.fullmatch(text.strip())
-    if not match or any(spelled(match[2], star.types) for star in stars):
+    if not match or any(match_name(match[2], star.types) for star in stars):
         return None
     kind = stars[0].types[conformed(stars, match[1], "where")[stars[0]]]
     try:
@@ -112,7 +113,7 @@ def _condition(stars: Sequence[Star], text: str) -> dict[Star, Filter]:
             sql = sql[:start] + quote(Name(meaning[star])) + sql[end + 1 :]
             columns.add(meaning[star])
         # A subquery may read the fact's row too. Conditions on any column, or on chance, take the whole row.
-        columns.update(column for mention in mentions if (column := spelled(mention.name, star.types)))
+        columns.update(column for mention in mentions if (column := match_name(mention.name, star.types)))
         columns.update(star.types if tree.find(exp.Columns, exp.Rand, exp.Uuid) else [])
         is_slice = (
             isinstance(tree, exp.EQ)

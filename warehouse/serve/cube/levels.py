@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError, suggest
 from warehouse.project.star import DATE
-from warehouse.serve.cube.naming import conformed, find, spelled
+from warehouse.serve.cube.naming import conformed, find
 from warehouse.serve.cube.question import Question
 from warehouse.serve.cube.star import Star
 
@@ -86,14 +87,14 @@ def period_among(star: Star, columns: Sequence[str]) -> Period:
 def _columns(stars: Sequence[Star], name: str, option: str) -> list[str]:
     """A role stands for its members."""
     star = stars[0]
-    if not find(star, name, option) and (role := spelled(name, star.joins)):
+    if not find(star, name, option) and (role := match_name(name, star.joins)):
         day = star.columns_of(role).get(DATE) if role in star.date_roles else None
         return [day] if day else star.key_of(role)
     return [conformed(stars, name, option)[star]]
 
 
 def _hierarchy(star: Star, name: str, option: str) -> list[str]:
-    if role := spelled(name, star.hierarchies):
+    if role := match_name(name, star.hierarchies):
         return star.hierarchies[role]
     raise OptionError(option, f'{star.name} has no hierarchy "{name}". {suggest(name, star.hierarchies)}')
 

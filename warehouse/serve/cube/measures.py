@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError, suggest
 from warehouse.project.measures import SEMI_ADDITIVE
-from warehouse.serve.cube.naming import column_in, find, spelled
+from warehouse.serve.cube.naming import column_in, find
 from warehouse.serve.cube.star import Star
 
 ROW_COUNT = "row_count"
@@ -131,7 +132,7 @@ def _figure(stars: Sequence[Star], text: str, option: str) -> Figure:
             raise OptionError(option, f'"{text}" divides an average or a ratio. Divide sums or counts.')
         return Figure(f"{term.name}_per_{per.name}", term.term, per.term)
     advice = suggest(text, [*(name for star in stars for name in star.measures), ROW_COUNT])
-    if any(spelled(text, star.types) for star in stars):
+    if any(match_name(text, star.types) for star in stars):
         advice = f'Say how the column adds up, as in "sum({text})".'
     raise OptionError(option, f'there is no measure "{text}". {advice}')
 
@@ -142,7 +143,7 @@ def _single(stars: Sequence[Star], text: str, option: str) -> Figure | None:
             found := _single([star], text[len(star.name) + 1 :], option)
         ):
             return replace(found, name=f"{star.name}_{found.name}") if stars[1:] else found
-    owners = [(star, name) for star in stars if (name := spelled(text, [*star.measures, ROW_COUNT]))]
+    owners = [(star, name) for star in stars if (name := match_name(text, [*star.measures, ROW_COUNT]))]
     candidates = [_declared(star, name, option) for star, name in owners]
     call = CALL.fullmatch("count(*)" if text.lower() == "count" else text)
     if call and not candidates:

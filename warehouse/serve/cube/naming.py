@@ -1,34 +1,17 @@
 """Finds the column that a user's name means, in one fact or in each of several."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from warehouse.engine.names import match_name
 from warehouse.errors import OptionError, suggest
 from warehouse.project.star import DATE
 from warehouse.serve.cube.star import Star
 from warehouse.star.wide import FACT
 
 
-def spelled(name: str, valid: Iterable[str]) -> str | None:
-    """The valid name that differs at most in case."""
-    return next((each for each in valid if each.lower() == name.lower()), None)
-
-
-def unused(name: str, taken: Iterable[str]) -> str:
-    """A name that differs from all others in more than case.
-
-    >>> unused("a", ["A", "a_2"])
-    'a_3'
-    """
-    lowered, candidate, number = {each.lower() for each in taken}, name, 1
-    while candidate.lower() in lowered:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
-
-
 def find(star: Star, name: str, option: str) -> str | None:
     """Takes `product_category`, `product.category`, or `category` if one role has it. `month` is the fact's own."""
-    if column := spelled(name, star.types):
+    if column := match_name(name, star.types):
         return column
     found = {
         role: column

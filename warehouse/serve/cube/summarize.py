@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from warehouse.engine.names import free_name, match_name
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.project.aggregates import Aggregate
@@ -10,7 +11,7 @@ from warehouse.project.star import DATE
 from warehouse.serve.cube.cells import Reading, cells
 from warehouse.serve.cube.chain import Chain
 from warehouse.serve.cube.measures import COMBINED_BY, ROW_COUNT, Figure, Term, figures
-from warehouse.serve.cube.naming import column_in, spelled, unused
+from warehouse.serve.cube.naming import column_in
 from warehouse.serve.cube.star import Star
 
 
@@ -82,10 +83,10 @@ class Summary:
         return compose("from (\n{}\n) order by all", rows)
 
     def _columns(self, name: str) -> list[str]:
-        if not spelled(name, self.star.types) and (role := spelled(name, self.star.joins)):
+        if not match_name(name, self.star.types) and (role := match_name(name, self.star.joins)):
             key = [] if role in self.star.date_roles else self.star.key_of(role)
             return [*key, *self.star.columns_of(role).values()]
         return self.star.path(column_in(self.star, name, "by"))
 
     def _keep(self, term: Term, name: str) -> None:
-        self.terms.setdefault(term, unused(name, [*self.columns, *self.terms.values()]))
+        self.terms.setdefault(term, free_name(name, [*self.columns, *self.terms.values()]))

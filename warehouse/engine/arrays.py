@@ -1,0 +1,58 @@
+"""Moves columns between NumPy and Arrow.
+
+pyarrow's own `array`, `table` and `to_numpy` import pandas wherever it is installed, which takes longer than a small
+job does. Buffers and DLPack do not.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def to_arrow(values: NDArray[Any] | Sequence[Any], nulls: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Numbers, truth values or text as an Arrow array, NULL wherever `nulls` is true. Numbers are not copied.
+
+    >>> to_arrow([1.5, 2], np.array([False, True])).to_pylist(), to_arrow(["é", ""]).to_pylist()
+    ([1.5, None], ['é', ''])
+    """
+    validity = None if nulls is None else _bits(~nulls)
+    if len(values) and isinstance(values[0], str):
+        encoded = [each.encode() for each in values]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+        buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+        return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    array = np.ascontiguousarray(values)
+    data = _bits(array) if array.dtype == np.bool_ else pa.py_buffer(array)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [validity, data])
+
+
+def to_table(columns: Mapping[str, Any]) -> pa.Table:
+    """Each column is an Arrow array already, or what `to_arrow` takes."""
+    is_arrow = pa.Array | pa.ChunkedArray
+    return pa.table({name: each if isinstance(each, is_arrow) else to_arrow(each) for name, each in columns.items()})
+
+
+def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """Numbers or truth values as a read-only array, not copied if they are in one piece. With NULLs, as floats and NaN.
+
+    >>> to_numpy(to_arrow([1, 2], np.array([True, False]))).tolist(), to_numpy(to_arrow([True])).tolist()
+    ([nan, 2.0], [True])
+    """
+    if isinstance(column, pa.ChunkedArray):
+        column = (
+            column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
+        )
+    if pa.types.is_boolean(column.type):
+        flags = to_numpy(column.cast(pa.uint8()))
+        return flags if column.null_count else flags.view(np.bool_)
+    if not column.null_count:
+        return np.from_dlpack(column)
+    values = pa.Array.from_buffers(column.type, len(column), [None, column.buffers()[1]], offset=column.offset)
+    return np.where(to_numpy(column.is_valid()), np.from_dlpack(values), np.nan)
+
+
+def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
