@@ -87,11 +87,6 @@ def _are_close(tolerance: float, ours: Any, theirs: Any) -> bool:
     return all(isclose(one, other, rel_tol=tolerance) for one, other in zip(ours, theirs, strict=True))
 
 
-def unlike(ours: Any, theirs: Any) -> bool:
-    """For a method with no peer, beside a query that only reads the same rows and groups them."""
-    return True
-
-
 def _python(work: Work, clock: Clock) -> Any:
     from warehouse import Warehouse
 

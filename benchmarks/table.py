@@ -1,4 +1,7 @@
-"""The table in docs/benchmarks.md: a row per piece of work, a column per interface, and the worst ratio first."""
+"""The tables in docs/benchmarks.md: a row per piece of work, and a column per interface.
+
+The first has the main jobs. The second has all other work, the worst ratio first.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,6 +13,21 @@ from benchmarks.runner import INTERFACES, Case, Trial
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 COLUMNS = ["Work", *INTERFACES, "Target"]
 HEADER = f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|\n"
+TABLE = re.compile(rf"{re.escape(HEADER)}((?:\|[^\n]*\n)*)")
+
+MAIN_JOBS = [
+    "run, 1.5M lines",
+    "run, 15M lines",
+    "run, 15M lines, one new day",
+    "run, 1.5M lines, nothing new",
+    "rules, Complete Journey types, count 468",
+    "rules, Complete Journey types, count 468, beside mlxtend",
+    "rules, Complete Journey types, count 468, fpgrowth",
+    "kmeans, 2,000,000 × 8",
+    "dbscan, 2,000,000 × 2",
+    "normalize, 2,000,000 × 8",
+    "first use: rules",
+]
 
 
 def cost(trial: Trial) -> str:
@@ -27,9 +45,9 @@ def cell(results: dict[str, Trial]) -> str:
 
 def record(case: Case, results: dict[str, Trial], every_case: Iterable[Case]) -> None:
     """Rewrites one cell. Cells whose case is gone are dropped."""
-    before, _, rest = PAGE.read_text("utf-8").partition(HEADER)
-    table, after = re.fullmatch(r"(?s)((?:\|[^\n]*\n)*)(.*)", rest).groups()
-    parsed = (dict(zip(COLUMNS, line.split("|")[1:-1], strict=True)) for line in table.splitlines())
+    page = PAGE.read_text("utf-8")
+    lines = "".join(TABLE.findall(page)).splitlines()
+    parsed = (dict(zip(COLUMNS, line.split("|")[1:-1], strict=True)) for line in lines)
     cells = {(row["Work"].strip(), through): row[through].strip() for row in parsed for through in INTERFACES}
     cells[case.name, case.through] = cell(results)
 
@@ -38,8 +56,10 @@ def record(case: Case, results: dict[str, Trial], every_case: Iterable[Case]) ->
         if text := cells.get((each.name, each.through)):
             row = rows.setdefault(each.name, {"Work": each.name})
             row |= {each.through: text, "Target": row.get("Target") or each.target}
-    lines = [f"| {' | '.join(row.get(column, '') for column in COLUMNS)} |\n" for row in rows.values()]
-    PAGE.write_text(before + HEADER + "".join(sorted(lines, key=_worst_ratio)) + after, "utf-8")
+    written = {name: f"| {' | '.join(row.get(column, '') for column in COLUMNS)} |\n" for name, row in rows.items()}
+    main = [written.pop(name) for name in MAIN_JOBS]
+    tables = iter([main, sorted(written.values(), key=_worst_ratio)])
+    PAGE.write_text(TABLE.sub(lambda _: HEADER + "".join(next(tables)), page), "utf-8")
 
 
 def _worst_ratio(line: str) -> float:

@@ -4,15 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work, unlike, within
+from benchmarks.interfaces import Work, within
 from benchmarks.peers import clusters as peers
 from benchmarks.peers import in_sql
 from benchmarks.peers.clusters import K
 
 SMALL, LARGE = 10_000, 2_000_000
-GRID = """
-    with cells as (select *, floor(x0) * 1000 + floor(x1) as cell from lab.input)
-    select * from cells join (select cell, count(*) from cells group by cell) using (cell)"""
 
 
 def columns(width):
@@ -76,7 +73,7 @@ def sample(rows):
 
 
 def grid(method, rows):
-    return work(method, rows, 2, {}, "count(*)", {"a grouping in DuckDB": partial(in_sql, GRID)}, unlike)
+    return work(method, rows, 2, {}, "count(*)")
 
 
 def macros(rows):

@@ -1,4 +1,4 @@
-"""The commands other than `run` and `mine`, on a loaded warehouse, beside plain DuckDB doing the heart of each."""
+"""The commands other than `run` and `mine`, on a loaded warehouse, beside plain DuckDB where that does the same."""
 
 import shutil
 import sys
@@ -17,16 +17,9 @@ QUERY = (
     "select product_department, date_year, sum(quantity), sum(sales_value) from core.sales group by all order by all"
 )
 CUBE = {"by": ["department", "year"], "measure": ["quantity", "sales_value"]}
-FRESHNESS = "select count(*), max(date_key) from core.fact_sales"
-EXPORT = (
-    f"copy (select *, date_key // 10000 as y, date_key // 100 % 100 as m from core.fact_sales) to '{SCRATCH}/fact' "
-    "(format parquet, partition_by (y, m));"
-) + ";".join(
-    f"copy core.dim_{name} to '{SCRATCH}/{name}.parquet'" for name in ("product", "household", "store", "date")
-)
 PLAIN = """
 import duckdb, sys
-db = duckdb.connect(sys.argv[1], read_only=sys.argv[3] == 'True')
+db = duckdb.connect(sys.argv[1], read_only=True)
 db.execute('set enable_progress_bar = false')
 print(db.execute(sys.argv[2]).fetchall())
 """
@@ -57,7 +50,7 @@ def command(arguments, clock, **settings):
 
 def plain_script(exports, statement, clock):
     emptied()
-    clock.run(sys.executable, "-c", PLAIN, home(exports) / "warehouse.duckdb", statement, True)
+    clock.run(sys.executable, "-c", PLAIN, home(exports) / "warehouse.duckdb", statement)
 
 
 def stock_shell(exports, clock):
@@ -81,19 +74,12 @@ def plain_duckdb(exports, statement, clock):
         db.execute(QUERY).fetchall()
         with clock:
             rows = db.execute(statement).fetchall()
-    return rows if statement == QUERY else None
+    return rows
 
 
 def unload(exports, clock):
     command(["unload", f"data/{NEW_DAY}"], clock, cwd=home(exports))
     untimed(WAREHOUSE, "unload", "--undo", f"data/{NEW_DAY}", cwd=home(exports))
-
-
-def delete_in_place(exports, clock):
-    emptied()
-    file = shutil.copy(home(exports) / "warehouse.duckdb", SCRATCH)
-    untimed("sync")
-    clock.run(sys.executable, "-c", PLAIN, file, "delete from core.fact_sales where date_key = 20180601", False)
 
 
 def load_drafted(exports, clock):
@@ -135,12 +121,12 @@ def cases(exports):
     yield from both("sql", [QUERY], QUERY)
     yield from both("cube from an aggregate", ["sales"], QUERY, CUBE, cube, "20×" * (exports is DECADE))
     yield from both("cube from the fact", ["sales"], QUERY, CUBE | {"aggregates": False}, [*cube, "--no-aggregates"])
-    yield from both("status", [], FRESHNESS)
-    yield from both("export", [SCRATCH / "export"], EXPORT)
+    yield from both("status", [], None)
+    yield from both("export", [SCRATCH / "export"], None)
     yield from both("report", [SCRATCH / "report.html"], None, flags=["--output", SCRATCH / "report.html"])
     shell = partial(command, ["shell", QUERY], cwd=home(exports))
     yield case("shell", COMMAND, shell, {"the stock shell": partial(stock_shell, exports)})
-    yield case("unload", COMMAND, partial(unload, exports), {"a DELETE in place": partial(delete_in_place, exports)})
+    yield case("unload", COMMAND, partial(unload, exports), {})
     yield case("init", COMMAND, partial(init, exports), {"its load": partial(load_drafted, exports)}, "0.33×")
 
 

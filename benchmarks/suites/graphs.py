@@ -1,16 +1,12 @@
 """Graphs with planted groups. A target of 0.87× means adding at most 15% to the library that does the work."""
 
-from functools import partial
-
 from benchmarks.inputs import Input
-from benchmarks.interfaces import Work, unlike, within
+from benchmarks.interfaces import Work, within
 from benchmarks.peers import graphs as peers
-from benchmarks.peers import in_sql
 from benchmarks.peers.graphs import GROUPS
 
 PLANTED = f"(node // 7) % {GROUPS}"
 BITS = f"entropy(community) + entropy({PLANTED}) - entropy((community, {PLANTED}))"  # told about the planted groups
-DEGREES = "select node, count(*) from (select unnest([source, target]) as node from lab.input) group by node"
 
 
 def planted(edges):
@@ -37,14 +33,13 @@ def work(title, edges, *rest):
 
 
 def at_size(edges):
-    degrees = {"a grouping in DuckDB": partial(in_sql, DEGREES)}
     shapes = {"source_label": "source_kind", "target_label": "target_kind", "max_size": 2, "min_support": 0.1}
     routes = {"start": 0, "weight": "length"}
     for each in (
         work("communities", edges, {"restarts": 1}, BITS, {"scikit-network": peers.louvain}, as_telling, "0.87×"),
         work("paths", edges, routes, "sum(distance)", {"scipy": peers.dijkstra}, within(1e-9), "0.87×"),
-        work("graph-anomalies", edges, {"kind": "degree"}, "count(*)", degrees, unlike),
-        work("subgraphs", edges, shapes, "count(*)", degrees, unlike),
+        work("graph-anomalies", edges, {"kind": "degree"}, "count(*)"),
+        work("subgraphs", edges, shapes, "count(*)"),
     ):
         yield from each.everywhere()
 

@@ -1,5 +1,6 @@
 """The options that several commands take."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -20,6 +21,11 @@ def _savable(output: Path | None) -> Path | None:
     return output
 
 
+def _log_statements(is_verbose: bool) -> bool:
+    logging.getLogger("warehouse").setLevel(logging.DEBUG if is_verbose else logging.INFO)
+    return is_verbose
+
+
 Project = Annotated[Path, typer.Option("--project", metavar="DIR", help="The project's folder.")]
 Format = Annotated[
     Literal["table", "csv", "json"],
@@ -32,6 +38,9 @@ Output = Annotated[
     ),
 ]
 ShowSql = Annotated[bool, typer.Option("--show-sql", help="Print the SQL instead of the rows.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Log each SQL statement with its time.", callback=_log_statements)
+]
 
 HERE = Path()
 

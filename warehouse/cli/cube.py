@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, Verbose, open_project, split_list
 
 Names = list[str] | None
 
@@ -34,9 +34,11 @@ def cube(
     project: Project = HERE,
     format: Format = "table",
     output: Output = None,
+    verbose: Verbose = False,
 ) -> None:
     """Roll up, drill down, slice, dice and pivot a fact."""
     from warehouse.cli.rows import emit
+    from warehouse.engine.session import logged
 
     lists = dict(measure=measure, by=by, drill_down=drill_down, roll_up=roll_up, pivot=pivot, within=within)  # noqa: C408
     options = {
@@ -50,7 +52,9 @@ def cube(
         "aggregates": aggregates,
     }
     warehouse = open_project(project)
+    query = warehouse.cube_sql(split_list(*facts), **options)
     if show_sql:
-        print(warehouse.cube_sql(split_list(*facts), **options))
-    else:
-        emit(warehouse.cube(split_list(*facts), **options), format, output)
+        print(query)
+        return
+    with logged(query):
+        emit(warehouse.sql(query), format, output)

@@ -1,14 +1,14 @@
 """`warehouse mine`: a command for each method, with a flag for each field of its options class."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
-from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, Verbose, open_project, split_list
 from warehouse.errors import OptionError, UsageError
 
 if TYPE_CHECKING:
@@ -28,6 +28,23 @@ class Methods(TyperGroup):
             return _command(cmd_name)
         except OptionError as error:
             raise UsageError(error.problem[0].upper() + error.problem[1:]) from None
+
+
+class GroupedHelp(TyperCommand):
+    """Lists a method's flags under headings, the few that matter first."""
+
+    groups: Mapping[str, Collection[str]]  # the names of the parameters under each heading
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        records = {each.name: record for each in self.get_params(ctx) if (record := each.get_help_record(ctx))}
+        sections = {
+            heading: [records.pop(name) for name in names if name in records] for heading, names in self.groups.items()
+        }
+        sections["Output"] += records.values()
+        for heading, lines in sections.items():
+            if lines:
+                with formatter.section(heading):
+                    formatter.write_dl(lines)
 
 
 app = typer.Typer(cls=Methods, no_args_is_help=True, help="Mine a table, a SELECT or a file, once.")
@@ -52,6 +69,7 @@ def _command(name: str) -> Any:
         project: Project = HERE,
         format: Format = "table",
         output: Output = None,
+        verbose: Verbose = False,
         **flags: Any,
     ) -> None:
         from warehouse.cli.rows import emit
@@ -67,12 +85,23 @@ def _command(name: str) -> Any:
     flags = [_flag(key, field) for key, field in fields.items()]
     mine.__signature__ = inspect.Signature([source, *flags, *shared])  # type: ignore[attr-defined]
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
-    single.command(name, help=inspect.getdoc(chosen.function))(mine)
-    return typer.main.get_command(single)
+    single.command(name, cls=GroupedHelp, help=inspect.getdoc(chosen.function))(mine)
+    command = typer.main.get_command(single)
+    assert isinstance(command, GroupedHelp)
+    command.groups = {
+        "Arguments": ["from_"],
+        "Main options": [*(key for key, field in own.items() if field.is_required()), *chosen.options.main_options],
+        "More options": own,
+        "Output": [],
+        "Reading a file": FileFormat.model_fields,
+        "Spark": EngineOptions.model_fields,
+    }
+    return command
 
 
 def _flag(key: str, field: "FieldInfo") -> inspect.Parameter:
     """Flags are read as text. The options class converts and checks them, as it does for YAML."""
+    from warehouse.mining.method import NAMES_COLUMNS
     from warehouse.project.describe import choices, default_text
 
     flag = key.replace("_", "-")
@@ -84,6 +113,7 @@ def _flag(key: str, field: "FieldInfo") -> inspect.Parameter:
         annotation = Annotated[bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about, show_default=False)]
     else:
         metavar = "A,B" if list in kinds else "|".join(choices(field.annotation)) or "VALUE"
+        metavar = "COLUMN" if metavar == "VALUE" and NAMES_COLUMNS in field.metadata else metavar
         annotation = Annotated[str | None, typer.Option(f"--{flag}", metavar=metavar, help=about)]
     return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 

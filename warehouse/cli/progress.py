@@ -1,5 +1,6 @@
 """Progress on standard error: a spinner on a terminal, plain lines in a log."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,5 +46,19 @@ class TerminalProgress(Progress):
         self._console.print(message)
 
 
+class _ToProgress(logging.Handler):
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self.progress = progress
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.progress.say(record.getMessage())
+
+
 def on_stderr() -> Progress:
-    return TerminalProgress() if sys.stderr.isatty() else LogProgress()
+    """It also shows what the package logs: that it is compiling, and with `--verbose` each statement."""
+    progress = TerminalProgress() if sys.stderr.isatty() else LogProgress()
+    log = logging.getLogger("warehouse")
+    log.handlers = [_ToProgress(progress)]
+    log.setLevel(log.level or logging.INFO)
+    return progress

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from warehouse.cli.common import HERE, Project, open_project, split_list
+from warehouse.cli.common import HERE, Project, Verbose, open_project, split_list
 from warehouse.cli.progress import on_stderr
 from warehouse.cli.tables import plain_table
 from warehouse.errors import counted
@@ -42,12 +42,13 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be built and why, and any loss.")] = False,
     wait: Wait = 0,
     format: Report = "table",
+    verbose: Verbose = False,
 ) -> None:
     """Load what is new, build what depends on it, check, and publish."""
     from warehouse.pipeline.request import Request
 
     chosen = tuple(split_list(*select or ()))
-    carry_out(project, Request(chosen, full_refresh, unreadable, tuple(drop_column or ()), dry_run, wait), format)
+    run_and_print(project, Request(chosen, full_refresh, unreadable, tuple(drop_column or ()), dry_run, wait), format)
 
 
 def unload(
@@ -56,11 +57,12 @@ def unload(
     project: Project = HERE,
     wait: Wait = 0,
     format: Report = "table",
+    verbose: Verbose = False,
 ) -> None:
     """Take a file's rows out again. Runs then skip it until it changes."""
     from warehouse.pipeline.request import Request
 
-    carry_out(project, Request(wait=wait, undo_unload=file) if undo else Request(wait=wait, unload=file), format)
+    run_and_print(project, Request(wait=wait, undo_unload=file) if undo else Request(wait=wait, unload=file), format)
 
 
 def rollback(
@@ -74,7 +76,7 @@ def rollback(
     """Publish a kept earlier version again."""
     from warehouse.pipeline.request import Rollback
 
-    carry_out(project, Rollback(to, wait), format)
+    run_and_print(project, Rollback(to, wait), format)
 
 
 def status(project: Project = HERE, format: Report = "table") -> None:
@@ -92,18 +94,18 @@ def status(project: Project = HERE, format: Report = "table") -> None:
     print("\n\n".join(sections) or "Nothing has run here yet. Use `warehouse run`, or name a project with --project.")
 
 
-def carry_out(project: Path, request: "Request | Rollback", format: str = "table") -> None:
+def run_and_print(project: Path, request: "Request | Rollback", format: str = "table") -> None:
     from warehouse.pipeline.run import run
 
     summary = run(project, request, on_stderr())
     for note in summary.notes:
         print(note, file=sys.stderr)
-    if text := json.dumps(summary.as_dict(), indent=2) if format == "json" else _described(summary):
+    if text := json.dumps(summary.as_dict(), indent=2) if format == "json" else _summary_text(summary):
         print(text)
     summary.raise_errors()
 
 
-def _described(summary: "Summary") -> str:
+def _summary_text(summary: "Summary") -> str:
     plan = plain_table([{"step": step.name, "kind": step.kind, "why": step.reason} for step in summary.steps])
     if summary.restored_run_id:
         outlook = f"The next run would build:\n{plan}" if plan else "The next run has nothing to load."

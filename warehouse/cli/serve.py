@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from warehouse.cli.common import HERE, Format, Output, Project, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, Verbose, open_project, split_list
 from warehouse.cli.tables import plain_table
 
 
@@ -16,11 +16,13 @@ def sql(
     project: Project = HERE,
     format: Format = "table",
     output: Output = None,
+    verbose: Verbose = False,
 ) -> None:
     """Run a read-only query, with the Python UDFs registered."""
     from warehouse.cli.rows import emit
+    from warehouse.engine.session import logged
 
-    with open_project(project) as warehouse:  # its session must live on, for Ctrl-C to find
+    with open_project(project) as warehouse, logged(query):  # the session must live on, for Ctrl-C to find
         emit(warehouse.sql(query), format, output)
 
 

@@ -8,7 +8,7 @@ import typer
 
 from warehouse.cli.common import split_list
 from warehouse.cli.progress import on_stderr
-from warehouse.cli.run import carry_out
+from warehouse.cli.run import run_and_print
 
 
 def demo(
@@ -19,7 +19,7 @@ def demo(
     from warehouse.scaffold.demo import next_steps, write_demo
 
     write_demo(directory)
-    carry_out(directory, Request())
+    run_and_print(directory, Request())
     print(f"\n{next_steps(directory)}")
 
 
