@@ -42,8 +42,7 @@ def brute_force(edges, label, directed, by_graph):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("by_graph", [False, True])
-def test_agrees_with_brute_force(wh, monkeypatch, by_graph, directed, seed):
-    monkeypatch.setattr(matching, "PATIENCE", [10**6, 100, 0][(seed + directed) % 3])  # interpreted, both, compiled
+def test_agrees_with_brute_force(wh, by_graph, directed, seed):
     pick = random.Random(seed)
     graphs, nodes, size = (3, 5, 7) if by_graph else (1, 8, 16)
     label = {(g, n): pick.choice("CCO"[: seed + 1]) for g in range(graphs) for n in range(nodes)}
@@ -123,6 +122,5 @@ def test_limits_refuse_and_do_not_truncate(wh, monkeypatch):
     with pytest.raises(WarehouseError, match="max_patterns"):
         wh.mine("subgraphs", clique, min_count=1, source_label="source", target_label="target", max_patterns=50)
     monkeypatch.setattr(matching, "MAX_STEPS", 3)
-    monkeypatch.setattr(matching, "PATIENCE", 0)
     with pytest.raises(DataError, match="max_size"):
         wh.mine("subgraphs", clique, min_count=1)

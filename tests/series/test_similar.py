@@ -3,7 +3,6 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from warehouse.errors import DataError, OptionError
-from warehouse.mining import loops
 
 SCALES = ["zscore", "minmax", "none"]
 
@@ -34,8 +33,7 @@ def walk(seed, *shape):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_stretches_agree_with_brute_force(mine, monkeypatch, seed):
-    monkeypatch.setattr(loops, "FEW_STEPS", 10**9 if seed < 3 else 0)  # interpreted, then compiled
+def test_stretches_agree_with_brute_force(mine, seed):
     random = np.random.default_rng(seed)
     scale, metric = SCALES[seed % 3], ["euclidean", "dtw"][seed % 2]
     length, top, overlap = (
@@ -109,9 +107,7 @@ def test_a_planted_motif_is_found_at_any_level_and_size(mine):
     assert (pair["start_time"][0], pair["match_start_time"][0]) == (200, 900)
 
 
-@pytest.mark.parametrize("few_steps", [0, loops.FEW_STEPS])
-def test_tiny_values_and_flat_windows(mine, monkeypatch, few_steps):
-    monkeypatch.setattr(loops, "FEW_STEPS", few_steps)
+def test_tiny_values_and_flat_windows(mine):
     tiny = 5e-6 + 1e-9 * walk(0, 500)
     found = mine("similar", tiny, query=list(tiny[100:120]), top=1)
     assert (found["start_time"][0], found["distance"][0]) == (100, 0)

@@ -2,19 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from warehouse.mining.compiled import kernel
 from warehouse.mining.graphs.shapes import Kind, Shape
-from warehouse.mining.loops import loop, subroutine
 
 Integers = NDArray[np.int64]
 
 MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one shape
-FEW_ARCS, PATIENCE = 20_000, 150_000  # a graph this small gets so many steps in the interpreter, before compiling
 UNKNOWN, MATCHED, HOPELESS = 0, 1, 2
 HERE, THERE, KIND, ALIKE, TO_LEAF = range(5)  # the columns of `ends`: a shape's edges, each from both ends in turn
 END, BINDS, CURSOR, STOP = range(4)  # those of `trail`: an end taken, whether its far vertex is new, the arcs to try
@@ -33,7 +31,6 @@ class Index:
     arcs: Integers  # kind × nodes + other node
     holders: list[Integers]  # by kind: the nodes that have such an edge, ascending
     units: Integers  # by node: what counts once, which is its graph or else itself
-    patience: int  # what is left of it
 
     @classmethod
     def build(cls, kinds: list[Kind], arcs: pa.Table, units: pa.ChunkedArray) -> "Index":
@@ -43,8 +40,7 @@ class Index:
         holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
         starts = np.searchsorted(node, np.arange(size + 1))
         numbers = {kind: number for number, kind in enumerate(kinds)}
-        patience = PATIENCE if len(arcs) <= FEW_ARCS else -1
-        return cls(numbers, starts, kind * size + other, holders, np.array(units), patience)
+        return cls(numbers, starts, kind * size + other, holders, np.array(units))
 
     def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:
         """The graphs that hold the shape; or the fewest nodes that stand for any one of its vertices.
@@ -58,23 +54,17 @@ class Index:
         fewest = len(self.units)
         for root in range(1 if by_graph else len(shape.labels)):  # the best connected come first
             nodes = min((self.holders[kind] for here, _, kind in listed if here == root), key=len)
-            fewest = self._search(ends, root, nodes, state, min_count, fewest)
+            fewest, steps_left = _count(
+                MAX_STEPS, self.starts, self.arcs, self.units, ends, root, nodes, state, min_count, fewest
+            )
+            if steps_left < 0:
+                raise TooHardError
             if fewest < min_count:
                 break
         return fewest
 
-    def _search(self, *question: Any) -> int:
-        """What an interpreted search has settled when it gives up stays settled for the compiled one."""
-        if self.patience >= 0:
-            found, self.patience = _count.interpreted(self.patience, self.starts, self.arcs, self.units, *question)
-        if self.patience < 0:
-            found, steps = _count.compiled()(MAX_STEPS, self.starts, self.arcs, self.units, *question)
-            if steps < 0:
-                raise TooHardError
-        return found
 
-
-@loop()
+@kernel()
 def _count(
     steps: int,
     starts: Integers,
@@ -132,7 +122,7 @@ def _count(
     return found, steps
 
 
-@subroutine(_nrt=False)
+@kernel(_nrt=False)
 def _choose(starts: Integers, arcs: Integers, ends: Integers, image: Integers, trail: Integers, depth: int) -> None:
     """Takes next the edge that has the fewest arcs to try, and leaves last: so a search goes round a hub."""
     size, taken, least = len(starts) - 1, 0, -1
@@ -152,7 +142,7 @@ def _choose(starts: Integers, arcs: Integers, ends: Integers, image: Integers, t
                 break
 
 
-@subroutine(_nrt=False)
+@kernel(_nrt=False)
 def _has_edges(starts: Integers, arcs: Integers, ends: Integers, vertex: int, node: int) -> bool:
     """Whether the node has as many edges of each kind as the vertex has."""
     size = len(starts) - 1
@@ -164,7 +154,7 @@ def _has_edges(starts: Integers, arcs: Integers, ends: Integers, vertex: int, no
     return True
 
 
-@subroutine(_nrt=False)
+@kernel(_nrt=False)
 def _seek(starts: Integers, arcs: Integers, node: int, arc: int) -> int:
     """The place of the node's first arc that is not below `arc`. np.searchsorted is slow to compile."""
     low: int = starts[node]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warehouse.mining.loops import loop, subroutine
+from warehouse.mining.compiled import kernel
 from warehouse.mining.series.timeline import Floats, Integers
 
 ZSCORE, MINMAX, NONE = range(3)
@@ -11,7 +11,7 @@ FLAT = 1e-15  # a spread below this share of the level is rounding
 REORDER = {"reassoc", "contract", "nsz"}  # lets sums use vector instructions, and keeps infinity
 
 
-@subroutine(fastmath=REORDER)
+@kernel(fastmath=REORDER)
 def _normalize(window: Floats, scale: int, out: Floats) -> None:
     """A flat window becomes zeros."""
     count, first = len(window), window[0] if scale != NONE else 0.0
@@ -37,13 +37,13 @@ def _normalize(window: Floats, scale: int, out: Floats) -> None:
         out[i] = (out[i] - center) * factor
 
 
-@loop()
+@kernel()
 def _normalize_rows(rows: Floats, scale: int, out: Floats) -> None:
     for row in range(len(rows)):
         _normalize(rows[row], scale, out[row])
 
 
-@loop(fastmath=REORDER)
+@kernel(fastmath=REORDER)
 def _outside(
     values: Floats, starts: Integers, scale: int, low: Floats, high: Floats, window: Floats, out: Floats
 ) -> None:
@@ -62,7 +62,7 @@ def _outside(
         out[index] = total
 
 
-@loop()
+@kernel()
 def _warped(
     values: Floats,
     starts: Integers,
@@ -99,32 +99,28 @@ def _warped(
         out[index] = row[count]
 
 
-def normalized(windows: Floats, scale: int, steps: int = 0) -> Floats:
-    """Each row on its own scale. With a ruler's `steps`, it is rounded just as that ruler's windows are."""
+def normalized(windows: Floats, scale: int) -> Floats:
+    """Normalizes each row of an array of shape (n_windows, length) separately."""
     out = np.empty(windows.shape)
-    _normalize_rows.for_steps(steps or out.size)(windows, scale, out)
+    _normalize_rows(windows, scale, out)
     return out
 
 
 class Ruler:
-    """Measures windows of `values` against one normalized query. A band of 0 is Euclidean.
+    """Measures windows of `values` against one normalized query. A band of 0 is Euclidean."""
 
-    `steps` is about the work of the whole job, all of which is interpreted or all compiled, so that ties stay ties.
-    """
-
-    def __init__(self, values: Floats, query: Floats, scale: int, band: int, steps: int) -> None:
+    def __init__(self, values: Floats, query: Floats, scale: int, band: int) -> None:
         self.values, self.query, self.scale, self.band = values, query, scale, band
-        self.outside, self.warped = _outside.for_steps(steps), _warped.for_steps(steps)
         self.edges = np.array(sliding_extremes(query, 2 * band + 1) if band else (query, query))
 
     def __call__(self, starts: Integers, limit: float = np.inf) -> Floats:
         """Distances above `limit` may come back as any value above it."""
         out, work = np.empty(len(starts)), np.empty((3, len(self.query) + 1))
-        self.outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
+        _outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
         if self.band:
             near = np.flatnonzero(out <= limit)
             exact = np.empty(len(near))
-            self.warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
+            _warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
             out[near] = exact
         return out
 

@@ -11,6 +11,7 @@ from warehouse.engine.render import compose
 from warehouse.errors import DataError, OptionError, suggest
 from warehouse.mining.series.distances import NONE, SCALES, Ruler, normalized
 from warehouse.mining.series.nearest import nearest
+from warehouse.mining.series.profile import lower_bounds
 from warehouse.mining.series.timeline import MAX_POINTS, Floats, Integers, Timeline, key_names, stacked
 
 if TYPE_CHECKING:
@@ -44,8 +45,6 @@ def whole_series(timeline: Timeline, options: "Similar") -> dict[str, Any]:
 
 def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
     """The windows nearest to the query, or to a window of the input other than that window itself."""
-    from warehouse.mining.series.profile import STEPS_PER_VALUE, lower_bounds
-
     length = options.length or len(options.query)
     starts, distances = np.empty(0, np.int64), np.empty(0)
     if _has_windows(timeline, length):
@@ -58,14 +57,12 @@ def stretches(timeline: Timeline, options: "Similar") -> dict[str, Any]:
                 f"Warping {length:,} periods against {len(values):,} is past the limit of "
                 f"{MAX_WORK['dtw']:.0e} pairs × periods. Choose a coarser grain, or the metric euclidean."
             )
-        # Without warping, the bounds rule out all but a few windows.
-        steps = len(values) * max(length * band or length // 10, STEPS_PER_VALUE)
-        query = normalized(shape[None], scale, steps)[0]
+        query = normalized(shape[None], scale)[0]
         estimates = lower_bounds(values, query, scale, threads)
         _bar_crossings(estimates, timeline, length)
         if own is not None:
             estimates[max(own - gap + 1, 0) : own + gap] = np.inf
-        ruler = Ruler(values, query, scale, band, steps)
+        ruler = Ruler(values, query, scale, band)
         starts, distances = nearest(estimates, ruler, top=options.top, gap=gap, bounding=not band, threads=threads)
     return {
         "rank": np.arange(1, len(starts) + 1),
@@ -139,16 +136,16 @@ def _neighbours(
         for index, estimates in zip(batch.tolist(), (-2 * shapes[batch]) @ shapes.T, strict=True):
             estimates += offered + energy[index]
             estimates[slice(*np.searchsorted(places, [places[index] - gap + 1, places[index] + gap]))] = np.inf
-            measure = _measure(shapes, shapes[index], band, len(asked) * shapes.size * band)
+            measure = _measure(shapes, shapes[index], band)
             others, distances = nearest(estimates, measure, top=top, gap=1, bounding=not band)
             yield index, others, np.sqrt(distances)
 
 
-def _measure(shapes: Floats, shape: Floats, band: int, steps: int) -> Callable[[Integers, float], Floats]:
+def _measure(shapes: Floats, shape: Floats, band: int) -> Callable[[Integers, float], Floats]:
     """The squared distances from a shape to chosen rows, which are normalized already."""
     if not band:
         return lambda chosen, _: np.square(shapes[chosen] - shape).sum(axis=1)
-    ruler = Ruler(shapes.reshape(-1), shape, NONE, band, steps)
+    ruler = Ruler(shapes.reshape(-1), shape, NONE, band)
     return lambda chosen, limit: ruler(chosen * len(shape), limit)
 
 

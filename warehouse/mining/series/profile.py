@@ -9,15 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from warehouse.mining.compiled import in_parallel
-from warehouse.mining.loops import loop
+from warehouse.mining.compiled import in_parallel, kernel
 from warehouse.mining.series.distances import FLAT, MINMAX, REORDER, ZSCORE, sliding_extremes
 from warehouse.mining.series.timeline import Floats
 
 Singles = NDArray[np.float32]
 
 PIECE = 1 << 17  # values that a thread takes at once
-STEPS_PER_VALUE = 10
 FFT_ERROR, SUM_ERROR = 1e-5, 1e-11  # generous bounds, relative to a block's norm and to its energy
 
 
@@ -30,8 +28,6 @@ def lower_bounds(values: Floats, query: Floats, scale: int, threads: int) -> Flo
     pattern = np.conj(fft.rfft(query / (norm or 1), size)).astype(np.complex64)
     bounds = np.empty((-(-count // hop), hop))
     rows = max(PIECE // size, 1)
-    steps = STEPS_PER_VALUE * len(values)
-    cut, bound = _cut.for_steps(steps), _bound.for_steps(steps)
 
     def work(first: int) -> None:
         out = bounds[first : first + rows]
@@ -39,20 +35,20 @@ def lower_bounds(values: Floats, query: Floats, scale: int, threads: int) -> Flo
         piece = values[first * hop :][:needed]
         piece = np.pad(piece, (0, needed - len(piece)), mode="edge") if len(piece) < needed else piece
         blocks, moments = np.empty((len(out), size), np.float32), np.empty((len(out), 2))
-        cut(piece, hop, blocks, moments)
+        _cut(piece, hop, blocks, moments)
         waves = fft.rfft(blocks)
         waves *= pattern
         products = fft.irfft(waves, overwrite_x=True)
         low = high = np.empty((len(out), 0))
         if scale == MINMAX:
             low, high = sliding_extremes(sliding_window_view(piece, size)[::hop], length, -(length // 2))
-        bound(piece, products, moments, low, high, scale, query.sum(), norm, np.zeros((2, size + 1)), out)
+        _bound(piece, products, moments, low, high, scale, query.sum(), norm, np.zeros((2, size + 1)), out)
 
     in_parallel(work, range(0, len(bounds), rows), threads)
     return bounds.reshape(-1)[:count]
 
 
-@loop(fastmath=REORDER)
+@kernel(fastmath=REORDER)
 def _cut(piece: Floats, hop: int, blocks: Singles, moments: Floats) -> None:
     """Cuts overlapping blocks with mean 0 and norm 1, and notes the mean and norm that each had."""
     size = blocks.shape[1]
@@ -69,7 +65,7 @@ def _cut(piece: Floats, hop: int, blocks: Singles, moments: Floats) -> None:
             blocks[row, i] = (block[i] - mean) * factor
 
 
-@loop()
+@kernel()
 def _bound(
     piece: Floats,
     products: Singles,
