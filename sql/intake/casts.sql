@@ -1,10 +1,10 @@
 {#- One column's expression at each step of typed.sql. -#}
 
-{% macro written(cast) %}
+{% macro raw(cast) %}
 {% if cast.kind == "native" %}
 cast({{ cast.field }} as {{ cast.column.sql_type }})
 {%- elif cast.column.trim and (cast.kind == "text" or cast.nulls or cast.column.map) %}
-_trimmed({{ cast.field }}::varchar)
+_trim_text({{ cast.field }}::varchar)
 {%- else %}
 {{ cast.field }}::varchar
 {%- endif %}
@@ -12,122 +12,123 @@ _trimmed({{ cast.field }}::varchar)
 
 
 {% macro cleaned(cast) %}
-{% set column, written = cast.column, cast.working("written") %}
+{% set column, raw = cast.column, cast.stage_column("raw") %}
 {% set text %}
-{% if cast.kind == "native" or not column.case %}{{ written }}{% elif column.case == "lower" %}lower({{ written }}){% else %}upper({{ written }}){% endif %}
+{% if cast.kind == "native" or not column.case %}{{ raw }}{% elif column.case == "lower" %}lower({{ raw }}){% else %}upper({{ raw }}){% endif %}
 {% endset %}
 {% if cast.kind != "native" and (column.map or cast.nulls) %}
 case {% for old, new in column.map.items() %}when {{ text }} = {{ old }} then {{ new }} {% endfor %}
-{% if cast.nulls %}when {{ written }} in ({{ cast.nulls }}) then null {% endif %}else {{ text }} end
+{% if cast.nulls %}when {{ raw }} in ({{ cast.nulls }}) then null {% endif %}else {{ text }} end
 {%- else %}
 {{ text }}
 {%- endif %}
 {% endmacro %}
 
 
-{# DuckDB's own cast, which is fast but takes too much: it rounds 2.5 to 3, and reads 03/04/24 as the year 3. #}
-{% macro tried(cast) %}
-{% set text = cast.working("text") %}
-{% if cast.kind == "number" and cast.mark == "," %}
+{# DuckDB's own cast, which is fast but lossy: it rounds 2.5 to 3, and reads 03/04/24 as the year 3. #}
+{% macro unchecked(cast) %}
+{% set text = cast.stage_column("text") %}
+{% if cast.kind == "number" and cast.decimal_mark == "," %}
 try_cast(replace({{ text }}, ',', '.') as {{ cast.column.sql_type }})
 {%- elif cast.kind in ("number", "boolean") %}
 try_cast({{ text }} as {{ cast.column.sql_type }})
 {%- else %}
-try_strptime({{ text }}, {{ cast.quick_format }})
+try_strptime({{ text }}, {{ cast.fast_format }})
 {%- endif %}
 {% endmacro %}
 
 
-{# That cast, where it is sure to be right. #}
-{% macro quick(cast) %}
-{% set column, text, tried = cast.column, cast.working("text"), cast.working("tried") %}
-{% set pointless = cast.mark == "," or "." in cast.doubted_marks %}
+{# The unchecked cast where it is certain to be right, and NULL elsewhere. #}
+{% macro strict(cast) %}
+{% set column, text, unchecked = cast.column, cast.stage_column("text"), cast.stage_column("unchecked") %}
+{% set rejects_point = cast.decimal_mark == "," or "." in cast.ambiguous_marks %}
 {% if column.type == "double" %}
-case when isfinite({{ tried }}) and not contains({{ text }}, '_'){% if pointless %} and not contains({{ text }}, '.'){% endif %} then {{ tried }} end
+case when isfinite({{ unchecked }}) and not contains({{ text }}, '_'){% if rejects_point %} and not contains({{ text }}, '.'){% endif %} then {{ unchecked }} end
 {%- elif cast.kind == "number" %}
-case{% if pointless %} when contains({{ text }}, '.') then null{% endif %}
+case{% if rejects_point %} when contains({{ text }}, '.') then null{% endif %}
 
-            when prefix({{ tried }}::varchar, {% if cast.mark == "," %}replace({{ text }}, ',', '.'){% else %}{{ text }}{% endif %}) then {{ tried }}
-            when regexp_full_match({{ text }}, {{ "-?[0-9]+([%s][0-9]{0,%d}0*)?" % (cast.mark, 38 if column.round else column.scale) }}) then {{ tried }}
+            when prefix({{ unchecked }}::varchar, {% if cast.decimal_mark == "," %}replace({{ text }}, ',', '.'){% else %}{{ text }}{% endif %}) then {{ unchecked }}
+            when regexp_full_match({{ text }}, {{ "-?[0-9]+([%s][0-9]{0,%d}0*)?" % (cast.decimal_mark, 38 if column.round else column.scale) }}) then {{ unchecked }}
         end
-{%- elif cast.kind == "moment" %}
-case when {{ tried }} between '1000-01-01' and '9999-12-31 23:59:59.999999' and {{ text }} <> 'epoch' then {{ from_quick_format(cast, tried) }} end
+{%- elif cast.kind == "datetime" %}
+case when {{ unchecked }} between '1000-01-01' and '9999-12-31 23:59:59.999999' and {{ text }} <> 'epoch' then {{ from_fast_format(cast, unchecked) }} end
 {%- elif cast.kind == "time" %}
-case when {{ text }} < 'A' then cast({{ tried }} as time) end
+case when {{ text }} < 'A' then cast({{ unchecked }} as time) end
 {%- else %}
-{{ tried }}
+{{ unchecked }}
 {%- endif %}
 {% endmacro %}
 
 
-{% macro respelled(cast) %}
-{% set text = cast.working("text") %}
-case when {{ cast.working("quick") }} is null and {{ text }} is not null
-{%- for mark in cast.doubted_marks %} and not regexp_full_match({{ text }}, {{ spelling.TWO_WAY[mark] }}){% endfor %} then
-{%- if cast.kind == "number" %} _plain_number({{ text }}, {{ spelling.NUMBER[cast.mark] }}, {{ cast.mark }})
-{%- elif cast.kind == "moment" %} regexp_extract({{ text }}, {{ spelling.MOMENT }}, ['day', 'clock', 'zone'])
+{# Where the strict cast failed: a number without currency or grouping, or a timestamp split into its parts. #}
+{% macro normalized(cast) %}
+{% set text = cast.stage_column("text") %}
+case when {{ cast.stage_column("strict") }} is null and {{ text }} is not null
+{%- for mark in cast.ambiguous_marks %} and not regexp_full_match({{ text }}, {{ formats.AMBIGUOUS_NUMBER[mark] }}){% endfor %} then
+{%- if cast.kind == "number" %} _normalize_number({{ text }}, {{ formats.NUMBER[cast.decimal_mark] }}, {{ cast.decimal_mark }})
+{%- elif cast.kind == "datetime" %} regexp_extract({{ text }}, {{ formats.DATETIME }}, ['day', 'time', 'zone'])
 {%- else %} trim({{ text }})
 {%- endif %} end
 {%- endmacro %}
 
 
 {% macro lenient(cast) %}
-{% set column, respelled = cast.column, cast.working("respelled") %}
-case when {{ respelled }} is null then null
-{%- if column.type == "double" %} when isfinite(try_cast({{ respelled }} as double)) then try_cast({{ respelled }} as double)
-{%- elif cast.kind == "number" %} when {% if column.round %}true{% else %}_is_exact({{ respelled }}, {{ column.scale }}){% endif %} then try_cast({{ respelled }} as {{ column.sql_type }})
-{%- elif cast.kind == "boolean" %} when lower({{ respelled }}) in ('on', '1.0') then true when lower({{ respelled }}) in ('off', '0.0') then false else try_cast({{ respelled }} as boolean)
-{%- elif cast.kind == "time" %} when {{ respelled }} < 'A' then _clock({{ respelled }}, {{ column.round }})
-{%- else %} else _moment(case
+{% set column, normalized = cast.column, cast.stage_column("normalized") %}
+case when {{ normalized }} is null then null
+{%- if column.type == "double" %} when isfinite(try_cast({{ normalized }} as double)) then try_cast({{ normalized }} as double)
+{%- elif cast.kind == "number" %} when {% if column.round %}true{% else %}_fits_scale({{ normalized }}, {{ column.scale }}){% endif %} then try_cast({{ normalized }} as {{ column.sql_type }})
+{%- elif cast.kind == "boolean" %} when lower({{ normalized }}) in ('on', '1.0') then true when lower({{ normalized }}) in ('off', '0.0') then false else try_cast({{ normalized }} as boolean)
+{%- elif cast.kind == "time" %} when {{ normalized }} < 'A' then _parse_time({{ normalized }}, {{ column.round }})
+{%- else %} else _to_timestamp(case
             {% if cast.day_format %}
-            when year(try_strptime({{ respelled }}.day, {{ cast.day_format }})) >= 1000 then try_strptime({{ respelled }}.day, {{ cast.day_format }})
+            when year(try_strptime({{ normalized }}.day, {{ cast.day_format }})) >= 1000 then try_strptime({{ normalized }}.day, {{ cast.day_format }})
             {% endif %}
-            {% for pattern, formats in spelling.day_formats(cast.order) %}
-            when regexp_full_match({{ respelled }}.day, {{ pattern }})
-                then try_strptime(regexp_replace({{ respelled }}.day, '[-/., ]+', ' ', 'g'), [{{ formats }}])
+            {% for pattern, strptime_formats in formats.day_formats(cast.date_order) %}
+            when regexp_full_match({{ normalized }}.day, {{ pattern }})
+                then try_strptime(regexp_replace({{ normalized }}.day, '[-/., ]+', ' ', 'g'), [{{ strptime_formats }}])
             {% endfor %}
-        end, {{ respelled }}.clock, {{ column.round }})
+        end, {{ normalized }}.time, {{ column.round }})
 {%- endif %} end
 {%- endmacro %}
 
 
 {% macro value(cast) %}
-{% set lenient, zone = cast.working("lenient"), cast.working("respelled") %}
-{% if cast.kind != "moment" %}
-coalesce({{ cast.working("quick") }}, {{ lenient }})
+{% set lenient, zone = cast.stage_column("lenient"), cast.stage_column("normalized") %}
+{% if cast.kind != "datetime" %}
+coalesce({{ cast.stage_column("strict") }}, {{ lenient }})
 {%- elif cast.column.type == "date" %}
-coalesce({{ cast.working("quick") }}, {{ placed(cast, lenient, none) }})
+coalesce({{ cast.stage_column("strict") }}, {{ as_column_type(cast, lenient, none) }})
 {%- else %}
-{% set in_utc %}{{ lenient }} - _offset({{ zone }}.zone){% endset %}
-coalesce({{ cast.working("quick") }}, case when {{ zone }}.zone = '' then {{ placed(cast, lenient, file_zone) }} else {{ placed(cast, in_utc, "UTC") }} end)
+{% set in_utc %}{{ lenient }} - _utc_offset({{ zone }}.zone){% endset %}
+coalesce({{ cast.stage_column("strict") }}, case when {{ zone }}.zone = '' then {{ as_column_type(cast, lenient, file_zone) }} else {{ as_column_type(cast, in_utc, "UTC") }} end)
 {%- endif %}
 {% endmacro %}
 
 
-{% macro from_quick_format(cast, tried) %}
-{% if "%z" in cast.quick_format.lower() %}
-cast({{ tried }} as {{ cast.column.sql_type }})
+{% macro from_fast_format(cast, unchecked) %}
+{% if "%z" in cast.fast_format.lower() %}
+cast({{ unchecked }} as {{ cast.column.sql_type }})
 {%- else %}
-{{ placed(cast, tried, "UTC" if cast.quick_format.endswith("Z") else file_zone) }}
+{{ as_column_type(cast, unchecked, "UTC" if cast.fast_format.endswith("Z") else file_zone) }}
 {%- endif %}
 {% endmacro %}
 
 
 {# A wall-clock time in some zone, as the column's type. #}
-{% macro placed(cast, moment, zone) %}
+{% macro as_column_type(cast, local_time, zone) %}
 {% if cast.column.type == "date" %}
-case when {{ cast.column.round }} or {{ moment }} = cast({{ moment }} as date) then cast({{ moment }} as date) end
+case when {{ cast.column.round }} or {{ local_time }} = cast({{ local_time }} as date) then cast({{ local_time }} as date) end
 {%- elif cast.column.type == "timestamptz" %}
-timezone({{ zone }}, {{ moment }})
+timezone({{ zone }}, {{ local_time }})
 {%- elif zone != project_zone %}
-timezone({{ project_zone }}, timezone({{ zone }}, {{ moment }}))
+timezone({{ project_zone }}, timezone({{ zone }}, {{ local_time }}))
 {%- else %}
-{{ moment }}
+{{ local_time }}
 {%- endif %}
 {% endmacro %}
 
 
-{# Whether a value was there, and neither a cast nor a word for NULL accounts for it. #}
-{% macro is_flawed(cast) %}
-case when {{ cast.working("value") }} is null then not list_contains([{{ spelling.TYPED_NULLS }}], lower(trim({{ cast.working("text") }}))) end
+{# Whether the text is neither a valid value nor a null marker. #}
+{% macro is_invalid(cast) %}
+case when {{ cast.stage_column("value") }} is null then not list_contains([{{ formats.TYPED_NULLS }}], lower(trim({{ cast.stage_column("text") }}))) end
 {%- endmacro %}

@@ -1,39 +1,39 @@
 -- One row per row of data in the files, with its fields as they are written.
 select {{ fields }}, {{ file_id }} as _file
-{% if shape.kind == "parquet" %}
+{% if structure.kind == "parquet" %}
 from read_parquet([{{ paths }}], hive_partitioning = false) as file({{ fields }})
 {% elif pointers %}
 from (
     select file_index, {% for pointer in pointers %}json ->> {{ pointer }} as {{ fields[loop.index0] }}, {% endfor %}
 
-    from read_ndjson_objects([{{ paths }}], compression = {{ "gzip" if shape.gzipped else "uncompressed" }}, hive_partitioning = false)
+    from read_ndjson_objects([{{ paths }}], compression = {{ "gzip" if structure.gzipped else "uncompressed" }}, hive_partitioning = false)
 )
-{% elif shape.kind == "jsonl" %}
+{% elif structure.kind == "jsonl" %}
 from read_json(
     [{{ paths }}],
-    format = 'newline_delimited', compression = {{ "gzip" if shape.gzipped else "uncompressed" }},
-    hive_partitioning = false, columns = {{ dict.fromkeys(shape.names, "varchar") }}
+    format = 'newline_delimited', compression = {{ "gzip" if structure.gzipped else "uncompressed" }},
+    hive_partitioning = false, columns = {{ dict.fromkeys(structure.names, "varchar") }}
 ) as file({{ fields }})
 {% else %}
 from read_csv(
     [{{ paths }}],
-    auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if shape.gzipped else "none" }},
-    delim = {{ shape.delimiter }}, quote = {{ shape.quote }}, escape = {{ shape.escape }},
-    {% if is_tidy %}
+    auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if structure.gzipped else "none" }},
+    delim = {{ structure.delimiter }}, quote = {{ structure.quote }}, escape = {{ structure.escape }},
+    {% if is_clean_copy %}
     new_line = '\r\n',
     {% endif %}
-    header = false, skip = {{ shape.lines_above + shape.has_header }},
+    header = false, skip = {{ structure.lines_above + structure.has_header }},
     buffer_size = 4194304,  -- small, so that a file of a few megabytes is shared among threads
     columns = {{ dict.fromkeys(fields | map(attribute="text"), "varchar") }}
 )
 where case
-    {% if shape.has_header and fields | length > 1 %}
-    {% if not shape.names[0][:1].isdigit() %}
+    {% if structure.has_header and fields | length > 1 %}
+    {% if not structure.names[0][:1].isdigit() %}
     when f0 >= '0' and f0 < ':' then true
     {% endif %}
-    when contains(coalesce(f0, ''), {{ shape.names[0] }}) and
+    when contains(coalesce(f0, ''), {{ structure.names[0] }}) and
         [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
-        = [{{ shape.names }}] then false  -- the header again
+        = [{{ structure.names }}] then false  -- the header again
     {% endif %}
     when f0 >= '-.' then true  -- sorts after all that is blank
     else trim(concat({{ fields }}), {{ blank }}) <> ''

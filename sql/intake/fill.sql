@@ -1,7 +1,7 @@
--- Fills a column's gaps with the value for each row's file, and flags those rows.
-update {{ rows }} as gaps
-set {{ name | name }} = fillers.value, {{ (name ~ "_filled") | name }} = true
+-- Fills a column's NULLs with the value for each row's file, and flags those rows.
+update {{ rows }} as unfilled
+set {{ name | name }} = fill_values.value, {{ (name ~ "_filled") | name }} = true
 from (
-{{ fillers }}
-) as fillers(file, value)
-where gaps._file = fillers.file and {{ name | name("gaps") }} is null and fillers.value is not null
+{{ fill_values }}
+) as fill_values(file, value)
+where unfilled._file = fill_values.file and {{ name | name("unfilled") }} is null and fill_values.value is not null

@@ -1,4 +1,4 @@
--- One row per item of a basket or a sequence. Their numbers run on from one group of files to the next.
+-- One row per item of a basket or a sequence, numbered consecutively across the groups of files.
 {% if queries | length == 1 %}
 select * exclude (_file)
 from (

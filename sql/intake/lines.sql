@@ -3,13 +3,13 @@ with lines as (
     select row_number() over () as number, line, {{ file_id }} as _file
     from read_csv(
         [{{ paths }}],
-        auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if shape.gzipped else "none" }},
+        auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if structure.gzipped else "none" }},
         delim = chr(31) || chr(31) || chr(31), quote = '', escape = '',  -- so that a line is one field
-        header = false, skip = {{ shape.lines_above }}, columns = {'line': 'varchar'}
+        header = false, skip = {{ structure.lines_above }}, columns = {'line': 'varchar'}
     )
-    where regexp_matches(line, {{ "^\\s*[^\\s#%@]" if shape.kind == "sequences" else "\\S" }})
+    where regexp_matches(line, {{ "^\\s*[^\\s#%@]" if structure.kind == "sequences" else "\\S" }})
 ),
-{% if shape.kind == "sequences" %}
+{% if structure.kind == "sequences" %}
 
 steps as (
     select number, _file, string_split_regex(regexp_replace(line, '(^|\s)-2\s*$', ''), '(^|\s)-1(\s|$)') as steps
@@ -31,13 +31,13 @@ items as (
         _file,
         unnest(case
             when contains(line, '"') then regexp_extract_all(line, {{ '\\s*"(?:[^"]|"")*"|[^\\x{%x}]+' % delimiter_code }})
-            else string_split(line, {{ shape.delimiter }})
-        end) as written
+            else string_split(line, {{ structure.delimiter }})
+        end) as raw
     from lines
 ),
 
-trimmed as (
-    select number, _file, case when written < '!' or suffix(written, ' ') then trim(written) else written end as item
+trimmed_items as (
+    select number, _file, case when raw < '!' or suffix(raw, ' ') then trim(raw) else raw end as item
     from items
 )
 
@@ -45,6 +45,6 @@ select
     number as f0,
     case when item like '"%"' then replace(item[2:-2], '""', '"') else item end as f1,
     _file
-from trimmed
+from trimmed_items
 where item <> ''
 {% endif %}

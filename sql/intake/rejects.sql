@@ -1,6 +1,6 @@
 -- One row per rejected row, the earliest first.
 select _file, position, cause, name, value
-from {{ aside }}
-where cause not in ('repeat', 'total')
+from {{ excluded }}
+where cause not in ('duplicate', 'total')
 order by position
 limit {{ limit }}

@@ -6,7 +6,7 @@
 select
     {% for name, column in output.items() %}
     {% if name in by_name %}
-    {{ by_name[name].working("value" if by_name[name].is_parsed else "text") }} as {{ name | name }},
+    {{ by_name[name].stage_column("value" if by_name[name].is_parsed else "text") }} as {{ name | name }},
     {% elif name == "_file_date" and file_date %}
     {{ file_date }} as _file_date,
     {% else %}
@@ -20,12 +20,15 @@ select
     {% if rows_before is not none %}
     row_number() over () + {{ rows_before }} as _row,
     {% endif %}
+    {% if casts | selectattr("is_parsed") | list %}
     case
-        when false then ''
         {% for cast in casts if cast.is_parsed %}
-        when {{ sql.is_flawed(cast) }}
-            then {{ cast.name }} || chr(0) || {{ cast.working("text") }}
+        when {{ sql.is_invalid(cast) }}
+            then {{ cast.name }} || chr(0) || {{ cast.stage_column("text") }}
         {% endfor %}
     end as _flaw,
+    {% else %}
+    null::varchar as _flaw,
+    {% endif %}
     _total
-from "value"
+from typed_values

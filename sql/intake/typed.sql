@@ -1,44 +1,50 @@
-{#- The steps from fields to typed values, which rows.sql and profile.sql select from.
-    Each value gets a quick, strict cast. Only one that fails it is respelled and tried again. -#}
+{#- The steps from raw fields to typed values, which rows.sql and profile.sql select from.
+    Each value gets a fast, strict cast. Only a value that fails it is normalized and cast again. -#}
 {% import "intake/casts.sql" as sql with context %}
-with fields as (
+with raw_fields as (
 {{ fields }}
 ),
 
-written as (
+raw_text as (
     select
         {% for cast in casts %}
-        {{ sql.written(cast) }} as {{ cast.working("written") }},
+        {{ sql.raw(cast) }} as {{ cast.stage_column("raw") }},
         {% endfor %}
         {% if find_totals %}
-        -- A row of totals has a label, or none, and then only numbers. This says whether it has the label.
+        -- A totals row has only numbers, after an optional label. True if it has the label; NULL for other rows.
         case when (f0 is null or f0 >= 'G') and regexp_full_match(
-            concat_ws(chr(31), {{ all_fields }}), {{ spelling.TOTAL_ROW }}
-        ) then regexp_matches(coalesce({{ all_fields }}), {{ "^ *" ~ spelling.TOTAL_LABEL }}) end as _total,
+            concat_ws(chr(31), {{ all_fields }}), {{ formats.TOTAL_ROW }}
+        ) then regexp_matches(coalesce({{ all_fields }}), {{ "^ *" ~ formats.TOTAL_LABEL }}) end as _total,
         {% else %}
         null::boolean as _total,
         {% endif %}
         _file
-    from fields
+    from raw_fields
 ),
 
-cleaned as (
+cleaned_text as (
     select
         {% for cast in casts %}
-        {{ sql.cleaned(cast) }} as {{ cast.working("text") }},
+        {{ sql.cleaned(cast) }} as {{ cast.stage_column("text") }},
         {% endfor %}
         _total, _file
-    from written
+    from raw_text
 ),
-{% for stage, previous in [("tried", "cleaned"), ("quick", "tried"), ("respelled", "quick"), ("lenient", "respelled"), ("value", "lenient")] %}
+{% set stages = [
+    ("unchecked", "unchecked_casts"),
+    ("strict", "strict_casts"),
+    ("normalized", "normalized_text"),
+    ("lenient", "lenient_casts"),
+] if casts | selectattr("is_parsed") | list else [] %}
+{% for stage, step in stages + [("value", "typed_values")] %}
 
-{{ stage | name }} as (
+{{ step | name }} as (
     select
         {% for cast in casts if cast.is_parsed %}
-        {{ sql[stage](cast) }} as {{ cast.working(stage) }},
+        {{ sql[stage](cast) }} as {{ cast.stage_column(stage) }},
         {% endfor %}
         *
-    from {{ previous | name }}
+    from {{ ("cleaned_text" if loop.first else loop.previtem[1]) | name }}
 ){% if not loop.last %},{% endif %}
 
 {% endfor %}

@@ -1,4 +1,4 @@
--- Clears the mark of each row that only looked like a total.
+-- Clears `_total` on the rows that only looked like totals.
 update {{ rows }}
 set _total = null
-where _total is not null and {{ row }} not in (select position from {{ aside }})
+where _total is not null and {{ row_id }} not in (select position from {{ excluded }})

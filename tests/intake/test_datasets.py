@@ -77,8 +77,8 @@ def test_northwind(datasets, totals, read):
     orders = {"freight": money, "shipped_date": "date"}
     found = totals("sum(freight), count(*) - count(shipped_date)", orders, datasets / "northwind/orders.csv")
     assert found == (Decimal("64942.69"), 21)
-    tally = read(orders, datasets / "northwind_ragged/orders.csv", max_rejects=176).tallies[1]
-    assert (tally.read, tally.rejected) == (830, 176)
+    counts = read(orders, datasets / "northwind_ragged/orders.csv", max_rejects=176).row_counts[1]
+    assert (counts.read, counts.rejected) == (830, 176)
 
 
 def test_air_quality(datasets, totals):

@@ -61,7 +61,7 @@ def test_files_of_every_kind_in_one_batch(read, db):
     batch = read(COLUMNS, *ORDINARY.values())
     found = db.rows(compose("select _file, list((name, unit_price)) from {} group by all", batch.rows))
     assert dict(found) == dict.fromkeys(range(1, len(ORDINARY) + 1), ROWS)
-    assert {tally.read for tally in batch.tallies.values()} == {2}
+    assert {counts.read for counts in batch.row_counts.values()} == {2}
 
 
 def test_files_of_one_shape_share_a_scan(read, db):
@@ -101,8 +101,8 @@ def test_awkward_names(read, rows):
 
 
 def test_header_only_and_no_files(read):
-    assert read(COLUMNS, "name,unit_price").tallies[1].read == 0
-    assert read(COLUMNS).tallies == {}
+    assert read(COLUMNS, "name,unit_price").row_counts[1].read == 0
+    assert read(COLUMNS).row_counts == {}
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_gzip_cut_anywhere_is_never_half_loaded(load):
 def test_missing_column_that_may_be(read, rows):
     batch = read(COLUMNS, "name\nAl\n", PLAIN, may_lack=["unit_price"])
     assert rows(batch) == [("Al", None), *ROWS]
-    assert [tally.missing for tally in batch.tallies.values()] == [["unit_price"], []]
+    assert [counts.missing for counts in batch.row_counts.values()] == [["unit_price"], []]
 
 
 def test_file_that_changes_meanwhile(load, monkeypatch, tmp_path):
@@ -160,7 +160,7 @@ def test_rejects_have_physical_lines(read, rows):
         ("2.csv", 11, None, "last,1,2"),
     ]
     assert rows(batch) == [*ROWS, ("two\nlines", 1), ("Al", 2)]
-    assert (batch.tallies[2].loaded, batch.tallies[2].rejected) == (2, 5)
+    assert (batch.row_counts[2].loaded, batch.row_counts[2].rejected) == (2, 5)
     with pytest.raises(RejectsError, match="5 rows rejected; max_rejects is 4"):
         read(COLUMNS, content, max_rejects=4)
 
@@ -178,11 +178,11 @@ TWO_SALES = "day,item,amount\n2024-01-01,a,10\n2024-01-02,b,20\n"
 @pytest.mark.parametrize("ending", ["Total,,30\n", ",Grand Total:,30\n,,\n", "TOTAL,,30.00"])
 def test_totals_are_no_facts(ending, read):
     batch = read(SALES, TWO_SALES + ending)
-    assert (batch.tallies[1].read, batch.notes) == (2, ["1.csv: left out 1 row of totals."])
+    assert (batch.row_counts[1].read, batch.notes) == (2, ["1.csv: left out 1 row of totals."])
 
 
 def test_totals_of_concatenated_exports(read):
-    assert read(SALES, (TWO_SALES + "Total,,30\n") * 2).tallies[1].read == 4
+    assert read(SALES, (TWO_SALES + "Total,,30\n") * 2).row_counts[1].read == 4
 
 
 @pytest.mark.parametrize("ending", ["Total,,31\n", ",,30\n"])

@@ -105,7 +105,7 @@ def test_ambiguous_dates_name_the_setting(load):
 
 def test_one_date_anywhere_settles_the_order(read, load):
     batch = read({"x": "date"}, column_of(["03/04/2024"]), column_of(["03/04/2024"] * 9000 + ["05/26/2024"]))
-    assert batch.tallies[1].loaded == 1
+    assert batch.row_counts[1].loaded == 1
     assert load({"x": "date"}, column_of(["03/04/2024"]), learned=batch.learned) == [(dt.date(2024, 3, 4),)]
 
 
@@ -141,14 +141,14 @@ def test_keys_against_a_model(read, db, files):
         good = sorted({(k, v) for k, v in rows if k and versions[k] == 1})
         assert db.rows(compose("select k, v from {} where _file = {} order by all", batch.rows, id)) == good
         assert [reject.line for reject in batch.rejects if reject.file == f"{id}.csv"] == bad
-        assert (batch.tallies[id].loaded, batch.tallies[id].read) == (len(good), len(rows))
+        assert (batch.row_counts[id].loaded, batch.row_counts[id].read) == (len(good), len(rows))
 
 
 def test_repeats_stay_unless_distinct(read):
     content = "a,b\n1,\n1,\n1,x\n"
-    assert read({"a": "integer", "b": "text"}, content).tallies[1].loaded == 3
-    tally = read({"a": "integer", "b": "text"}, content, content, distinct=True).tallies[2]
-    assert (tally.loaded, tally.collapsed) == (2, 1)
+    assert read({"a": "integer", "b": "text"}, content).row_counts[1].loaded == 3
+    counts = read({"a": "integer", "b": "text"}, content, content, distinct=True).row_counts[2]
+    assert (counts.loaded, counts.collapsed) == (2, 1)
 
 
 @pytest.mark.parametrize("fill", ["mean", "median", "mode"])

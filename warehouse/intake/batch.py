@@ -1,4 +1,4 @@
-"""What goes into the intake, and what comes out."""
+"""The inputs and results of the intake: files in; typed rows, row counts and rejects out."""
 
 import datetime as dt
 import re
@@ -14,13 +14,13 @@ from warehouse.errors import DataError
 class InputFile:
     id: int  # becomes the `_file` of its rows
     path: Path
-    label: str  # what messages call it
+    label: str  # its name in messages
     date: dt.date | None = None  # the date in its name
-    may_lack: frozenset[str] = frozenset()  # declared columns that it need not have
+    may_lack: frozenset[str] = frozenset()  # declared columns that may be absent from this file
 
 
 class Reject(NamedTuple):
-    """A row that was set aside."""
+    """A rejected row: where it is, and what is wrong with it."""
 
     file: str
     line: int | None
@@ -30,8 +30,8 @@ class Reject(NamedTuple):
 
 
 @dataclass
-class Tally:
-    """What became of one file's rows."""
+class RowCounts:
+    """How many of one file's rows were loaded, dropped as duplicates (`collapsed`) or rejected."""
 
     loaded: int = 0
     collapsed: int = 0
@@ -48,18 +48,18 @@ class Batch:
     """The outcome of reading some files of one source."""
 
     rows: Name  # a scratch table: the source's output columns, then `_file integer`
-    tallies: dict[int, Tally]  # by file id
+    row_counts: dict[int, RowCounts]  # by file id
     rejects: list[Reject]
-    learned: dict[str, str]  # what these files proved about the source's spelling, for later batches
+    learned: dict[str, str]  # the decimal mark and date order detected so far, for later batches
     notes: list[str]
 
 
-class Undeclared(NamedTuple):
-    """The outcome of reading files that nobody declared."""
+class UndeclaredRows(NamedTuple):
+    """The result of reading files that have no source declaration, with inferred types."""
 
     rows: Name
     notes: list[str]
-    unread: list[str]  # the columns that were not needed
+    unread: list[str]  # columns that were skipped because the caller does not need them
 
 
 class RejectsError(DataError):
@@ -70,6 +70,6 @@ class RejectsError(DataError):
         self.rejects = rejects
 
 
-def gist(error: Exception) -> str:
-    """The first line of DuckDB's message, less the kind of error."""
+def error_summary(error: Exception) -> str:
+    """The first line of a DuckDB error, without its "Binder Error: " prefix."""
     return re.sub(r"^[\w ]+ Error: ", "", str(error).split("\n")[0])

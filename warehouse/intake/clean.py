@@ -4,62 +4,67 @@ import duckdb
 
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.errors import DataError, OptionError
-from warehouse.intake.batch import gist
-from warehouse.intake.sieve import Sieve
+from warehouse.intake.batch import error_summary
+from warehouse.intake.exclusions import Exclusions
 from warehouse.project.sources import FILE_DATE, Column, Constant, with_flags
 
 
-def fill_and_derive(sieve: Sieve, columns: dict[str, Column], dated: bool) -> None:
+def fill_and_derive(exclusions: Exclusions, columns: dict[str, Column], dated: bool) -> None:
     """A derived column sees every column that is read, filled, and the derived ones before it."""
     ready: dict[str, Column] = {}
     for name, column in sorted(columns.items(), key=lambda each: each[1].sql is not None):
         if column.sql is not None:
-            _derive(sieve, name, column, {*with_flags(ready), *([FILE_DATE] if dated else [])})
+            _derive(exclusions, name, column, {*with_flags(ready), *([FILE_DATE] if dated else [])})
         if column.fill is not None:
-            _fill(sieve, name, column)
+            _fill(exclusions, name, column)
         ready[name] = column
 
 
-def _derive(sieve: Sieve, name: str, column: Column, visible: set[str]) -> None:
-    db, setting = sieve.db, ("columns", name, "sql")
+def _derive(exclusions: Exclusions, name: str, column: Column, visible: set[str]) -> None:
+    db, setting = exclusions.db, ("columns", name, "sql")
     try:
         duckdb.SQLExpression(column.sql or "")
         value = Sql(f"case when _flaw is null and _total is null then (\n{column.sql}\n) end")
-        trial = compose(
-            "select {} as value from (select {}, _flaw, _total from {})", value, names(sorted(visible)), sieve.rows
+        probe = compose(
+            "select {} as value from (select {}, _flaw, _total from {})", value, names(sorted(visible)), exclusions.rows
         )
-        result_type = db.columns(trial)["value"]
-        if result_type != db.columns(sieve.rows)[name] and column.type != "text":
-            sieve.set_aside("underived", value=value, name=name, column=column)
+        result_type = db.columns(probe)["value"]
+        if result_type != db.columns(exclusions.rows)[name] and column.type != "text":
+            exclusions.exclude("invalid_derived", value=value, name=name, column=column)
         rewrite = "alter table {0} alter {1} type {2} using try_cast({3} as {2})"
-        db.run(compose(rewrite, sieve.rows, Name(name), column.sql_type, value))
+        db.run(compose(rewrite, exclusions.rows, Name(name), column.sql_type, value))
     except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
         raise OptionError(
             setting,
-            f"{gist(error)}\nWrite one expression over a row's own columns: {', '.join(sorted(visible))}.",
+            f"{error_summary(error)}\nWrite one expression over a row's own columns: {', '.join(sorted(visible))}.",
         ) from None
     except (duckdb.DataError, duckdb.InvalidInputException) as error:
         raise DataError(
-            f"Column {name} cannot be derived: {gist(error)}\n"
+            f"Column {name} cannot be derived: {error_summary(error)}\n"
             "Correct its sql, or wrap that in try(…) to get NULL for such rows."
         ) from None
 
 
-def _fill(sieve: Sieve, name: str, column: Column) -> None:
-    db = sieve.db
+def _fill(exclusions: Exclusions, name: str, column: Column) -> None:
+    db = exclusions.db
     if column.statistic:
-        fillers = render(
-            "intake/statistic", rows=sieve.rows, row=sieve.row, aside=sieve.aside, name=name, column=column
+        fill_values = render(
+            "intake/fill_statistic",
+            rows=exclusions.rows,
+            row_id=exclusions.row_id,
+            excluded=exclusions.excluded,
+            name=name,
+            column=column,
         )
     else:
         constant = column.fill.value if isinstance(column.fill, Constant) else column.fill
-        filler = compose("try_cast({} as {})", constant, column.sql_type)
+        fill_value = compose("try_cast({} as {})", constant, column.sql_type)
         exact: object = True
         if column.is_number:
-            exact = compose("{} = try_cast({} as double)", filler, constant)
+            exact = compose("{} = try_cast({} as double)", fill_value, constant)
         elif column.is_dated:  # DuckDB would read 03/04/24 as the year 3
             exact = compose("regexp_matches({}, '^[0-9]{{4}}-')", constant)
-        if not db.value(compose("select {} is not null and {}", filler, exact)):
+        if not db.value(compose("select {} is not null and {}", fill_value, exact)):
             raise OptionError(("columns", name, "fill"), f'"{constant}" does not fit the type {column.type}.')
-        fillers = compose("select distinct _file, {} from {}", filler, sieve.rows)
-    db.run(render("intake/fill", rows=sieve.rows, name=name, fillers=fillers))
+        fill_values = compose("select distinct _file, {} from {}", fill_value, exclusions.rows)
+    db.run(render("intake/fill", rows=exclusions.rows, name=name, fill_values=fill_values))

@@ -14,15 +14,15 @@ from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, OptionError, UsageError, counted
 from warehouse.intake import casts
-from warehouse.intake.batch import Batch, InputFile, Undeclared, gist
+from warehouse.intake.batch import Batch, InputFile, UndeclaredRows, error_summary
 from warehouse.intake.clean import fill_and_derive
+from warehouse.intake.exclusions import Exclusions, may_hold_totals
 from warehouse.intake.infer import headers_of, infer
 from warehouse.intake.opener import Opener
-from warehouse.intake.rejects import account, declared_at
+from warehouse.intake.rejects import count_rows_and_rejects, declared_at
 from warehouse.intake.scan import Scanner
-from warehouse.intake.sieve import Sieve, may_hold_totals
-from warehouse.intake.tables import Table, by_shape, fields_query, literally
-from warehouse.intake.text import Copies, unchanging
+from warehouse.intake.tables import Table, escape_glob, fields_query, group_by_structure
+from warehouse.intake.text import TempCopies, require_unchanged
 from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, with_flags
 
 
@@ -39,35 +39,37 @@ def read_source(
         nulls = [compose("null::{} as {}", each.sql_type, Name(name)) for name, each in source.output.items()]
         rows = db.step("rows", compose("select {}, 0 as _file limit 0", nulls))
         return Batch(rows, {}, [], dict(learned or {}), [])
-    wanted = [column.from_ or name for name, column in source.columns.items() if column.sql is None]
-    with source.origin.blamed(), _opened(db, source, files, wanted) as (opener, tables), db.scope() as keep:
+    expected_names = [column.from_ or name for name, column in source.columns.items() if column.sql is None]
+    with source.origin.blamed(), _opened(db, source, files, expected_names) as (opener, tables), db.scope() as keep:
         for name, column in source.columns.items():
             _check_date_format(db, column.date_format, "columns", name)
         scanner = Scanner(opener, tables, source.columns, learned or {})
         missing = {table.file.id: _missing(scanner, table) for table in tables}
         batch = _load(scanner, scanner.scan(), key, source.distinct)
         keep.append(batch.rows)
-    for id, tally in batch.tallies.items():
-        tally.missing = missing[id]
+    for id, counts in batch.row_counts.items():
+        counts.missing = missing[id]
     return batch
 
 
-def read_file(db: Session, path: Path, file_format: FileFormat, is_needed: Callable[[str], bool] = bool) -> Undeclared:
-    """Reads a file that nobody declared, the files that a pattern matches, or `-` for standard input.
+def read_file(
+    db: Session, path: Path, file_format: FileFormat, is_needed: Callable[[str], bool] = bool
+) -> UndeclaredRows:
+    """Reads an undeclared file, the files that match a glob pattern, or `-` for standard input.
 
-    It may leave out the columns whose names `is_needed` turns down.
+    Columns for which `is_needed(name)` is false may be skipped.
     """
-    with closing(Copies(db)) as copies, _opened(db, file_format, _files(path, copies)) as (opener, tables):
-        if all(table.shape.kind == "parquet" for table in tables):
-            paths = [literally(table.path) for table in tables]
+    with closing(TempCopies(db)) as copies, _opened(db, file_format, _files(path, copies)) as (opener, tables):
+        if all(table.structure.kind == "parquet" for table in tables):
+            paths = [escape_glob(table.path) for table in tables]
             query = compose("from read_parquet([{}], union_by_name = true, hive_partitioning = false)", paths)
-            return Undeclared((db.step if copies.count else db.view)("file", query), [], [])
+            return UndeclaredRows((db.step if copies.count else db.view)("file", query), [], [])
         if file_format.layout != "table":
-            return Undeclared(_read_lines(opener, tables), opener.notes, [])
+            return UndeclaredRows(_read_lines(opener, tables), opener.notes, [])
         scanner = Scanner(opener, tables, *infer(opener, tables, is_needed))
         rows = scanner.scan()
         unread = [name for name in headers_of(opener, tables) if name not in scanner.columns]
-        if unread and may_hold_totals(db, rows):  # any column may be the one that adds up
+        if unread and may_hold_totals(db, rows):  # a totals row may add up in any column, so read them all
             db.drop(rows)
             scanner = Scanner(opener, tables, *infer(opener, tables))
             rows, unread = scanner.scan(), []
@@ -78,7 +80,7 @@ def read_file(db: Session, path: Path, file_format: FileFormat, is_needed: Calla
         batch.notes.append(
             f"Left out {counted(len(batch.rejects), 'bad row')}, the first at {first.file}, line {first.line}."
         )
-    return Undeclared(batch.rows, list(dict.fromkeys(batch.notes)), unread)
+    return UndeclaredRows(batch.rows, list(dict.fromkeys(batch.notes)), unread)
 
 
 def infer_columns(
@@ -96,10 +98,10 @@ def infer_columns(
 
 @contextmanager
 def _opened(
-    db: Session, file_format: FileFormat, files: Sequence[InputFile], wanted: Sequence[str] = ()
+    db: Session, file_format: FileFormat, files: Sequence[InputFile], expected_names: Sequence[str] = ()
 ) -> Iterator[tuple[Opener, list[Table]]]:
     _check_date_format(db, file_format.date_format)
-    with unchanging(files), closing(Opener(db, file_format, wanted)) as opener:
+    with require_unchanged(files), closing(Opener(db, file_format, expected_names)) as opener:
         yield opener, [opener.open(file) for file in files]
 
 
@@ -108,11 +110,11 @@ def _check_date_format(db: Session, date_format: str | None, *owner: str) -> Non
         if date_format:
             db.rows(compose("select try_strptime('', {}) is null", date_format))
     except duckdb.Error as error:
-        raise OptionError((*owner, "date_format"), gist(error)) from None
+        raise OptionError((*owner, "date_format"), error_summary(error)) from None
 
 
 def _missing(scanner: Scanner, table: Table) -> list[str]:
-    """The declared columns that a file lacks and may lack."""
+    """The declared columns that a file lacks. Raises if one of them is required."""
     if scanner.is_dated and table.file.date is None:
         raise DataError(
             f"{table.file.label} has no date in its name, which this source uses as {FILE_DATE}.\n"
@@ -130,29 +132,31 @@ def _missing(scanner: Scanner, table: Table) -> list[str]:
 
 def _load(scanner: Scanner, rows: Name, key: Sequence[str] = (), distinct: bool = False) -> Batch:
     columns = scanner.columns
-    sieve = Sieve(scanner.db, rows, scanner.row)
-    sieve.totals(columns)
+    exclusions = Exclusions(scanner.db, rows, scanner.row_id)
+    exclusions.exclude_totals(columns)
     if distinct or (key and any(column.statistic for column in columns.values())):
         read = [name for name, column in columns.items() if column.sql is None]
-        sieve.repeats(read, read)  # first, so that repeats do not weigh on the statistics
-    fill_and_derive(sieve, columns, scanner.is_dated)
+        exclusions.exclude_duplicates(
+            read, read
+        )  # first, so that duplicates do not skew the statistics used to fill NULLs
+    fill_and_derive(exclusions, columns, scanner.is_dated)
     if key:
-        sieve.set_aside("keyless", key=key)
-        sieve.repeats(key, list(with_flags(columns)))
-    tallies, rejects = account(scanner, sieve)
-    sieve.finish(*([FILE_DATE] if scanner.is_dated and FILE_DATE not in columns else []))
-    return Batch(sieve.rows, tallies, rejects, scanner.learned, scanner.opener.notes)
+        exclusions.exclude("null_keys", key=key)
+        exclusions.exclude_duplicates(key, list(with_flags(columns)))
+    row_counts, rejects = count_rows_and_rejects(scanner, exclusions)
+    exclusions.finish(*([FILE_DATE] if scanner.is_dated and FILE_DATE not in columns else []))
+    return Batch(exclusions.rows, row_counts, rejects, scanner.learned, scanner.opener.notes)
 
 
 def _read_lines(opener: Opener, tables: Sequence[Table]) -> Name:
-    """Baskets or sequences, numbered through all the files."""
+    """Reads the baskets or sequences layout, numbering the lines consecutively across files."""
     db = opener.db
 
     def store() -> Name:
-        queries = [fields_query(group) for group in by_shape(tables)]
-        return db.step("file", render("intake/items", queries=queries, names=tables[0].shape.names))
+        queries = [fields_query(group) for group in group_by_structure(tables)]
+        return db.step("file", render("intake/items", queries=queries, names=tables[0].structure.names))
 
-    rows = opener.mending(tables, store)
+    rows = opener.with_repair(tables, store)
     if not db.value(
         compose("select 1 from {} where try_cast(item as bigint)::text is distinct from item limit 1", rows)
     ):
@@ -160,7 +164,7 @@ def _read_lines(opener: Opener, tables: Sequence[Table]) -> Name:
     return rows
 
 
-def _files(path: Path, copies: Copies) -> list[InputFile]:
+def _files(path: Path, copies: TempCopies) -> list[InputFile]:
     if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
         copy = copies.new()  # a pipe can be read only once
         with copy.open("wb") as target:

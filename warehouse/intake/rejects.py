@@ -1,4 +1,4 @@
-"""Accounts for every row, and says what is wrong with the rejected ones."""
+"""Counts each file's rows, explains the rejected ones, and enforces max_rejects."""
 
 import re
 from collections import defaultdict
@@ -6,84 +6,86 @@ from typing import NamedTuple
 
 from warehouse.engine.render import render
 from warehouse.errors import counted
-from warehouse.intake import spelling
-from warehouse.intake.batch import Reject, RejectsError, Tally
+from warehouse.intake import formats
+from warehouse.intake.batch import Reject, RejectsError, RowCounts
+from warehouse.intake.exclusions import Exclusions
 from warehouse.intake.opener import EXTRA_REJECTS
 from warehouse.intake.scan import Scanner
-from warehouse.intake.sieve import Sieve
 from warehouse.intake.tables import Table
 from warehouse.project.declaration import Origin
 from warehouse.project.sources import Column
 
-SHOWN = 5
-NOUNS = {"integer": "an integer", "double": "a number", "boolean": "true or false", "timestamptz": "a timestamp"}
+MAX_REJECTS_SHOWN = 5
+TYPE_NOUNS = {"integer": "an integer", "double": "a number", "boolean": "true or false", "timestamptz": "a timestamp"}
 
 
-class Verdict(NamedTuple):
+class Diagnosis(NamedTuple):
+    """Why a row was rejected, and what the user can do about it."""
+
     reason: str  # follows the value in a sentence
     advice: str  # a whole sentence, or one that "or set max_rejects" can end
-    is_fatal: bool = False  # if the row is not at fault, max_rejects does not excuse it
+    is_fatal: bool = False  # true if a setting is missing rather than the row wrong, so max_rejects does not apply
 
 
 def declared_at(origin: Origin, *keys: str) -> str:
-    """Words that point to a declaration, if there is one."""
+    """The phrase " in FILE (line N)" for a setting, or nothing if it was not declared in a file."""
     for key in keys:
         origin /= key
     return f" in {origin.file} (line {origin.line})" if origin.file else ""
 
 
-def account(scanner: Scanner, sieve: Sieve) -> tuple[dict[int, Tally], list[Reject]]:
-    """Each file's tally, and the rejects. Raises if there are more than are allowed."""
+def count_rows_and_rejects(scanner: Scanner, exclusions: Exclusions) -> tuple[dict[int, RowCounts], list[Reject]]:
+    """Each file's row counts, and the rejects. Raises if there are more rejects than max_rejects."""
     db, limit = scanner.db, scanner.format.max_rejects
     tables = {table.file.id: table for table in scanner.tables}
-    tallies = {id: Tally(rejected=table.ragged_count) for id, table in tables.items()}
+    row_counts = {id: RowCounts(rejected=table.ragged_count) for id, table in tables.items()}
     starts = {}
     for id, start, loaded, collapsed, rejected, totals in db.rows(
-        render("intake/tallies", rows=sieve.rows, row=sieve.row, aside=sieve.aside)
+        render("intake/row_counts", rows=exclusions.rows, row_id=exclusions.row_id, excluded=exclusions.excluded)
     ):
         starts[id] = start
-        tallies[id] = Tally(loaded, collapsed, tallies[id].rejected + rejected)
+        row_counts[id] = RowCounts(loaded, collapsed, row_counts[id].rejected + rejected)
         if totals:
             scanner.opener.notes.append(f"{tables[id].file.label}: left out {counted(totals, 'row')} of totals.")
-    count = sum(tally.rejected for tally in tallies.values())
+    count = sum(counts.rejected for counts in row_counts.values())
     if not count:
-        return tallies, []
+        return row_counts, []
 
-    scanner.refuse_mixed_orders(sieve.aside)
+    scanner.require_one_date_order(exclusions.excluded)
     found: defaultdict[int, dict[int, tuple[str, str | None, str | None]]] = defaultdict(dict)
-    listing = render("intake/rejects", aside=sieve.aside, limit=limit + EXTRA_REJECTS)
+    listing = render("intake/rejects", excluded=exclusions.excluded, limit=limit + EXTRA_REJECTS)
     for id, position, cause, name, value in db.rows(listing):
         found[id][position - starts[id]] = (cause, name, value)
-    judged: list[tuple[Reject, Verdict]] = []
+    diagnosed: list[tuple[Reject, Diagnosis]] = []
     for id, table in tables.items():
         lines = table.lines_of(found[id])
-        of_file = [(reject, Verdict(reject.reason, _ragged_advice(table))) for reject in table.ragged]
+        of_file = [(reject, Diagnosis(reject.reason, _ragged_advice(table))) for reject in table.ragged]
         for ordinal, (cause, name, value) in found[id].items():
-            verdict = _verdict(scanner, table, cause, name, value or "")
-            line = ordinal + 1 if table.shape.kind == "parquet" else lines.get(ordinal)
-            of_file.append((Reject(table.file.label, line, name, value, verdict.reason), verdict))
-        judged += sorted(of_file, key=lambda each: each[0].line or 0)
-    rejects = [reject for reject, _ in judged]
-    for reject, verdict in judged:
-        if verdict.is_fatal:
-            raise RejectsError(f"{_sentence(reject)}\n{verdict.advice}", rejects)
+            diagnosis = _diagnose(scanner, table, cause, name, value or "")
+            line = ordinal + 1 if table.structure.kind == "parquet" else lines.get(ordinal)
+            of_file.append((Reject(table.file.label, line, name, value, diagnosis.reason), diagnosis))
+        diagnosed += sorted(of_file, key=lambda each: each[0].line or 0)
+    rejects = [reject for reject, _ in diagnosed]
+    for reject, diagnosis in diagnosed:
+        if diagnosis.is_fatal:
+            raise RejectsError(f"{_reject_message(reject)}\n{diagnosis.advice}", rejects)
     if count > limit:
-        message = [_sentence(reject) for reject in rejects[:SHOWN]]
-        if count > SHOWN or limit:
+        message = [_reject_message(reject) for reject in rejects[:MAX_REJECTS_SHOWN]]
+        if count > MAX_REJECTS_SHOWN or limit:
             message.append(f"In all, {counted(count, 'row')} rejected; max_rejects is {limit:,}.")
-        advice = judged[0][1].advice
+        advice = diagnosed[0][1].advice
         message.append(advice if advice.endswith(".") else f"{advice}, or set max_rejects to load the rest.")
         raise RejectsError("\n".join(message), rejects)
-    return tallies, rejects
+    return row_counts, rejects
 
 
-def _sentence(reject: Reject) -> str:
-    place = reject.file + (f", line {reject.line}" if reject.line else "")
-    place += f", column {reject.column_name}" if reject.column_name else ""
+def _reject_message(reject: Reject) -> str:
+    location = reject.file + (f", line {reject.line}" if reject.line else "")
+    location += f", column {reject.column_name}" if reject.column_name else ""
     if reject.value is None:
-        return f"{place}: the row {reject.reason}."
+        return f"{location}: the row {reject.reason}."
     value = " ".join(reject.value.splitlines())
-    return f'{place}: "{value if len(value) <= 80 else value[:79] + "…"}" {reject.reason}.'
+    return f'{location}: "{value if len(value) <= 80 else value[:79] + "…"}" {reject.reason}.'
 
 
 def _ragged_advice(table: Table) -> str:
@@ -95,71 +97,75 @@ def _ragged_advice(table: Table) -> str:
     return "Correct the row (a field that holds the delimiter needs quotes)"
 
 
-def _verdict(scanner: Scanner, table: Table, cause: str, name: str | None, value: str) -> Verdict:
-    if cause == "odd total":
-        return Verdict(
+def _diagnose(scanner: Scanner, table: Table, cause: str, name: str | None, value: str) -> Diagnosis:
+    if cause == "suspected total":
+        return Diagnosis(
             "looks like a row of totals, but is not marked or does not add up",
             "Remove it, set find_totals to false if it is data",
         )
     if cause == "no key":
-        return Verdict("has no value here, and this column identifies it", "Correct the row, give the column a `fill`")
+        return Diagnosis(
+            "has no value here, and this column identifies it", "Correct the row, give the column a `fill`"
+        )
     if cause == "conflict":
-        return Verdict(
+        return Diagnosis(
             "identifies several rows of this file, and they differ",
             "Correct them, declare a key or grain that tells them apart",
         )
     assert name is not None
     column, where = scanner.columns[name], declared_at(scanner.format.origin, "columns", name)
-    if cause == "underived":
-        return Verdict(
+    if cause == "invalid derived":
+        return Diagnosis(
             f"is what its sql gives, and does not fit {column.type}", f"Change its type or set `round: true`{where}"
         )
-    known = scanner.spelling(table)
-    if column.is_number and spelling.is_number(value):
-        return _number_verdict(column, known, value, where)
+    known = scanner.known_formats(table)
+    if column.is_number and formats.is_number(value):
+        return _diagnose_number(column, known, value, where)
     if column.is_dated or column.type == "time":
-        return _date_verdict(column, column.date_format or scanner.format.date_format, known, value, where)
-    noun = NOUNS.get(column.type, "a number")
-    return Verdict(f"is not {noun}", f"Correct it, list it under nulls if it means no value, change the type{where}")
+        return _diagnose_date(column, column.date_format or scanner.format.date_format, known, value, where)
+    noun = TYPE_NOUNS.get(column.type, "a number")
+    return Diagnosis(f"is not {noun}", f"Correct it, list it under nulls if it means no value, change the type{where}")
 
 
-def _number_verdict(column: Column, known: spelling.Spelling, value: str, where: str) -> Verdict:
-    if any(re.fullmatch(spelling.TWO_WAY[mark], value) for mark in known.doubted_marks(column)):
-        return Verdict(
+def _diagnose_number(column: Column, known: formats.KnownFormats, value: str, where: str) -> Diagnosis:
+    if any(re.fullmatch(formats.AMBIGUOUS_NUMBER[mark], value) for mark in known.ambiguous_marks(column)):
+        return Diagnosis(
             "is ambiguous: its mark may stand for decimals or for thousands",
             'Set decimal to "." or "," to say which is the decimal mark.',
             is_fatal=True,
         )
-    if not re.fullmatch(spelling.NUMBER[known.mark or "."], value):
-        return Verdict(
-            f'is not a number with the decimal mark "{known.mark or "."}"',
+    if not re.fullmatch(formats.NUMBER[known.decimal_mark or "."], value):
+        return Diagnosis(
+            f'is not a number with the decimal mark "{known.decimal_mark or "."}"',
             "Correct it, set decimal, give files that differ a source of their own",
         )
     if column.type == "integer" and len(re.sub("[^0-9]", "", value.partition(".")[0])) < 19:
-        return Verdict("is not an integer", f"Declare it decimal{where}")
-    return Verdict(f"has more digits than {column.type} holds", f"Widen its type or set `round: true`{where}")
+        return Diagnosis("is not an integer", f"Declare it decimal{where}")
+    return Diagnosis(f"has more digits than {column.type} holds", f"Widen its type or set `round: true`{where}")
 
 
-def _date_verdict(column: Column, declared: str | None, known: spelling.Spelling, value: str, where: str) -> Verdict:
-    if column.is_dated and not declared and not known.order and spelling.lacks_order(value):
+def _diagnose_date(
+    column: Column, declared: str | None, known: formats.KnownFormats, value: str, where: str
+) -> Diagnosis:
+    if column.is_dated and not declared and not known.date_order and formats.is_ambiguous_date(value):
         year = "%Y" if re.search("[-/][0-9]{4}", value) else "%y"
         mark = "/" if "/" in value else "-"
         day_first, month_first = (mark.join([*order, year]) for order in (["%d", "%m"], ["%m", "%d"]))
-        return Verdict(
+        return Diagnosis(
             "is ambiguous: no date of this source shows whether day or month comes first",
             f'Set date_format to "{day_first}" or "{month_first}".',
             is_fatal=True,
         )
-    if column.type == "date" and re.search(f"[ T]{spelling.CLOCK}", value) and spelling.is_moment(value):
-        return Verdict(
+    if column.type == "date" and re.search(f"[ T]{formats.TIME}", value) and formats.is_datetime(value):
+        return Diagnosis(
             "has a time of day, which a date would lose", f"Declare it timestamp or set `round: true`{where}"
         )
     if re.search(r":[0-9]{2}[.,][0-9]{6}0*[1-9]", value):
-        return Verdict("is finer than a microsecond", f"Set `round: true`{where}")
+        return Diagnosis("is finer than a microsecond", f"Set `round: true`{where}")
     if column.is_dated and re.fullmatch(r"[2-6][0-9]{4}([.,][0-9]+)?", value):
-        return Verdict(
+        return Diagnosis(
             "looks like a spreadsheet's serial number for a date", "Format the cells as dates and export again"
         )
-    noun = NOUNS.get(column.type, f"a {column.type}")
+    noun = TYPE_NOUNS.get(column.type, f"a {column.type}")
     reason = f"is not {noun} of the form {declared}" if declared else f"is not {noun}"
-    return Verdict(reason, f"Correct it, set date_format{where}")
+    return Diagnosis(reason, f"Correct it, set date_format{where}")

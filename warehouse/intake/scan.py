@@ -1,4 +1,4 @@
-"""Scans tables into one scratch table of typed rows, in which the flawed rows are marked."""
+"""Scans files into one scratch table of typed rows, marking the rows that have a value that cannot be cast."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,23 +6,23 @@ from collections.abc import Mapping, Sequence
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
-from warehouse.intake import casts, spelling
+from warehouse.intake import casts, formats
 from warehouse.intake.casts import Cast
+from warehouse.intake.formats import DATE_ORDER_KEY, KnownFormats, decimal_mark_key
 from warehouse.intake.opener import Opener
-from warehouse.intake.spelling import ORDER_TOPIC, Spelling, mark_topic
-from warehouse.intake.tables import Table, by_shape, fields_query, file_date
+from warehouse.intake.tables import Table, fields_query, file_date, group_by_structure
 from warehouse.project.sources import FILE_DATE, Column, with_flags
 
 MACROS = {
-    "text": ["trimmed"],
-    "number": ["plain_number", "is_exact"],
-    "moment": ["clock", "moment", "offset"],
-    "time": ["clock"],
+    "text": ["trim_text"],
+    "number": ["normalize_number", "fits_scale"],
+    "datetime": ["parse_time", "to_timestamp", "utc_offset"],
+    "time": ["parse_time"],
 }
 
 
 class Scanner:
-    """Reads the same columns from some tables, and learns how they are spelled."""
+    """Reads the same columns from several tables, and detects their decimal mark and date order."""
 
     def __init__(
         self, opener: Opener, tables: Sequence[Table], columns: dict[str, Column], learned: Mapping[str, str]
@@ -33,48 +33,48 @@ class Scanner:
         self.tables = tables
         self.columns = columns
         self.learned = dict(learned)
-        # Rows are told apart by DuckDB's rowid, unless a column of that name hides it.
-        self.row = Name("_row" if "rowid" in map(str.lower, columns) else "rowid")
+        # Rows are identified by DuckDB's rowid, unless a column of that name hides it.
+        self.row_id = Name("_row" if "rowid" in map(str.lower, columns) else "rowid")
         self.is_dated = any(re.search(rf"(?i)\b{FILE_DATE}\b", column.sql or "") for column in columns.values())
         self._positions: dict[object, dict[str, int | None]] = {}
         self._macros: set[str] = set()
 
     def positions(self, table: Table) -> dict[str, int | None]:
-        if table.shape not in self._positions:
-            by_position = self.format.header is False or not self.opener.wanted
-            self._positions[table.shape] = casts.positions(table, self.columns, by_position)
-        return self._positions[table.shape]
+        if table.structure not in self._positions:
+            by_position = self.format.header is False or not self.opener.expected_names
+            self._positions[table.structure] = casts.positions(table, self.columns, by_position)
+        return self._positions[table.structure]
 
-    def spelling(self, table: Table) -> Spelling:
-        return spelling.spelling_for(table.shape.delimiter, self.format.decimal, self.learned)
+    def known_formats(self, table: Table) -> KnownFormats:
+        return formats.known_formats(table.structure.delimiter, self.format.decimal, self.learned)
 
     def scan(self) -> Name:
-        """The output columns, `_file`, `_flaw` and `_total`. Each file's rows stand together, in order."""
+        """A table of the output columns, `_file`, `_flaw` and `_total`. Each file's rows are contiguous, in order."""
         self.learn_from_samples()
-        rows = self.opener.mending(self.tables, self._store)
-        flawed = self.db.value(compose("select 1 from {} where _flaw is not null limit 1", rows))
-        if flawed and self.learn_from_all_rows():
+        rows = self.opener.with_repair(self.tables, self._store)
+        has_invalid_rows = self.db.value(compose("select 1 from {} where _flaw is not null limit 1", rows))
+        if has_invalid_rows and self.learn_from_all_rows():
             self.db.drop(rows)
-            rows = self.opener.mending(self.tables, self._store)
+            rows = self.opener.with_repair(self.tables, self._store)
         return rows
 
     def typed(self, group: Sequence[Table], result: str = "rows", **values: object) -> Sql:
         """A query over the typed values of a group: sql/intake/RESULT.sql."""
-        known = self.spelling(group[0])
+        known = self.known_formats(group[0])
         planned = [
             casts.plan(group, name, self.columns[name], number, position, self.format, known)
             for number, (name, position) in enumerate(self.positions(group[0]).items(), 1)
         ]
         self._define_macros(planned)
-        shape = group[0].shape
+        structure = group[0].structure
         return render(
             f"intake/{result}",
             fields=fields_query(group),
-            all_fields=[Sql(f"f{position}") for position in range(len(shape.names))],
+            all_fields=[Sql(f"f{position}") for position in range(len(structure.names))],
             casts=planned,
             by_name={cast.name: cast for cast in planned},
-            find_totals=self.format.find_totals and shape.kind == "csv" and len(shape.names) > 1,
-            spelling=spelling,
+            find_totals=self.format.find_totals and structure.kind == "csv" and len(structure.names) > 1,
+            formats=formats,
             file_zone=self.format.timezone or self.db.timezone,
             project_zone=self.db.timezone,
             **values,
@@ -86,10 +86,10 @@ class Scanner:
         for macro in (macro for kind in kinds for macro in MACROS.get(kind, [])):
             if macro not in self._macros:
                 self._macros.add(macro)
-                self.db.run(render(f"intake/macros/{macro}", spelling=spelling))
+                self.db.run(render(f"intake/macros/{macro}", formats=formats))
 
     def _store(self) -> Name:
-        groups = by_shape(self.tables)
+        groups = group_by_structure(self.tables)
         if self.format.layout != "table":  # so that each file numbers its own lines
             groups = [[table] for table in self.tables]
         rows: Name | None = None
@@ -99,7 +99,7 @@ class Scanner:
                 output=with_flags(self.columns),
                 flags=with_flags(self.columns).keys() - self.columns.keys(),
                 file_date=file_date(group) if self.is_dated else None,
-                rows_before=None if self.row.last == "rowid" else self.db.count(rows) if rows else 0,
+                rows_before=None if self.row_id.last == "rowid" else self.db.count(rows) if rows else 0,
             )
             if rows:
                 self.db.run(compose("insert into {}\n{}", rows, query))
@@ -108,43 +108,45 @@ class Scanner:
         assert rows
         return rows
 
-    # Learning the decimal mark, and the order of day and month.
+    # Detecting the decimal mark, and the order of day and month.
 
     def learn_from_samples(self) -> None:
-        for group in by_shape(self.tables):
-            numbers, dates = self._undecided(group[0])
+        for group in group_by_structure(self.tables):
+            numbers, dates = self._evidence_fields(group[0])
             self._learn(
                 group[0],
-                spelling.proven_mark(value for each in numbers for value in casts.sampled(group, each)[:50]),
-                spelling.proven_order(value for each in dates for value in casts.sampled(group, each)),
+                formats.detect_decimal_mark(
+                    value for each in numbers for value in casts.sample_values(group, each)[:50]
+                ),
+                formats.detect_date_order(value for each in dates for value in casts.sample_values(group, each)),
             )
 
     def learn_from_all_rows(self) -> bool:
-        """Looks for proof that the samples did not hold, and says if it found any."""
+        """Searches all rows for evidence that the samples lacked, and returns whether it found any."""
         before = len(self.learned)
-        for group in by_shape(self.tables):
-            numbers, dates = self._undecided(group[0])
+        for group in group_by_structure(self.tables):
+            numbers, dates = self._evidence_fields(group[0])
             if numbers or dates:
                 query = render(
-                    "intake/proof", fields=fields_query(group), numbers=numbers, dates=dates, spelling=spelling
+                    "intake/format_evidence", fields=fields_query(group), numbers=numbers, dates=dates, formats=formats
                 )
-                ((lead, proof),) = self.db.rows(query)
-                mark = None if not lead else "." if lead > 0 else ","
-                self._learn(group[0], mark, spelling.proven_order([proof or ""]))
+                ((point_margin, date),) = self.db.rows(query)
+                mark = None if not point_margin else "." if point_margin > 0 else ","
+                self._learn(group[0], mark, formats.detect_date_order([date or ""]))
         return len(self.learned) > before
 
-    def refuse_mixed_orders(self, aside: Name) -> None:
-        """Where some dates are day first and others month first, no date such as 03/04 can be trusted."""
-        order = self.learned.get(ORDER_TOPIC)
+    def require_one_date_order(self, excluded: Name) -> None:
+        """Raises if some dates are day first and others month first, since no date such as 03/04 can be trusted."""
+        order = self.learned.get(DATE_ORDER_KEY)
         names = [name for name, column in self.columns.items() if self._lacks_format(column)]
         if not order or not names:
             return
-        ((other, proof),) = (each for each in spelling.ORDER_PROOF.items() if each[0] != order)
+        ((other, pattern),) = (each for each in formats.UNAMBIGUOUS_DATE.items() if each[0] != order)
         found = self.db.rows(
             compose(
                 "select _file, name, value from {} "
-                "where cause = 'flaw' and name in ({}) and regexp_full_match(value, {}) order by position limit 1",
-                *(aside, names, proof),
+                "where cause = 'invalid' and name in ({}) and regexp_full_match(value, {}) order by position limit 1",
+                *(excluded, names, pattern),
             )
         )
         for file, name, value in found:
@@ -157,21 +159,21 @@ class Scanner:
     def _lacks_format(self, column: Column) -> bool:
         return column.is_dated and not (column.date_format or self.format.date_format)
 
-    def _undecided(self, table: Table) -> tuple[list[int], list[int]]:
-        """The fields that could tell the decimal mark, and the order, where those are not known."""
-        known, types = self.spelling(table), table.shape.types
+    def _evidence_fields(self, table: Table) -> tuple[list[int], list[int]]:
+        """The positions of the number fields if the decimal mark is unknown, and of the dates if their order is."""
+        known, types = self.known_formats(table), table.structure.types
         fields = [
             (self.columns[name], position)
             for name, position in self.positions(table).items()
             if position is not None and (not types or types[position] == "VARCHAR")
         ]
         return (
-            [position for column, position in fields if column.is_number and not known.mark],
-            [position for column, position in fields if self._lacks_format(column) and not known.order],
+            [position for column, position in fields if column.is_number and not known.decimal_mark],
+            [position for column, position in fields if self._lacks_format(column) and not known.date_order],
         )
 
     def _learn(self, table: Table, mark: str | None, order: str | None) -> None:
         if mark:
-            self.learned[mark_topic(table.shape.delimiter)] = mark
+            self.learned[decimal_mark_key(table.structure.delimiter)] = mark
         if order:
-            self.learned[ORDER_TOPIC] = order
+            self.learned[DATE_ORDER_KEY] = order

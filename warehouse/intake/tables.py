@@ -1,4 +1,4 @@
-"""A file as a table of text fields, for DuckDB to scan and for Python to find lines in."""
+"""A file as a table of text fields. DuckDB scans it, and Python finds the line numbers of its rejects."""
 
 import glob
 from collections.abc import Collection, Iterator, Sequence
@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from warehouse.engine.render import Sql, compose, render
-from warehouse.intake import shape as shapes
+from warehouse.intake import sniffer
 from warehouse.intake.batch import InputFile, Reject
-from warehouse.intake.shape import PADDING, Record, Shape
+from warehouse.intake.sniffer import PADDING, FileStructure, Record
 from warehouse.intake.text import open_text
 
 LAYOUT_FIELDS = {"baskets": ("basket", "item"), "sequences": ("sequence", "position", "item")}
@@ -21,18 +21,18 @@ class Table:
 
     file: InputFile
     path: Path  # the file itself, or its copy in UTF-8
-    shape: Shape
-    sample: list[list[str]] = field(default_factory=list)  # some first rows
-    tidy: Path | None = None  # a copy that has one kind of line end, and just the well-formed rows
-    ragged: list[Reject] = field(default_factory=list)
+    structure: FileStructure
+    sample: list[list[str]] = field(default_factory=list)  # its first rows
+    clean_copy: Path | None = None  # a repaired copy: uniform line endings, and only well-formed rows
+    ragged: list[Reject] = field(default_factory=list)  # rows with the wrong number of fields
     ragged_count: int = 0
 
     def rows(self, *, strict: bool = False) -> Iterator[Record]:
-        """Its rows as a scan sees them, and the ragged ones too."""
-        names = list(self.shape.names)
-        named = self.shape.has_header and len(names) > 1
+        """Its rows, including ragged ones, but not repetitions of the header."""
+        names = list(self.structure.names)
+        named = self.structure.has_header and len(names) > 1
         with open_text(self.path, self.file.label) as text:
-            for record in islice(shapes.records(text, self.shape, strict=strict), self.shape.has_header, None):
+            for record in islice(sniffer.records(text, self.structure, strict=strict), self.structure.has_header, None):
                 fields = record.fields
                 if not (
                     named and names[0] in fields[0] and [each.strip(PADDING) for each in fields[: len(names)]] == names
@@ -40,18 +40,18 @@ class Table:
                     yield record
 
     def fits(self, fields: list[str]) -> bool:
-        width = len(self.shape.names)
+        width = len(self.structure.names)
         return len(fields) == width or (len(fields) > width and not "".join(fields[width:]).strip())
 
     def lines_of(self, ordinals: Collection[int]) -> dict[int, int]:
         """The physical line of each of these rows, which count from 0."""
-        if self.shape.kind not in ("csv", "jsonl") or not ordinals:
+        if self.structure.kind not in ("csv", "jsonl") or not ordinals:
             return {}
         numbered = enumerate(islice(self._lines(), max(ordinals) + 1))
         return {ordinal: line for ordinal, line in numbered if ordinal in ordinals}
 
     def _lines(self) -> Iterator[int]:
-        if self.shape.kind == "csv":
+        if self.structure.kind == "csv":
             yield from (line for line, fields in self.rows() if self.fits(fields))
         else:
             with open_text(self.path, self.file.label) as text:
@@ -59,21 +59,25 @@ class Table:
 
 
 def fields_query(tables: Sequence[Table]) -> Sql:
-    """The rows of tables of one shape: `f0`, `f1`, … and `_file`."""
-    shape = tables[0].shape
-    if tables[0].tidy:
-        shape = Shape("csv", shape.names, has_header=False) if shape.kind == "csv" else replace(shape, gzipped=False)
+    """A query of the rows of tables that have one structure: `f0`, `f1`, … and `_file`."""
+    structure = tables[0].structure
+    if tables[0].clean_copy:
+        structure = (
+            FileStructure("csv", structure.names, has_header=False)
+            if structure.kind == "csv"
+            else replace(structure, gzipped=False)
+        )
     return render(
-        f"intake/{'lines' if shape.kind in LAYOUT_FIELDS else 'fields'}",
-        shape=shape,
-        is_tidy=tables[0].tidy is not None,
-        paths=[literally(table.tidy or table.path) for table in tables],
+        f"intake/{'lines' if structure.kind in LAYOUT_FIELDS else 'fields'}",
+        structure=structure,
+        is_clean_copy=tables[0].clean_copy is not None,
+        paths=[escape_glob(table.clean_copy or table.path) for table in tables],
         file_id=_file_id([table.file.id for table in tables]),
-        fields=[Sql(f"f{position}") for position in range(len(shape.names))],
-        blank=shapes.BLANK,
+        fields=[Sql(f"f{position}") for position in range(len(structure.names))],
+        blank=sniffer.BLANK,
         padding=PADDING,
-        delimiter_code=ord(shape.delimiter),
-        pointers=_pointers(shape.names) if shape.kind == "jsonl" else [],
+        delimiter_code=ord(structure.delimiter),
+        pointers=_pointers(structure.names) if structure.kind == "jsonl" else [],
     )
 
 
@@ -98,14 +102,14 @@ def file_date(tables: Sequence[Table]) -> Sql:
     return compose("substr({}, (_file - {}) * 10 + 1, 10)::date", text, min(dates))
 
 
-def by_shape(tables: Sequence[Table]) -> list[list[Table]]:
+def group_by_structure(tables: Sequence[Table]) -> list[list[Table]]:
     """The groups that can share a scan."""
     groups: dict[object, list[Table]] = {}
     for table in tables:
-        groups.setdefault((table.shape, table.tidy is None), []).append(table)
+        groups.setdefault((table.structure, table.clean_copy is None), []).append(table)
     return list(groups.values())
 
 
-def literally(path: Path) -> str:
-    """A path that DuckDB will not take for a pattern."""
+def escape_glob(path: Path) -> str:
+    """The path with glob characters escaped, so that DuckDB does not take it for a pattern."""
     return glob.escape(str(path.absolute()))

@@ -1,4 +1,4 @@
-"""Opens files as bytes and as text, and keeps the copies that some of them need."""
+"""Opens files as bytes and as text, converts encodings, and manages temporary copies."""
 
 import gzip
 import io
@@ -18,8 +18,8 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 ENCODING_SAMPLE = 1 << 22
 
 
-class Copies:
-    """A folder beside the session's spill folder, made when first needed."""
+class TempCopies:
+    """Temporary files in a folder beside the session's spill folder, which is created on first use."""
 
     def __init__(self, db: Session) -> None:
         self._db = db
@@ -79,13 +79,13 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
 
 
 @contextmanager
-def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
-    """Fails if a file is written to meanwhile. That explains any other failure, so it comes first."""
-    before = [_stamp(file.path) for file in files]
+def require_unchanged(files: Sequence[InputFile]) -> Iterator[None]:
+    """Fails if a file changes during the block. That error replaces any other, since it is the likely cause."""
+    before = [_size_and_mtime(file.path) for file in files]
 
     def check() -> None:
-        for file, stamp in zip(files, before, strict=True):
-            if _stamp(file.path) != stamp:
+        for file, size_and_mtime in zip(files, before, strict=True):
+            if _size_and_mtime(file.path) != size_and_mtime:
                 raise DataError(
                     f"{file.label} changed while it was being read. Run again once it is complete; "
                     "better still, write it under another name and rename it."
@@ -99,7 +99,7 @@ def unchanging(files: Sequence[InputFile]) -> Iterator[None]:
     check()
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _size_and_mtime(path: Path) -> tuple[int, int] | None:
     with suppress(OSError):
         status = path.stat()
         return status.st_size, status.st_mtime_ns

@@ -48,7 +48,7 @@ def read_loads(
             missing_columns=tuple(tally.missing),
         )
         for load in chosen
-        for tally in [batch.tallies[load.file_id]]
+        for tally in [batch.row_counts[load.file_id]]
     }
     notes = _notes_on_missing_columns(source, plan, read)
     if rejected := sum(load.rows_rejected for load in read.values()):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from warehouse.engine.names import free_name, simplified
 from warehouse.errors import UsageError
-from warehouse.intake.shape import Shape
+from warehouse.intake.sniffer import FileStructure
 from warehouse.pipeline.files import matching
 from warehouse.scaffold.init import words
 
@@ -68,7 +68,7 @@ def _is_export(path: Path, folder: Path) -> bool:
     return bool(SUFFIX.search(path.name)) and path.is_file() and not is_hidden
 
 
-def grouped(shapes: Mapping[Path, Shape]) -> list[Group]:
+def grouped(shapes: Mapping[Path, FileStructure]) -> list[Group]:
     """Files with the same columns are one source. So are the editions of an export that gained a column."""
     columns = {path: frozenset(map(simplified, shape.names)) for path, shape in shapes.items()}
     stems = {words.stem(words.snake(name)) for shape in shapes.values() for name in shape.names if name}

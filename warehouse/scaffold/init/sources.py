@@ -15,7 +15,7 @@ from warehouse.errors import counted
 from warehouse.intake.batch import InputFile
 from warehouse.intake.opener import Opener
 from warehouse.intake.read import infer_columns, read_source
-from warehouse.intake.shape import Shape
+from warehouse.intake.sniffer import FileStructure
 from warehouse.pipeline.loads.file_dates import file_dates
 from warehouse.pipeline.loads.order import parse_name
 from warehouse.pipeline.loads.overlap import overlaps
@@ -30,9 +30,9 @@ from warehouse.star.upsert import SourceRows, UpsertRule
 MONEY = (words.PRICE, words.AMOUNT, words.DISCOUNT, words.CHARGE, words.COST)
 
 
-def shapes_of(db: Session, paths: Sequence[Path], file_format: FileFormat) -> dict[Path, Shape]:
+def shapes_of(db: Session, paths: Sequence[Path], file_format: FileFormat) -> dict[Path, FileStructure]:
     with closing(Opener(db, file_format)) as opener:
-        return {path: opener.open(InputFile(0, path, str(path))).shape for path in paths}
+        return {path: opener.open(InputFile(0, path, str(path))).structure for path in paths}
 
 
 def declare(db: Session, group: Group, project: Path, file_format: FileFormat) -> tuple[Entry, list[str]]:
@@ -69,7 +69,7 @@ def read(db: Session, group: Group, entry: Entry) -> tuple[Table, list[str]]:
     files = [InputFile(id, paths[label], label, dates[label]) for id, label in enumerate(labels)]
     source = Source.parse({**entry.settings, "columns": entry.settings["columns"].settings})
     batch = read_source(db, source, files)
-    if rejected := sum(tally.rejected for tally in batch.tallies.values()):
+    if rejected := sum(counts.rejected for counts in batch.row_counts.values()):
         entry.comments["max_rejects"] = f"{CHECK}{counted(rejected, 'row')} cannot be read, and will be set aside."
     else:
         entry.settings.pop("max_rejects", None)

@@ -1,4 +1,4 @@
-"""How numbers and dates are spelled, and what values prove about it.
+"""Patterns for numbers, dates and times, and detection of the decimal mark and the order of day and month.
 
 The patterns here mean the same to Python's `re` and to DuckDB.
 """
@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from warehouse.project.sources import Column
 
-ORDER_TOPIC = "date order"  # where the order of day and month stands among what was learned
-LONGEST_FIGURE = 100
+DATE_ORDER_KEY = "date order"  # a key of the detected formats, which are stored in the warehouse
+MAX_VALUE_LENGTH = 100
 
-# Words for a missing value. Text keeps more of them: NA is Namibia, and None is an answer.
+# Null markers. Text columns have fewer of them: NA is Namibia, and None is an answer.
 TEXT_NULLS = ["NULL", "null", "\\N", "#N/A"]
 TYPED_NULLS = ["", "null", "\\n", "#n/a", "n/a", "na", "nan", "nat", "none", "nil", "<na>", "-", "–", "—", "?"]
 
@@ -32,20 +32,20 @@ NUMBER = {
     for mark in ".,"
 }
 # A number in which this mark may stand for decimals or for thousands.
-TWO_WAY = {mark: f"[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*" for mark in ".,"}
+AMBIGUOUS_NUMBER = {mark: f"[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*" for mark in ".,"}
 
-# The fields that a row of totals has, with \x1f between them: perhaps a label, then only numbers.
+# A totals row, with \x1f between its fields: an optional label, then only numbers.
 TOTAL_LABEL = "(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt)[ :]*"
-_FIGURE = f"(?:[^A-Za-z0-9\x1f]|{CURRENCY})*[0-9](?:[^A-Za-z\x1f:/]|{CURRENCY})*"
-TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_FIGURE})(?:\x1f(?:{_FIGURE}| *))*"
+_NUMERIC_FIELD = f"(?:[^A-Za-z0-9\x1f]|{CURRENCY})*[0-9](?:[^A-Za-z\x1f:/]|{CURRENCY})*"
+TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_NUMERIC_FIELD})(?:\x1f(?:{_NUMERIC_FIELD}| *))*"
 
 _YEAR = "(?:[0-9]{4}|[0-9]{2})"
 _ABOVE_12 = "(?:1[3-9]|2[0-9]|3[01])"
 _MONTH = "(?:0?[1-9]|1[0-2])"
 _REST = "(?:[ T,].*)?"
 SLASHED = f"[0-9]{{1,2}}[-/][0-9]{{1,2}}[-/]{_YEAR}"
-# A date that proves an order. 26/05/24 proves nothing: its year may come first.
-ORDER_PROOF = {
+# A date that can be read in only one order. 26/05/24 is not one: its year may come first.
+UNAMBIGUOUS_DATE = {
     "day first": f" *{_ABOVE_12}[-/]{_MONTH}[-/][0-9]{{4}}{_REST}",
     "month first": f" *{_MONTH}[-/]{_ABOVE_12}[-/]{_YEAR}{_REST}",
 }
@@ -54,54 +54,56 @@ _ISO_DAY = "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
 _MONTH_NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}"
 _NAMED_MONTH = f"(?:[0-9]{{1,2}}[-/., ]*)?{_MONTH_NAME}[-/., ]*(?:[0-9]{{1,2}}[-/., ]+)?"
 
-CLOCK = "[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?|[.][0-9]{2}[.][0-9]{2})" + f"(?:{SPACE}*[AaPp][Mm])?"
+TIME = "[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?|[.][0-9]{2}[.][0-9]{2})" + f"(?:{SPACE}*[AaPp][Mm])?"
 ZONE = "Z|UTC|GMT|[-+][0-9]{2}(?::?[0-5][0-9])?"
-MOMENT = f"^{SPACE}*(.+?)(?:[T, ]+({CLOCK}) ?({ZONE})?)?{SPACE}*$"  # a day, a clock and a zone
-_QUICK_CLOCKS = ["", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", "T%H:%M:%S", "T%H:%M:%S.%f", " %I:%M:%S %p"]
-_QUICK_CLOCKS += [" %I:%M %p", "T%H:%M:%SZ", "T%H:%M:%S.%fZ"]
+DATETIME = f"^{SPACE}*(.+?)(?:[T, ]+({TIME}) ?({ZONE})?)?{SPACE}*$"  # groups: date, time, zone
+_FAST_TIME_FORMATS = ["", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", "T%H:%M:%S", "T%H:%M:%S.%f", " %I:%M:%S %p"]
+_FAST_TIME_FORMATS += [" %I:%M %p", "T%H:%M:%SZ", "T%H:%M:%S.%fZ"]
 
 
 @dataclass(frozen=True)
-class Spelling:
-    """What is known of how one group of files writes its values."""
+class KnownFormats:
+    """What is known, by declaration or detection, about the number and date formats of a group of files."""
 
-    mark: str | None  # the decimal mark
-    order: str | None  # of day and month
-    commas_delimit: bool  # if so, a point is a decimal point until something shows otherwise
+    decimal_mark: str | None
+    date_order: str | None  # "day first" or "month first"
+    commas_delimit: bool  # if so, a point is taken for the decimal mark unless a value shows otherwise
 
-    def doubted_marks(self, column: Column) -> str:
-        """The marks that cannot be read in a number such as 1.234, for lack of proof."""
-        if self.mark:
+    def ambiguous_marks(self, column: Column) -> str:
+        """The marks that could mean either decimals or thousands in a number such as 1.234."""
+        if self.decimal_mark:
             return ""
         if self.commas_delimit:
             return "" if column.type == "integer" else ","
         return ".,"
 
 
-def mark_topic(delimiter: str) -> str:
-    """A spreadsheet changes its decimal mark with its delimiter, so each delimiter has its own."""
+def decimal_mark_key(delimiter: str) -> str:
+    """The key of a detected decimal mark. Spreadsheets change the mark with the delimiter, so each has its own."""
     return f"decimal mark with {delimiter!r}"
 
 
-def spelling_for(delimiter: str, declared_mark: str | None, learned: Mapping[str, str]) -> Spelling:
-    return Spelling(declared_mark or learned.get(mark_topic(delimiter)), learned.get(ORDER_TOPIC), delimiter in ", ")
+def known_formats(delimiter: str, declared_mark: str | None, learned: Mapping[str, str]) -> KnownFormats:
+    return KnownFormats(
+        declared_mark or learned.get(decimal_mark_key(delimiter)), learned.get(DATE_ORDER_KEY), delimiter in ", "
+    )
 
 
-def proven_mark(values: Iterable[str]) -> str | None:
-    """The decimal mark that most of the telling values have."""
-    marked = [value for value in values if len(value) < LONGEST_FIGURE and ("." in value or "," in value)]
+def detect_decimal_mark(values: Iterable[str]) -> str | None:
+    """The decimal mark with which more of the values parse; None on a tie."""
+    marked = [value for value in values if len(value) < MAX_VALUE_LENGTH and ("." in value or "," in value)]
     points, commas = (sum(1 for value in marked if re.fullmatch(NUMBER[mark], value)) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
 
-def proven_order(values: Iterable[str]) -> str | None:
-    """The order of day and month that the first telling value has."""
-    proofs = (order for value in values for order, proof in ORDER_PROOF.items() if re.fullmatch(proof, value))
-    return next(proofs, None)
+def detect_date_order(values: Iterable[str]) -> str | None:
+    """The order of day and month in the first value that is unambiguous."""
+    orders = (order for value in values for order, pattern in UNAMBIGUOUS_DATE.items() if re.fullmatch(pattern, value))
+    return next(orders, None)
 
 
 def day_formats(order: str | None) -> list[tuple[str, list[str]]]:
-    """The spellings of a day: a pattern, and formats for it once its separators are spaces."""
+    """The accepted date formats: a pattern, and the strptime formats to try once its separators are spaces."""
     orders = {f"[0-9]{{1,2}}[.] ?[0-9]{{1,2}}[.] ?{_YEAR}": "%d %m"} if order != "declared" else {}
     if order in _DAY_AND_MONTH:
         orders[SLASHED] = _DAY_AND_MONTH[order].replace("/", " ")
@@ -116,13 +118,13 @@ def day_formats(order: str | None) -> list[tuple[str, list[str]]]:
     ]
 
 
-def quick_format(example: str, order: str | None) -> str:
+def fast_format(example: str, order: str | None) -> str:
     """The format to try first on a column that holds `example`."""
     days = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y"]
     days += [f"{_DAY_AND_MONTH[order]}/%Y"] if order in _DAY_AND_MONTH else []
     if re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?|", example):
         return "%Y-%m-%d %H:%M:%S" if " " in example else "%Y-%m-%d"
-    candidates = (day + clock for day in days for clock in _QUICK_CLOCKS)
+    candidates = (day + time for day in days for time in _FAST_TIME_FORMATS)
     return next((each for each in candidates if has_format(example, each)), "%Y-%m-%d")
 
 
@@ -133,22 +135,22 @@ def has_format(value: str, date_format: str) -> bool:
 
 
 def is_number(value: str) -> bool:
-    return len(value) < LONGEST_FIGURE and any(re.fullmatch(pattern, value) for pattern in NUMBER.values())
+    return len(value) < MAX_VALUE_LENGTH and any(re.fullmatch(pattern, value) for pattern in NUMBER.values())
 
 
-def is_moment(value: str) -> bool:
-    parts = re.match(MOMENT, value[:LONGEST_FIGURE])
+def is_datetime(value: str) -> bool:
+    parts = re.match(DATETIME, value[:MAX_VALUE_LENGTH])
     return parts is not None and any(re.fullmatch(pattern, parts[1]) for pattern, _ in day_formats("day first"))
 
 
-def lacks_order(value: str) -> bool:
-    """Whether it is a date that can be read only with the order of day and month."""
+def is_ambiguous_date(value: str) -> bool:
+    """Whether it is a date such as 03/04/2024, which cannot be read without the order of day and month."""
     day = "(?:0?[1-9]|[12][0-9]|3[01])"
     return bool(re.fullmatch(f" *(?:{day}[-/]{_MONTH}|{_MONTH}[-/]{day})[-/]{_YEAR}{_REST}", value))
 
 
-def is_figure(value: str) -> bool:
-    """Whether it is a number, a date or a time, as the names in a header seldom are."""
+def is_number_or_date(value: str) -> bool:
+    """Whether it is a number, a date or a time. Column names seldom are."""
     if not re.search("[0-9]", value):
         return False
-    return is_number(value) or is_moment(value) or bool(re.fullmatch(CLOCK, value))
+    return is_number(value) or is_datetime(value) or bool(re.fullmatch(TIME, value))

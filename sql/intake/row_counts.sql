@@ -1,6 +1,6 @@
 -- One row per file that has rows: where they start, and how many were loaded, collapsed, rejected or totals.
 with scanned as (
-    select _file, min({{ row }}) as start, count(*) as count
+    select _file, min({{ row_id }}) as start, count(*) as count
     from {{ rows }}
     group by _file
 ),
@@ -9,9 +9,9 @@ causes as (
     select
         _file,
         count(*) as count,
-        count(*) filter (where cause = 'repeat') as collapsed,
+        count(*) filter (where cause = 'duplicate') as collapsed,
         count(*) filter (where cause = 'total') as totals
-    from {{ aside }}
+    from {{ excluded }}
     group by _file
 )
 

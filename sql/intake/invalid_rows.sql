@@ -1,8 +1,8 @@
 -- One row per row that has a value that cannot be cast.
 select
-    {{ row }} as position,
+    {{ row_id }} as position,
     _file,
-    'flaw' as cause,
+    'invalid' as cause,
     left(_flaw, instr(_flaw, chr(0)) - 1) as name,
     substr(_flaw, instr(_flaw, chr(0)) + 1) as value
 from {{ rows }}

@@ -1,6 +1,6 @@
 -- One row per row whose derived value does not fit its column's type.
 with derived as (
-    select {{ row }} as position, _file, {{ value }} as value
+    select {{ row_id }} as position, _file, {{ value }} as value
     from {{ rows }}
 ),
 
@@ -10,9 +10,9 @@ typed as (
     where value is not null
 )
 
-select position, _file, 'underived', {{ name }}, value::varchar
+select position, _file, 'invalid derived', {{ name }}, value::varchar
 from typed
-where position not in (select position from {{ aside }}) and (
+where position not in (select position from {{ excluded }}) and (
     typed is null
     {% if column.scale is not none and not column.round %}
     or abs(try_cast(value as double) - typed::double) > greatest(1e-11, abs(typed::double) * 1e-15)

@@ -1,0 +1,6 @@
+-- A number as SQL writes it, without currency, grouping or brackets; NULL if it does not match the pattern.
+create or replace temp macro _normalize_number(raw, pattern, mark) as case
+    when regexp_full_match(raw, pattern) and contains(raw, '(') = contains(raw, ')') then
+        case when regexp_matches(raw, '^[^0-9]*[-−(]|[-−][^0-9]*$') then '-' else '' end
+        || replace(regexp_replace(raw, '^[^0-9' || mark || ']+|[^0-9]+$|[^-+0-9eE' || mark || ']', '', 'g'), mark, '.')
+end
