@@ -171,7 +171,7 @@ def test_bad_input(wh, columns, options, error, message):
 
 
 def test_a_missing_extra_gives_the_install_line(wh, monkeypatch):
-    for module in ("components", "splitting"):
+    for module in ("components", "mstl"):
         monkeypatch.delitem(sys.modules, f"warehouse.mining.series.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "statsmodels.tsa.seasonal", None)
     with pytest.raises(UsageError, match=r"pip install .*analytics"):

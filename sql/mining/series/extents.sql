@@ -1,4 +1,4 @@
--- One row per series: its number, its first and last step, and where it begins when all are laid end to end.
+-- One row per series: its number, its first and last step, and its offset when all series are concatenated.
 with observed as (
     select
         {% for key in keys %}

@@ -1,25 +1,26 @@
-"""Trend, seasons and residual, and what they say of a series. Matrices have a row per series."""
+"""The results of `decompose`: components, anomaly scores, and the strength of trend and seasonality.
 
-from typing import TYPE_CHECKING, Any
+Matrices have shape (n_series, n_periods).
+"""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc
 
-from warehouse.mining.series.splitting import deviation, robust_split, split
+from warehouse.mining.series.mstl import mstl, robust_mstl, robust_std
+from warehouse.mining.series.options import Decompose
 from warehouse.mining.series.timeline import Floats, Timeline
 
-if TYPE_CHECKING:
-    from warehouse.mining.series.decompose import Decompose
-
 SIGNIFICANCE = 0.001
-ROUNDING = 1e-12  # variation below this share of a series' size is rounding
+RELATIVE_TOLERANCE = 1e-12  # variation below this share of a series' magnitude is rounding error
 
 
-def components(timeline: Timeline, seasons: list[int], options: "Decompose") -> tuple[dict[str, Any], dict[str, Any]]:
-    """The columns of a row per period, and of a row per series. What a series is too short for is NaN."""
+def components(timeline: Timeline, seasons: list[int], options: Decompose) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The columns of the per-period result and of the per-series result. NaN where a series is too short."""
     multiplicative = options.seasonality == "multiplicative"
-    values = timeline.logarithms() if multiplicative else timeline.values
+    values = timeline.log_values() if multiplicative else timeline.values
     suffixes = [f"_{season}" for season in seasons] if len(seasons) > 1 else []
     part_names = ["trend", "seasonal", *(f"seasonal{suffix}" for suffix in suffixes), "residual"]
     strength_names = ["trend_strength", *(f"seasonal_strength{suffix}" for suffix in ["", *suffixes])]
@@ -28,34 +29,37 @@ def components(timeline: Timeline, seasons: list[int], options: "Decompose") -> 
     strengths = np.full((len(strength_names), len(timeline)), np.nan)
     is_seasonal = np.ma.masked_all(len(timeline), bool)
 
-    for numbers, span in timeline.batches():
-        matrix = values[span].reshape(len(numbers), -1)
-        unlogged = timeline.values[span].reshape(matrix.shape)
-        average[span] = _trailing_means(unlogged, options.window or seasons[0]).ravel()
-        if not (fitting := [season for season in seasons if 2 * season <= matrix.shape[1]]):
+    for numbers, positions in timeline.equal_length_batches():
+        matrix = values[positions].reshape(len(numbers), -1)
+        original = timeline.values[positions].reshape(matrix.shape)
+        average[positions] = _trailing_means(original, options.window or seasons[0]).ravel()
+        if not (usable_seasons := [season for season in seasons if 2 * season <= matrix.shape[1]]):
             continue
-        rounding = np.maximum(ROUNDING * np.abs(matrix).max(axis=1), 1e-150)
-        least = np.maximum(_sparse_deviations(matrix), rounding)
-        trend, *cycles = np.stack(
+        tolerance = np.maximum(RELATIVE_TOLERANCE * np.abs(matrix).max(axis=1), 1e-150)
+        min_std = np.maximum(_intermittent_std(matrix), tolerance)
+        trend, *seasonals = np.stack(
             [
-                robust_split(row, fitting, options.algorithm, floor)
+                robust_mstl(row, usable_seasons, options.algorithm, floor)
                 if options.robust
-                else split(row, fitting, options.algorithm)
-                for row, floor in zip(matrix, least, strict=True)
+                else mstl(row, usable_seasons, options.algorithm)
+                for row, floor in zip(matrix, min_std, strict=True)
             ],
             axis=1,
         )
-        seasonal = np.sum(cycles, axis=0)
+        seasonal = np.sum(seasonals, axis=0)
         residual = matrix - trend - seasonal
-        for index, part in enumerate([trend, seasonal, *cycles[: len(suffixes)]]):
-            parts[index, span], strengths[index, numbers] = part.ravel(), _strengths(part, residual, rounding)
-        parts[-1, span] = residual.ravel()
-        score[span] = (residual / np.maximum(deviation(residual), least)[:, None]).ravel()
-        tests = [_repeats(cycle + residual, season, rounding) for cycle, season in zip(cycles, fitting, strict=True)]
+        for index, part in enumerate([trend, seasonal, *seasonals[: len(suffixes)]]):
+            parts[index, positions], strengths[index, numbers] = part.ravel(), _strengths(part, residual, tolerance)
+        parts[-1, positions] = residual.ravel()
+        score[positions] = (residual / np.maximum(robust_std(residual), min_std)[:, None]).ravel()
+        tests = [
+            _is_seasonal(cycle + residual, season, tolerance)
+            for cycle, season in zip(seasonals, usable_seasons, strict=True)
+        ]
         is_seasonal[numbers] = np.any(tests, axis=0)
 
-    series, steps = timeline.everywhere()
-    invented = timeline.filled & (options.missing != "zero")
+    series, steps = timeline.locate_all()
+    is_imputed = timeline.filled & (options.missing != "zero")
     points = {
         "series": series,
         "time": steps,
@@ -63,7 +67,7 @@ def components(timeline: Timeline, seasons: list[int], options: "Decompose") -> 
         **dict(zip(part_names, np.exp(parts) if multiplicative else parts, strict=True)),
         "moving_average": average,
         "score": score,
-        "is_anomaly": (np.abs(score) >= options.min_score) & ~invented,
+        "is_anomaly": (np.abs(score) >= options.min_score) & ~is_imputed,
         "is_filled": timeline.filled,
     }
     return points, {
@@ -82,28 +86,28 @@ def _trailing_means(matrix: Floats, window: int) -> Floats:
     return means
 
 
-def _sparse_deviations(matrix: Floats) -> Floats:
-    """Where four periods in five sit at the minimum, a robust deviation is 0: the plain one stands in."""
-    sparse = (matrix == matrix.min(axis=1, keepdims=True)).mean(axis=1) >= 0.8
+def _intermittent_std(matrix: Floats) -> Floats:
+    """The standard deviation of series that are 80% at their minimum, whose robust one is 0. For others, 0."""
+    is_intermittent = (matrix == matrix.min(axis=1, keepdims=True)).mean(axis=1) >= 0.8
     deviations = np.zeros(len(matrix))
-    deviations[sparse] = matrix[sparse].std(axis=1)
+    deviations[is_intermittent] = matrix[is_intermittent].std(axis=1)
     return deviations
 
 
-def _strengths(part: Floats, residual: Floats, rounding: Floats) -> Floats:
-    """The share of the variance of a part and the residual together that is the part's."""
-    together = (part + residual).var(axis=1)
-    shares = 1 - residual.var(axis=1) / np.maximum(together, rounding**2)
-    return np.where(together > rounding**2, np.maximum(shares, 0), 0)
+def _strengths(part: Floats, residual: Floats, tolerance: Floats) -> Floats:
+    """The strength of a component: max(0, 1 - var(residual) / var(component + residual))."""
+    total_variance = (part + residual).var(axis=1)
+    shares = 1 - residual.var(axis=1) / np.maximum(total_variance, tolerance**2)
+    return np.where(total_variance > tolerance**2, np.maximum(shares, 0), 0)
 
 
-def _repeats(detrended: Floats, season: int, rounding: Floats) -> NDArray[np.bool_]:
-    """Whether the positions in the cycle differ in their means by more than chance: an F test."""
+def _is_seasonal(detrended: Floats, season: int, tolerance: Floats) -> NDArray[np.bool_]:
+    """One-way ANOVA: whether the means at the positions of the seasonal cycle differ significantly."""
     count = detrended.shape[1]
     centered = detrended - detrended.mean(axis=1, keepdims=True)
     sums = np.pad(centered, ((0, 0), (0, -count % season))).reshape(len(centered), -1, season).sum(axis=1)
     between = (sums**2 / np.bincount(np.arange(count) % season)).sum(axis=1)
-    within = np.maximum((centered**2).sum(axis=1) - between, count * rounding**2)
-    ratio = between / (season - 1) / (within / (count - season))
-    p_values: Floats = fdtrc(season - 1, count - season, ratio)
+    within = np.maximum((centered**2).sum(axis=1) - between, count * tolerance**2)
+    f_statistic = between / (season - 1) / (within / (count - season))
+    p_values: Floats = fdtrc(season - 1, count - season, f_statistic)
     return p_values < SIGNIFICANCE

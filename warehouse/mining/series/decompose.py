@@ -1,34 +1,16 @@
 """The `decompose` method."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from warehouse.engine.extras import extra
 from warehouse.engine.render import Sql
 from warehouse.errors import DataError, OptionError
 from warehouse.mining.method import Job, Result
-from warehouse.mining.series.clock import SEASONS
-from warehouse.mining.series.options import Seasonality, SeriesOptions
-from warehouse.project.declaration import Several
+from warehouse.mining.series.options import Decompose
+from warehouse.mining.series.time_axis import DEFAULT_SEASONS
 
 if TYPE_CHECKING:
     from warehouse.mining.series.timeline import Timeline
-
-
-class Decompose(SeriesOptions):
-    season: Several[Annotated[int, Field(ge=2)]] = Field(
-        [], description="The season's length in periods, or several. By default, those usual for the grain."
-    )
-    algorithm: Literal["stl", "moving-average"] = Field(
-        "stl", description="STL lets a season change slowly. The classical moving-average method does not."
-    )
-    seasonality: Seasonality = "additive"
-    robust: bool = Field(True, description="Whether to keep outliers from bending the trend and season.")
-    window: int | None = Field(
-        None, ge=1, description="The periods in the trailing moving average. By default, the shortest season."
-    )
-    min_score: float = Field(4, gt=0, description="How many robust standard deviations make a residual an anomaly.")
 
 
 def decompose(job: Job, options: Decompose) -> Result:
@@ -45,21 +27,22 @@ def decompose(job: Job, options: Decompose) -> Result:
     seasons = _seasons(timeline, options)
     points, strength = components(timeline, seasons, options)
     return Result(
-        timeline.rows("components", points),
+        timeline.to_query("components", points),
         sides={
-            "strength": timeline.rows("strength", strength),
-            "anomalies": timeline.rows("anomalies", points, Sql("computed.is_anomaly")),
+            "strength": timeline.to_query("strength", strength),
+            "anomalies": timeline.to_query("anomalies", points, Sql("computed.is_anomaly")),
         },
         notes=timeline.notes,
     )
 
 
 def _seasons(timeline: "Timeline", options: Decompose) -> list[int]:
+    """The seasonal periods that were asked for, or else those usual for the grain, shortest first."""
     seasons, longest = sorted(set(options.season)), timeline.lengths.max(initial=0)
     if not seasons:
-        if timeline.clock.grain not in SEASONS:
+        if timeline.axis.grain not in DEFAULT_SEASONS:
             raise OptionError("season", "these times have no usual season. The periods method can find one.")
-        shortest, *longer = SEASONS[timeline.clock.grain]
+        shortest, *longer = DEFAULT_SEASONS[timeline.axis.grain]
         seasons = [shortest, *(season for season in longer if 3 * season <= longest)]
         timeline.notes.append(f"Seasons: {', '.join(map(str, seasons))}.")
     if 0 < longest < 2 * seasons[-1]:
@@ -69,5 +52,7 @@ def _seasons(timeline: "Timeline", options: Decompose) -> list[int]:
         )
     for season in seasons:
         if short := (timeline.lengths < 2 * season).sum():
-            timeline.notes.append(f"{short:,} series had under two cycles of season {season}: it is NULL there.")
+            timeline.notes.append(
+                f"{short:,} series had under two cycles of season {season}, so that component is NULL for them."
+            )
     return seasons

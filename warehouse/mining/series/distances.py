@@ -1,4 +1,8 @@
-"""Exact distances between normalized windows. All are squared."""
+"""Squared Euclidean and dynamic time warping (DTW) distances between normalized windows.
+
+DTW uses a Sakoe-Chiba band, the LB_Keogh lower bound and early abandoning, as in the UCR suite (Rakthanmanon et al.,
+"Searching and Mining Trillions of Time Series Subsequences under Dynamic Time Warping", 2012).
+"""
 
 import numpy as np
 
@@ -7,13 +11,13 @@ from warehouse.mining.series.timeline import Floats, Integers
 
 ZSCORE, MINMAX, NONE = range(3)
 SCALES = {"zscore": ZSCORE, "minmax": MINMAX, "none": NONE}
-FLAT = 1e-15  # a spread below this share of the level is rounding
-REORDER = {"reassoc", "contract", "nsz"}  # lets sums use vector instructions, and keeps infinity
+CONSTANT_TOLERANCE = 1e-15  # a window is constant if its spread is below this share of its level
+FASTMATH = {"reassoc", "contract", "nsz"}  # lets sums be vectorized, but keeps infinity meaningful
 
 
-@kernel(fastmath=REORDER)
+@kernel(fastmath=FASTMATH)
 def _normalize(window: Floats, scale: int, out: Floats) -> None:
-    """A flat window becomes zeros."""
+    """Writes the normalized window to `out`. A constant window becomes zeros."""
     count, first = len(window), window[0] if scale != NONE else 0.0
     for i in range(count):
         out[i] = window[i] - first
@@ -32,7 +36,7 @@ def _normalize(window: Floats, scale: int, out: Floats) -> None:
             center = out[i] if out[i] < center else center
             spread = out[i] if out[i] > spread else spread
         spread -= center
-    factor = 1 / spread if spread > FLAT * abs(first) else 0.0
+    factor = 1 / spread if spread > CONSTANT_TOLERANCE * abs(first) else 0.0
     for i in range(count):
         out[i] = (out[i] - center) * factor
 
@@ -43,57 +47,60 @@ def _normalize_rows(rows: Floats, scale: int, out: Floats) -> None:
         _normalize(rows[row], scale, out[row])
 
 
-@kernel(fastmath=REORDER)
-def _outside(
+@kernel(fastmath=FASTMATH)
+def _envelope_distances(
     values: Floats, starts: Integers, scale: int, low: Floats, high: Floats, window: Floats, out: Floats
 ) -> None:
-    """How far each window lies outside an envelope.
+    """The squared distance from the window at each of `starts` to the envelope between `low` and `high`.
 
-    With the query as both edges this is the Euclidean distance. With the query's least and greatest
-    values within the band, it is Keogh's lower bound on DTW.
+    With the query as both limits this is the Euclidean distance. With the query's minimum and maximum
+    within the band, it is LB_Keogh. `window` is a work buffer.
     """
     for index in range(len(starts)):
         _normalize(values[starts[index] : starts[index] + len(window)], scale, window)
         total = 0.0
         for i in range(len(window)):
             above, below = window[i] - high[i], low[i] - window[i]
-            gap = above if above > below else below
-            total += gap * gap if gap > 0 else 0.0
+            difference = above if above > below else below
+            total += difference * difference if difference > 0 else 0.0
         out[index] = total
 
 
 @kernel()
-def _warped(
+def _dtw_distances(
     values: Floats,
     starts: Integers,
     scale: int,
     query: Floats,
-    edges: Floats,
+    envelope: Floats,
     band: int,
     limit: float,
     work: Floats,
     out: Floats,
 ) -> None:
-    """DTW within a Sakoe-Chiba band, or infinity as soon as it must exceed `limit`."""
+    """DTW within a Sakoe-Chiba band, or infinity as soon as it must exceed `limit`.
+
+    `envelope` has shape (2, length): the lower and upper limits. `work` is a buffer of shape (3, length + 1).
+    """
     count = len(query)
-    window, ahead, row = work[0, :count], work[1], work[2]
+    window, remaining, row = work[0, :count], work[1], work[2]
     for index in range(len(starts)):
         _normalize(values[starts[index] : starts[index] + count], scale, window)
-        ahead[count] = 0.0  # the least that the periods from i on will add
+        remaining[count] = 0.0  # at i: a lower bound on what the periods from i on will add
         for i in range(count - 1, -1, -1):
-            gap = max(window[i] - edges[1, i], edges[0, i] - window[i], 0.0)
-            ahead[i] = ahead[i + 1] + gap * gap
+            difference = max(window[i] - envelope[1, i], envelope[0, i] - window[i], 0.0)
+            remaining[i] = remaining[i + 1] + difference * difference
             row[i + 1] = np.inf
         row[0] = 0.0
         for i in range(count):
             first = max(i - band, 0)
-            diagonal, left, least = row[first], np.inf, np.inf
+            diagonal, left, row_min = row[first], np.inf, np.inf
             row[first] = np.inf
             for j in range(first, min(i + band + 1, count)):
-                above, gap = row[j + 1], window[i] - query[j]
-                left = gap * gap + min(min(above, diagonal), left)
-                row[j + 1], diagonal, least = left, above, min(least, left)
-            if least + ahead[i + 1] > limit:
+                above, difference = row[j + 1], window[i] - query[j]
+                left = difference * difference + min(min(above, diagonal), left)
+                row[j + 1], diagonal, row_min = left, above, min(row_min, left)
+            if row_min + remaining[i + 1] > limit:
                 row[count] = np.inf
                 break
         out[index] = row[count]
@@ -106,27 +113,29 @@ def normalized(windows: Floats, scale: int) -> Floats:
     return out
 
 
-class Ruler:
-    """Measures windows of `values` against one normalized query. A band of 0 is Euclidean."""
+class QueryDistance:
+    """The squared distances from one normalized query to windows of `values`. A band of 0 means Euclidean."""
 
     def __init__(self, values: Floats, query: Floats, scale: int, band: int) -> None:
         self.values, self.query, self.scale, self.band = values, query, scale, band
-        self.edges = np.array(sliding_extremes(query, 2 * band + 1) if band else (query, query))
+        self.envelope = np.array(sliding_extremes(query, 2 * band + 1) if band else (query, query))
 
     def __call__(self, starts: Integers, limit: float = np.inf) -> Floats:
         """Distances above `limit` may come back as any value above it."""
         out, work = np.empty(len(starts)), np.empty((3, len(self.query) + 1))
-        _outside(self.values, starts, self.scale, self.edges[0], self.edges[1], work[0, :-1], out)
+        _envelope_distances(self.values, starts, self.scale, self.envelope[0], self.envelope[1], work[0, :-1], out)
         if self.band:
-            near = np.flatnonzero(out <= limit)
-            exact = np.empty(len(near))
-            _warped(self.values, starts[near], self.scale, self.query, self.edges, self.band, limit, work, exact)
-            out[near] = exact
+            unpruned = np.flatnonzero(out <= limit)
+            exact = np.empty(len(unpruned))
+            _dtw_distances(
+                self.values, starts[unpruned], self.scale, self.query, self.envelope, self.band, limit, work, exact
+            )
+            out[unpruned] = exact
         return out
 
 
 def sliding_extremes(values: Floats, size: int, origin: int = 0) -> tuple[Floats, Floats]:
-    """The least and the greatest value in a window around each, along the last axis."""
+    """The minimum and maximum in a sliding window, along the last axis."""
     from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
     return (

@@ -1,4 +1,4 @@
-"""The exact nearest candidates, measuring as few as possible."""
+"""Exact top-k search with an exclusion zone, which prunes by lower bounds to compute few distances."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from warehouse.mining.compiled import in_parallel
 from warehouse.mining.series.timeline import Floats, Integers
 
-PIECE = 1 << 14
+CHUNK_SIZE = 1 << 14  # candidates that a thread takes at once
 
 
 def nearest(
@@ -15,43 +15,44 @@ def nearest(
     measure: Callable[[Integers, float], Floats],
     *,
     top: int,
-    gap: int,
-    bounding: bool,
+    exclusion: int,
+    are_lower_bounds: bool,
     threads: int = 1,
 ) -> tuple[Integers, Floats]:
-    """The nearest candidate, then the nearest at least `gap` from it, and so on; with their distances.
+    """The nearest candidate, then the nearest at least `exclusion` from it, and so on; with their distances.
 
-    An infinite estimate bars a candidate. The others say where to look first and, if `bounding`, are
-    never above the distance. `measure` may give up on the distances that exceed its second argument.
+    `estimates` has one value for each candidate. Infinity excludes it. Finite values only say where to look first,
+    unless `are_lower_bounds`: then they prune too. `measure(candidates, limit)` gives the true distances, and may
+    abandon those above the limit.
     """
-    seeds = _promising(estimates, top, gap)
-    limit = _limit(seeds, measure(seeds, np.inf), top, gap)
-    candidates = np.flatnonzero(estimates <= limit if bounding and limit < np.inf else estimates < np.inf)
+    seeds = _seed_candidates(estimates, top, exclusion)
+    limit = _distance_limit(seeds, measure(seeds, np.inf), top, exclusion)
+    candidates = np.flatnonzero(estimates <= limit if are_lower_bounds and limit < np.inf else estimates < np.inf)
     kept, distances = np.empty(0, np.int64), np.empty(0)
     done, size = 0, 256
     while done < len(candidates):  # in growing rounds, each of which tightens the limit for the next
         batch = candidates[done : done + size]
-        pieces = [batch[start : start + PIECE] for start in range(0, len(batch), PIECE)]
+        chunks = [batch[start : start + CHUNK_SIZE] for start in range(0, len(batch), CHUNK_SIZE)]
         # Each call ends before `limit` changes.
-        measured = in_parallel(lambda piece: measure(piece, limit), pieces, min(threads, len(pieces)))  # noqa: B023
+        measured = in_parallel(lambda chunk: measure(chunk, limit), chunks, min(threads, len(chunks)))  # noqa: B023
         kept, distances = np.concatenate([kept, batch]), np.concatenate([distances, *measured])
         close = np.flatnonzero(distances <= limit)
-        # Each pick rules out fewer than 2 × gap others, so no more than these can matter.
-        close = close[np.argsort(distances[close], kind="stable")[: 2 * gap * top]]
+        # Each pick rules out fewer than 2 × exclusion others, so no more than these can matter.
+        close = close[np.argsort(distances[close], kind="stable")[: 2 * exclusion * top]]
         kept, distances = kept[close], distances[close]
-        done, size = done + size, min(4 * size, 32 * PIECE)
+        done, size = done + size, min(4 * size, 32 * CHUNK_SIZE)
         if done < len(candidates):
-            reached = _limit(kept, distances, top, gap)
-            if reached == 0:  # what is left could only tie, and comes later
+            new_limit = _distance_limit(kept, distances, top, exclusion)
+            if new_limit == 0:  # the remaining candidates could only tie, and ties go to the earlier one
                 break
-            limit = min(limit, reached)
-    picks = _apart(kept, distances, top, gap)
+            limit = min(limit, new_limit)
+    picks = _greedy_picks(kept, distances, top, exclusion)
     return kept[picks], distances[picks]
 
 
-def _promising(estimates: Floats, top: int, gap: int) -> Integers:
-    """The best candidate in each of the best few blocks."""
-    size = 2 * gap - 1
+def _seed_candidates(estimates: Floats, top: int, exclusion: int) -> Integers:
+    """The candidates to measure first: the lowest estimate in each of the best few blocks."""
+    size = 2 * exclusion - 1
     whole = len(estimates) // size * size
     best = np.arange(0, whole, size)
     if size > 1:
@@ -61,22 +62,22 @@ def _promising(estimates: Floats, top: int, gap: int) -> Integers:
     return best[estimates[best] < np.inf]
 
 
-def _limit(candidates: Integers, distances: Floats, top: int, gap: int) -> float:
-    """A distance that the last pick cannot exceed: no pick can rule out two candidates this far apart."""
-    picks = _apart(candidates, distances, top, 2 * gap - 1)
+def _distance_limit(candidates: Integers, distances: Floats, top: int, exclusion: int) -> float:
+    """An upper bound on the k-th distance. Picks are spaced so that no exclusion zone can cover two of them."""
+    picks = _greedy_picks(candidates, distances, top, 2 * exclusion - 1)
     return float(distances[picks[-1]]) * (1 + 1e-9) if len(picks) == top else np.inf
 
 
-def _apart(candidates: Integers, distances: Floats, top: int, gap: int) -> Integers:
+def _greedy_picks(candidates: Integers, distances: Floats, top: int, exclusion: int) -> Integers:
     """The indexes of the greedy picks. Of equal distances, the earlier candidate wins."""
     order = np.lexsort((candidates, distances))
-    if gap == 1:
+    if exclusion == 1:
         return order[:top]
     picks: list[int] = []
-    taken: dict[int, int] = {}  # by block of `gap` candidates, which can hold only one pick
+    taken: dict[int, int] = {}  # by block of `exclusion` candidates, which can hold only one pick
     for index, candidate in zip(order.tolist(), candidates[order].tolist(), strict=True):
-        block = candidate // gap
-        if all(abs(candidate - taken[near]) >= gap for near in (block - 1, block, block + 1) if near in taken):
+        block = candidate // exclusion
+        if all(abs(candidate - taken[near]) >= exclusion for near in (block - 1, block, block + 1) if near in taken):
             taken[block] = candidate
             picks.append(index)
             if len(picks) == top:

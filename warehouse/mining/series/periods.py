@@ -1,16 +1,7 @@
 """The `periods` method."""
 
-from pydantic import Field
-
 from warehouse.mining.method import Job, Result
-from warehouse.mining.series.options import SeriesOptions
-
-
-class Periods(SeriesOptions):
-    significance: float = Field(
-        0.01, gt=0, le=1, description="The chance that a series of pure noise shows any period. 1 shows all."
-    )
-    top: int = Field(10, ge=1, le=1_000_000, description="The most periods to give for a series.")
+from warehouse.mining.series.options import Periods
 
 
 def periods(job: Job, options: Periods) -> Result:
@@ -21,13 +12,13 @@ def periods(job: Job, options: Periods) -> Result:
     import numpy as np
 
     from warehouse.mining.series import spectrum
-    from warehouse.mining.series.timeline import read_timeline, stacked
+    from warehouse.mining.series.timeline import concatenate_results, read_timeline
 
     timeline = read_timeline(job, options)
     found, spectra = [], []
-    for numbers, span in timeline.batches():
-        matrix = timeline.values[span].reshape(len(numbers), -1)
-        if matrix.shape[1] < spectrum.SHORTEST:
+    for numbers, positions in timeline.equal_length_batches():
+        matrix = timeline.values[positions].reshape(len(numbers), -1)
+        if matrix.shape[1] < spectrum.MIN_LENGTH:
             continue
         power = spectrum.periodogram(matrix)
         rows, peaks = spectrum.peaks(matrix, power, options.significance, options.top)
@@ -42,11 +33,15 @@ def periods(job: Job, options: Periods) -> Result:
         )
 
     notes = timeline.notes
-    if short := (timeline.lengths < spectrum.SHORTEST).sum():
-        notes.append(f"Left out {short:,} series of under {spectrum.SHORTEST} periods.")
+    if short := (timeline.lengths < spectrum.MIN_LENGTH).sum():
+        notes.append(f"Left out {short:,} series of under {spectrum.MIN_LENGTH} periods.")
     if found and not any(len(each["period"]) for each in found):
         notes.append("No cycle stands out from the noise. Raise significance to see the weaker peaks.")
-    peak_columns = stacked(found, {"series": int, **dict.fromkeys(spectrum.COLUMNS, float)})
+    peak_columns = concatenate_results(found, {"series": int, **dict.fromkeys(spectrum.PEAK_COLUMNS, float)})
     peak_columns["is_harmonic"] = ~np.isnan(peak_columns["harmonic_of"])
-    whole = stacked(spectra, {"series": int, "period": float, "power": float})
-    return Result(timeline.rows("peaks", peak_columns), {"spectrum": timeline.rows("spectrum", whole)}, notes=notes)
+    spectrum_columns = concatenate_results(spectra, {"series": int, "period": float, "power": float})
+    return Result(
+        timeline.to_query("peaks", peak_columns),
+        {"spectrum": timeline.to_query("spectrum", spectrum_columns)},
+        notes=notes,
+    )

@@ -118,10 +118,10 @@ def _history(model: Model) -> Name | None:
 
         whole = model.method == "similar" and not (model.options["query"] or length)
         timeline = read_timeline(job, options, aligned=whole)
-        (series, steps), clock = timeline.everywhere(), timeline.clock
+        (series, steps), clock = timeline.locate_all(), timeline.axis
         first = job.db.value(compose("select {}", clock.step(clock.parse(start)))) if start else 0
         is_sought = (steps >= first) & (steps < first + (length or 0))
-        return timeline.rows(
+        return timeline.to_query(
             "history", {"series": series, "time": steps, "value": timeline.values, "is_sought": is_sought}
         )
 

@@ -1,4 +1,4 @@
-"""Numbers the periods of a time column as whole steps, and turns steps back into times."""
+"""Converts between times and steps. A step is the integer index of a period, such as a day or a month."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -9,17 +9,17 @@ from warehouse.mining.method import Job
 from warehouse.mining.series.options import Grain, SeriesOptions
 
 MICROSECONDS = {"second": 10**6, "minute": 60 * 10**6, "hour": 3600 * 10**6}
-CALENDAR = {
+CALENDAR_UNITS = {
     "day": (1, "day"),
     "week": (7, "day"),
     "month": (1, "month"),
     "quarter": (3, "month"),
     "year": (12, "month"),
 }
-ZONED = "TIMESTAMP WITH TIME ZONE"
+TIMESTAMPTZ = "TIMESTAMP WITH TIME ZONE"
 
-# The seasons that people keep, in periods of each grain.
-SEASONS: dict[Grain | None, list[int]] = {
+# The usual season lengths for each grain, in periods.
+DEFAULT_SEASONS: dict[Grain | None, list[int]] = {
     "second": [60],
     "minute": [60, 1440],
     "hour": [24, 168],
@@ -31,20 +31,21 @@ SEASONS: dict[Grain | None, list[int]] = {
 
 
 @dataclass(frozen=True)
-class Clock:
-    """With no grain, the times are whole numbers, and are their own steps."""
+class TimeAxis:
+    """With no grain, the time column holds integers, which are used as steps directly."""
 
     time: Sql  # an input row's time
-    kind: str = "BIGINT"
+    sql_type: str = "BIGINT"
     grain: Grain | None = None
     origin: dt.date | int = 0  # where step 0 begins: a date, or microseconds since 1970
 
     def step(self, time: Sql) -> Sql:
+        """The step of the period that contains a time."""
         if self.grain is None:
             return time
         if self.grain in MICROSECONDS:
             return compose("(epoch_us({}) - {}) // {}", time, self.origin, MICROSECONDS[self.grain])
-        size, unit = CALENDAR[self.grain]
+        size, unit = CALENDAR_UNITS[self.grain]
         return compose("date_diff({}, {}, cast({} as date)) // {}", unit, self.origin, time, size)
 
     def start(self, step: Name | int) -> Sql:
@@ -52,25 +53,25 @@ class Clock:
         if self.grain is None:
             return compose("{}", step)
         if self.grain in MICROSECONDS:
-            make = Sql("make_timestamptz" if self.kind == ZONED else "make_timestamp")
+            make = Sql("make_timestamptz" if self.sql_type == TIMESTAMPTZ else "make_timestamp")
             return compose("{}({} + cast({} as bigint) * {})", make, self.origin, step, MICROSECONDS[self.grain])
-        size, unit = CALENDAR[self.grain]
+        size, unit = CALENDAR_UNITS[self.grain]
         return compose("cast({} + {}(cast({} * {} as integer)) as date)", self.origin, Sql(f"to_{unit}s"), step, size)
 
     def parse(self, text: str) -> Sql:
-        """A time that the user typed, or NULL if it is none."""
-        if self.grain is None or self.kind == ZONED:
-            return compose("try_cast({} as {})", text, Sql(self.kind))
+        """A time that the user typed, or NULL if it is not a valid time."""
+        if self.grain is None or self.sql_type == TIMESTAMPTZ:
+            return compose("try_cast({} as {})", text, Sql(self.sql_type))
         return _from_text(compose("{}", text))
 
 
-def read_clock(job: Job, options: SeriesOptions, notes: list[str]) -> Clock:
-    time, kind = _typed_time(job, options, notes)
-    if kind == "BIGINT":
+def read_time_axis(job: Job, options: SeriesOptions, notes: list[str]) -> TimeAxis:
+    time, sql_type = _typed_time(job, options, notes)
+    if sql_type == "BIGINT":
         if options.grain:
             raise OptionError("grain", f'"{options.time}" holds numbers, not times. Leave the grain out.')
-        return Clock(time)
-    grain = options.grain or _regular_grain(job, time, notes)
+        return TimeAxis(time)
+    grain = options.grain or _infer_grain(job, time, notes)
     # Weekly readings keep their own weekday. Weeks that are asked for begin on Monday.
     unit = "day" if grain == "week" and not options.grain else grain
     first = compose("date_trunc({}, min({}))", unit, time)
@@ -78,44 +79,45 @@ def read_clock(job: Job, options: SeriesOptions, notes: list[str]) -> Clock:
     origin = job.db.value(compose(pattern, first, job.source))
     if origin is None:
         origin = 0 if grain in MICROSECONDS else dt.date(1970, 1, 1)
-    return Clock(time, kind, grain, origin)
+    return TimeAxis(time, sql_type, grain, origin)
 
 
-def partial_steps(job: Job, clock: Clock) -> list[int]:
-    """The first and last step, where the input has days that begin after, or end before, their period."""
-    if clock.grain not in ("week", "month", "quarter", "year"):
+def partial_steps(job: Job, axis: TimeAxis) -> list[int]:
+    """The first and the last step, if the input covers only part of their periods."""
+    if axis.grain not in ("week", "month", "quarter", "year"):
         return []
-    first, last, regular = job.db.rows(render("mining/series/clock", source=job.source, time=clock.time))[0]
-    if first is None or regular == clock.grain:
+    first, last, input_grain = job.db.rows(render("mining/series/infer_grain", source=job.source, time=axis.time))[0]
+    if first is None or input_grain == axis.grain:
         return []
-    # A period is cut short if one more reading, before the first or after the last, would fall in it.
-    reading = compose("interval {}", f"1 {regular if regular in CALENDAR else 'day'}")
-    edges = set()
-    for day, outwards in ((first, -1), (last, 1)):
+    # A period is incomplete if one more reading, before the first or after the last, would fall in it.
+    spacing = compose("interval {}", f"1 {input_grain if input_grain in CALENDAR_UNITS else 'day'}")
+    partial = set()
+    for day, direction in ((first, -1), (last, 1)):
         pattern = "select {0} where date_trunc({1}, {2}) = date_trunc({1}, {2} + {3} * {4})"
-        step = clock.step(compose("{}", day))
-        edges.add(job.db.value(compose(pattern, step, clock.grain, day, outwards, reading)))
-    return sorted(edges - {None})
+        step = axis.step(compose("{}", day))
+        partial.add(job.db.value(compose(pattern, step, axis.grain, day, direction, spacing)))
+    return sorted(partial - {None})
 
 
 def _typed_time(job: Job, options: SeriesOptions, notes: list[str]) -> tuple[Sql, str]:
-    column, kind = Name(options.time), job.columns[options.time]
-    if kind == "DATE" or (kind.startswith("TIMESTAMP") and not kind.endswith("]")):
-        time = compose("{}" if kind == ZONED else "cast({} as timestamp)", column)
-        _refuse_unless(job, column, compose("isfinite({})", column))
-        return time, ZONED if kind == ZONED else "TIMESTAMP"
-    if kind == "VARCHAR":
+    """The time column as a timestamp or an integer: the expression, and its SQL type."""
+    column, sql_type = Name(options.time), job.columns[options.time]
+    if sql_type == "DATE" or (sql_type.startswith("TIMESTAMP") and not sql_type.endswith("]")):
+        time = compose("{}" if sql_type == TIMESTAMPTZ else "cast({} as timestamp)", column)
+        _require_valid_times(job, column, compose("isfinite({})", column))
+        return time, TIMESTAMPTZ if sql_type == TIMESTAMPTZ else "TIMESTAMP"
+    if sql_type == "VARCHAR":
         time = _from_text(compose("{}", column))
-        _refuse_unless(job, column, compose("isfinite({})", time))
+        _require_valid_times(job, column, compose("isfinite({})", time))
         return time, "TIMESTAMP"
     if not job.is_numeric(options.time):
-        raise OptionError("time", f'column "{column}" holds {kind}, not dates, timestamps or whole numbers.')
-    if kind not in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT"):
-        _refuse_unless(job, column, compose("try_cast({0} as bigint) = {0}", column))
+        raise OptionError("time", f'column "{column}" holds {sql_type}, not dates, timestamps or whole numbers.')
+    if sql_type not in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT"):
+        _require_valid_times(job, column, compose("try_cast({0} as bigint) = {0}", column))
     number = compose("cast({} as bigint)", column)
     date = compose("try_strptime(cast({} as varchar), '%Y%m%d')", number)
     is_date = compose("{} between 10000101 and 29991231 and {} is not null", number, date)
-    if _first_unless(job, column, is_date) is None and job.db.count(job.source):
+    if _first_violation(job, column, is_date) is None and job.db.count(job.source):
         notes.append(f'Read "{column}" as dates of the form YYYYMMDD.')
         return date, "TIMESTAMP"
     return number, "BIGINT"
@@ -125,25 +127,25 @@ def _from_text(text: Sql) -> Sql:
     return compose("coalesce(try_cast({0} as timestamp), try_strptime({0}, ['%Y-%m', '%Y%m%d']))", text)
 
 
-def _first_unless(job: Job, column: Name, condition: Sql) -> object:
+def _first_violation(job: Job, column: Name, condition: Sql) -> object:
     pattern = "select cast({0} as varchar) from {1} where {0} is not null and ({2}) is not true limit 1"
     return job.db.value(compose(pattern, column, job.source, condition))
 
 
-def _refuse_unless(job: Job, column: Name, condition: Sql) -> None:
-    if (value := _first_unless(job, column, condition)) is not None:
+def _require_valid_times(job: Job, column: Name, condition: Sql) -> None:
+    if (value := _first_violation(job, column, condition)) is not None:
         raise DataError(
             f'column {column}: "{value}" is not a time such as 2024-03-31, 2024-03 or a whole number. '
             "Convert the column in a SELECT, or leave the row out with where."
         )
 
 
-def _regular_grain(job: Job, time: Sql, notes: list[str]) -> Grain:
-    first, _, grain = job.db.rows(render("mining/series/clock", source=job.source, time=time))[0]
+def _infer_grain(job: Job, time: Sql, notes: list[str]) -> Grain:
+    first, _, grain = job.db.rows(render("mining/series/infer_grain", source=job.source, time=time))[0]
     if first is None:
         return "day"
     if grain is None:
         raise OptionError("grain", "the times are not regular. Choose a grain, such as hour, day or month.")
     notes.append(f"The times are a whole number of {grain}s apart, so the grain is {grain}.")
-    regular: Grain = grain
-    return regular
+    input_grain: Grain = grain
+    return input_grain

@@ -1,4 +1,4 @@
--- One row per period of a series that has a value, with its position when all are laid end to end.
+-- One row per period of a series that has a value, with its position when all series are concatenated.
 with periods as (
     {% if aggregate %}
     select {{ keys + ["step" | name] }}, {{ aggregate | name }}(value) as value
@@ -15,9 +15,9 @@ select
     periods.step - extents.first_step + cast(extents.first_position as bigint) as position,
     cast(periods.value as double) as value
 from periods
-join {{ extents }} as extents on true
+join {{ extents }} as extents
     {% for key in keys %}
-    and periods.{{ key }} is not distinct from extents.{{ key }}
+    {%+ if loop.first %}on{% else %}and{% endif %} periods.{{ key }} is not distinct from extents.{{ key }}
     {% endfor %}
 {% else %}
 select step - {{ first_step }} as position, cast(value as double) as value

@@ -1,24 +1,24 @@
--- One row: the first and last day, and the coarsest grain whose periods lie between all the times.
-with moments as (
-    select cast({{ time }} as timestamp) as moment
+-- One row: the first and last day, and the coarsest grain that fits the spacing of all the times.
+with times as (
+    select cast({{ time }} as timestamp) as observed_at
     from {{ source }}
     where {{ time }} is not null
 ),
 
 days as (
     select
-        cast(moment as date) as day,
-        min(cast(moment as time)) as earliest,
-        max(cast(moment as time)) as latest,
-        bool_or(epoch_us(moment) % 60_000_000 <> 0) as has_seconds,
-        bool_or(epoch_us(moment) % 3_600_000_000 <> 0) as has_minutes
-    from moments
+        cast(observed_at as date) as day,
+        min(cast(observed_at as time)) as earliest,
+        max(cast(observed_at as time)) as latest,
+        bool_or(epoch_us(observed_at) % 60_000_000 <> 0) as has_seconds,
+        bool_or(epoch_us(observed_at) % 3_600_000_000 <> 0) as has_minutes
+    from times
     group by day
 )
 
 select
-    min(day),
-    max(day),
+    min(day) as first_day,
+    max(day) as last_day,
     case
         when bool_or(has_seconds) then null
         when bool_or(has_minutes) then 'minute'
@@ -28,5 +28,5 @@ select
         when count(distinct month(day) % 3) > 1 then 'month'
         when count(distinct month(day)) > 1 then 'quarter'
         else 'year'
-    end
+    end as grain
 from days
