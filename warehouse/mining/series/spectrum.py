@@ -6,6 +6,7 @@ Column k of a periodogram is the frequency of k cycles in the whole series.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import signal
 from scipy.special import betaln
 
 from warehouse.mining.series.timeline import Floats, Integers
@@ -19,13 +20,7 @@ CHUNK_SIZE = 2048  # peaks tested at once
 
 def periodogram(matrix: Floats) -> Floats:
     """The variance at each frequency, after linear detrending."""
-    count = matrix.shape[1]
-    time, centered = np.arange(count) - (count - 1) / 2, matrix - matrix.mean(axis=1, keepdims=True)
-    slopes = (time * centered).sum(axis=1, keepdims=True) / (time**2).sum()
-    coefficients = np.fft.rfft(centered - slopes * time)
-    power: Floats = (coefficients.real**2 + coefficients.imag**2) * (2 / count**2)
-    if count % 2 == 0:
-        power[:, -1] /= 2
+    power: Floats = signal.periodogram(matrix, detrend="linear", scaling="spectrum")[1]
     return power
 
 
