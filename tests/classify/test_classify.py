@@ -8,7 +8,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from warehouse import Warehouse
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.classify.boosting import Booster, Smote
+from warehouse.mining.classify.boosting import AdaBoost, Smote
 
 SMALL = {"balanced-forest": 10, "easy-ensemble": 1, "adaboost": 10, "smoteboost": 10}
 
@@ -99,7 +99,7 @@ def test_the_booster_is_scikit_learns_adaboost():
     classes = (features.sum(axis=1) + random.normal(size=400) > 2).astype(np.int8)
     peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=2), n_estimators=8, random_state=0)
     peer.fit(features, classes, compute_sample_weight("balanced", classes))
-    ours = Booster(8, seed=0).fit(features, classes)
+    ours = AdaBoost(8, seed=0).fit(features, classes)
     assert [vote for vote, _ in ours.votes] == pytest.approx(peer.estimator_weights_)
     assert ours.predict_proba(features).argmax(axis=1).tolist() == peer.predict(features).tolist()
 

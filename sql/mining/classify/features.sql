@@ -1,4 +1,4 @@
--- One row per input row, all in numbers, in an order that depends on the rows' contents alone.
+-- One row per input row, encoded as numbers. Ordering by content makes the folds independent of the input's order.
 select
     row_id,
     cast(coalesce(cast(label = {{ positive }} as integer), -1) as tinyint) as class,

@@ -1,4 +1,4 @@
--- One row per input row, with what a model that never saw its label makes of it.
+-- One row per input row, with its out-of-fold prediction.
 select
     {% for column in columns %}
     input.{{ ("column_" ~ loop.index0) | name }} as {{ column | name }},

@@ -9,32 +9,34 @@ from scipy.special import expit
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
 
-from warehouse.mining.classify.examples import Matrix
+from warehouse.mining.classify.dataset import Matrix
 
 NEIGHBOURS = 5
 DEPTH = 2
 
 
 class Smote:
-    """Makes new rows on the lines between rare rows and their nearest rare neighbours."""
+    """SMOTE (Chawla et al., 2002): interpolates between minority rows and their nearest minority neighbours."""
 
-    def __init__(self, rare: Matrix, continuous: NDArray[np.bool_]) -> None:
-        self.rare, self.continuous = rare, continuous
+    def __init__(self, minority: Matrix, continuous: NDArray[np.bool_]) -> None:
+        self.minority, self.continuous = minority, continuous
         self.neighbours = np.zeros((1, 1), int)
-        if len(rare) > 1:
-            search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(rare) - 1)).fit(rare.astype(float))
+        if len(minority) > 1:
+            search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(minority) - 1)).fit(minority.astype(float))
             self.neighbours = search.kneighbors(return_distance=False)
 
     def draw(self, random: np.random.Generator) -> Matrix:
-        """A new row for each rare one, whose categories it keeps."""
+        """One synthetic row for each minority row, with the same categorical features."""
         count, choices = self.neighbours.shape
-        others = self.rare[self.neighbours[np.arange(count), random.integers(choices, size=count)]]
-        drawn: Matrix = self.rare + random.random((count, 1), np.float32) * self.continuous * (others - self.rare)
+        others = self.minority[self.neighbours[np.arange(count), random.integers(choices, size=count)]]
+        drawn: Matrix = self.minority + random.random((count, 1), np.float32) * self.continuous * (
+            others - self.minority
+        )
         return drawn
 
 
 @dataclass
-class Booster:
+class AdaBoost:
     """With `continuous`, this is SMOTEBoost: each round, every rare row shares its weight with a new one.
 
     The new rows shape that round's tree alone. Its error, and so the next weights, come from real rows.
@@ -48,15 +50,15 @@ class Booster:
     def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
         random, counts = np.random.default_rng(self.seed), np.bincount(classes)
         weights = 1 / counts[classes] if self.balanced else np.ones(len(classes))
-        rare = classes == counts.argmin()
-        smote = None if self.continuous is None else Smote(features[rare], self.continuous)
+        minority = classes == counts.argmin()
+        smote = None if self.continuous is None else Smote(features[minority], self.continuous)
         self.votes: list[tuple[float, Any]] = []
         for _ in range(self.rounds):
             weights /= weights.sum()
             tree = DecisionTreeClassifier(max_depth=DEPTH, random_state=int(random.integers(2**32)))
             if smote:
-                shares = np.concatenate([np.where(rare, weights / 2, weights), weights[rare] / 2])
-                tree.fit(np.vstack([features, smote.draw(random)]), np.append(classes, classes[rare]), shares)
+                shares = np.concatenate([np.where(minority, weights / 2, weights), weights[minority] / 2])
+                tree.fit(np.vstack([features, smote.draw(random)]), np.append(classes, classes[minority]), shares)
             else:
                 tree.fit(features, classes, weights)
             wrong = tree.predict(features, check_input=False) != classes
@@ -87,11 +89,11 @@ class EasyEnsemble:
 
     def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
         random = np.random.default_rng(self.seed)
-        rare, common = sorted((np.flatnonzero(classes == each) for each in (1, 0)), key=len)
+        minority, majority = sorted((np.flatnonzero(classes == each) for each in (1, 0)), key=len)
         self.boosters = []
         for _ in range(self.bags):
-            bag = np.append(rare, random.choice(common, len(rare), replace=False))
-            self.boosters.append(Booster(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag]))
+            bag = np.append(minority, random.choice(majority, len(minority), replace=False))
+            self.boosters.append(AdaBoost(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag]))
         self.feature_importances_ = sum(each.feature_importances_ for each in self.boosters)
         return self
 

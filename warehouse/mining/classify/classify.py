@@ -1,58 +1,36 @@
 """The `classify` method."""
 
-from typing import Annotated, Literal
-
-from pydantic import BeforeValidator, Field
-
 from warehouse.engine.extras import extra
 from warehouse.engine.render import compose, render
-from warehouse.mining.method import Column, Columns, Job, Options, Result, Seed, renaming_notes
-
-
-class Classify(Options):
-    target: Column = Field(description="The column of labels. Rows where it is NULL are scored, not learned from.")
-    columns: Columns = Field(
-        min_length=1, description="The columns to learn from: numbers, times, booleans or categories."
-    )
-    positive: Annotated[str | None, BeforeValidator(lambda label: label if label is None else str(label))] = Field(
-        None, description="The label to look for. By default, the rarer of two."
-    )
-    ensemble: Literal["balanced-forest", "easy-ensemble", "adaboost", "smoteboost"] = Field(
-        "balanced-forest", description="How the rare class gets its weight."
-    )
-    estimators: int | None = Field(
-        None, ge=1, le=10_000, description="Trees in the forest (100), boosted bags (10), or boosting rounds (50)."
-    )
-    folds: int = Field(5, ge=2, description="The folds of the stratified cross-validation.")
-    threshold: float = Field(0.5, ge=0, le=1, description="The probability from which a row is predicted positive.")
-    baseline: bool = Field(True, description="Whether to fit a like ensemble with no balancing, to compare.")
-    seed: Seed = 0
+from warehouse.mining.classify.options import Classify
+from warehouse.mining.method import Job, Result, renaming_notes
 
 
 def classify(job: Job, options: Classify) -> Result:
-    """Learn to find a rare class, with an ensemble that makes up for its rarity.
+    """Classify imbalanced data: predict a rare label with an ensemble that balances the classes.
 
     Labelled rows get out-of-fold predictions, and unlabelled ones those of a model of all the labelled.
     Side results: metrics, confusion, importance, scored (the unlabelled rows, likeliest first).
     """
-    import pyarrow as pa
-
-    from warehouse.mining.classify.examples import read_examples
+    from warehouse.engine.arrays import to_table
+    from warehouse.mining.classify.dataset import read_dataset
 
     with extra("analytics"):
-        from warehouse.mining.classify.validation import validate
+        from warehouse.mining.classify.validation import cross_validate
 
     db, notes = job.db, list[str]()
-    examples = read_examples(job, options, notes)
-    outcome = validate(examples, options, db.threads, job.progress)
-    scores = {"row_id": examples.row_ids, "probability": outcome.probability, "fold": outcome.fold}
-    metrics = db.share("metrics", pa.Table.from_pylist(outcome.metrics))
-    importance = db.share("importance", pa.table({"column_name": options.columns, "importance": outcome.importance}))
-    classes = {"positive": examples.positive, "negative": examples.negative}
+    dataset = read_dataset(job, options, notes)
+    validation = cross_validate(dataset, options, db.threads, job.progress)
+    scores = {"row_id": dataset.row_ids, "probability": validation.probability, "fold": validation.fold}
+    metrics = db.share(
+        "metrics", to_table({key: [row[key] for row in validation.metrics] for key in validation.metrics[0]})
+    )
+    importance = db.share("importance", to_table({"column_name": options.columns, "importance": validation.importance}))
+    classes = {"positive": dataset.positive, "negative": dataset.negative}
     added = job.new_columns(["prediction", "probability", "fold"])
     predictions = {
-        "rows": examples.rows,
-        "scores": db.share("scores", pa.table(scores)),
+        "rows": dataset.rows,
+        "scores": db.share("scores", to_table(scores)),
         "columns": list(job.columns),
         "added": added,
         "threshold": options.threshold,
@@ -60,8 +38,8 @@ def classify(job: Job, options: Classify) -> Result:
     }
     notes += renaming_notes(added)
     notes += [
-        "{model}: PR-AUC {pr_auc:.3f}, recall {recall:.1%}, {false_positives:,} false alarms.".format(**each)
-        for each in outcome.metrics
+        "{model}: PR-AUC {pr_auc:.3f}, recall {recall:.1%}, {false_positives:,} false positives.".format(**each)
+        for each in validation.metrics
     ]
     return Result(
         render("mining/classify/predictions", **predictions, unlabelled=False),

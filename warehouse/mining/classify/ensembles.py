@@ -1,20 +1,18 @@
-"""The ensembles and their baselines. Each resamples within `fit`, so it only ever sees its own folds."""
+"""The ensembles and their baselines. Each resamples inside `fit`, so nothing leaks from the test fold."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from warehouse.engine.extras import extra
-from warehouse.mining.classify.boosting import Booster, EasyEnsemble
-
-if TYPE_CHECKING:
-    from warehouse.mining.classify.classify import Classify
+from warehouse.mining.classify.boosting import AdaBoost, EasyEnsemble
+from warehouse.mining.classify.options import Classify
 
 TREES, BAGS, ROUNDS = 100, 10, 50
 
 
-def ensemble(options: "Classify", continuous: NDArray[np.bool_]) -> Any:
+def ensemble(options: Classify, continuous: NDArray[np.bool_]) -> Any:
     match options.ensemble:
         case "balanced-forest":
             with extra("analytics"):
@@ -24,16 +22,16 @@ def ensemble(options: "Classify", continuous: NDArray[np.bool_]) -> Any:
         case "easy-ensemble":
             return EasyEnsemble(options.estimators or BAGS, ROUNDS, options.seed)
         case "adaboost":
-            return Booster(options.estimators or ROUNDS, options.seed)
+            return AdaBoost(options.estimators or ROUNDS, options.seed)
         case "smoteboost":
-            return Booster(options.estimators or ROUNDS, options.seed, continuous=continuous)
+            return AdaBoost(options.estimators or ROUNDS, options.seed, continuous=continuous)
 
 
-def baseline(options: "Classify") -> Any:
-    """The same kind of model, with no regard for the balance of the classes."""
+def baseline(options: Classify) -> Any:
+    """The same kind of model, without class balancing."""
     if options.ensemble == "balanced-forest":
         from sklearn.ensemble import RandomForestClassifier
 
         return RandomForestClassifier(options.estimators or TREES, random_state=options.seed)
     rounds = None if options.ensemble == "easy-ensemble" else options.estimators
-    return Booster(rounds or ROUNDS, options.seed, balanced=False)
+    return AdaBoost(rounds or ROUNDS, options.seed, balanced=False)

@@ -1,9 +1,9 @@
-"""Cross-validation: every labelled row is scored by a model that never saw it."""
+"""Stratified k-fold cross-validation, which gives every labelled row an out-of-fold prediction."""
 
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,32 +11,30 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from warehouse.engine.progress import Progress
+from warehouse.mining.classify.dataset import MAX_CELLS, UNLABELLED, Dataset
 from warehouse.mining.classify.ensembles import baseline, ensemble
-from warehouse.mining.classify.examples import MAX_CELLS, UNLABELLED, Examples
-
-if TYPE_CHECKING:
-    from warehouse.mining.classify.classify import Classify
+from warehouse.mining.classify.options import Classify
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    probability: Floats  # of the positive class, for each row
-    fold: NDArray[np.int32]  # from 1; 0 for the unlabelled
+class Validation:
+    probability: Floats  # (n_rows,): of the positive class
+    fold: NDArray[np.int32]  # (n_rows,): from 1, or 0 for an unlabelled row
     metrics: list[dict[str, Any]]  # a row per model
-    importance: Floats  # for each column
+    importance: Floats  # (n_columns,): sums to 1
 
 
-def validate(examples: Examples, options: "Classify", threads: int, progress: Progress) -> Outcome:
-    features, classes = examples.features, examples.classes
+def cross_validate(dataset: Dataset, options: Classify, threads: int, progress: Progress) -> Validation:
+    features, classes = dataset.features, dataset.classes
     labelled = np.flatnonzero(classes != UNLABELLED)
     fold = np.zeros(len(classes), np.int32)
     splitter = StratifiedKFold(options.folds, shuffle=True, random_state=options.seed)
     for number, (_, held_out) in enumerate(splitter.split(labelled, classes[labelled]), 1):
         fold[labelled[held_out]] = number
 
-    models: dict[str, Any] = {options.ensemble: ensemble(options, examples.continuous)}
+    models: dict[str, Any] = {options.ensemble: ensemble(options, dataset.continuous)}
     if options.baseline:
         models["baseline"] = baseline(options)
     probability = {name: np.empty(len(classes)) for name in models}
@@ -45,16 +43,16 @@ def validate(examples: Examples, options: "Classify", threads: int, progress: Pr
 
     def fit(name: str, number: int) -> Floats:
         model = deepcopy(models[name])
-        known, held_out = (fold != number) & (fold != 0), fold == number
-        model.fit(features[known], classes[known])
+        train, held_out = (fold != number) & (fold != 0), fold == number
+        model.fit(features[train], classes[train])
         probability[name][held_out] = model.predict_proba(features[held_out])[:, 1]
         if name == "baseline":
             return np.zeros(len(options.columns))
-        return np.bincount(examples.owners, model.feature_importances_).astype(float)
+        return np.bincount(dataset.source_column, model.feature_importances_).astype(float)
 
     importance = np.zeros(len(options.columns))
-    at_once = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows
-    with ThreadPoolExecutor(at_once) as pool:
+    workers = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows
+    with ThreadPoolExecutor(workers) as pool:
         for done, shares in enumerate(pool.map(fit, *zip(*fits, strict=True)), 1):
             importance += shares
             progress.update(f"model {done} of {len(fits)}")
@@ -62,23 +60,23 @@ def validate(examples: Examples, options: "Classify", threads: int, progress: Pr
         {"model": name, **_metrics(classes[labelled] == 1, probability[name][labelled], options.threshold)}
         for name in models
     ]
-    return Outcome(probability[options.ensemble], fold, metrics, importance / (importance.sum() or 1))
+    return Validation(probability[options.ensemble], fold, metrics, importance / (importance.sum() or 1))
 
 
 def _metrics(actual: NDArray[np.bool_], probability: Floats, threshold: float) -> dict[str, float]:
     """Precision is 0 where nothing is predicted positive."""
-    rejected, alarms, missed, found = np.bincount(2 * actual + (probability >= threshold), minlength=4).tolist()
-    recall = found / (found + missed)
+    tn, fp, fn, tp = np.bincount(2 * actual + (probability >= threshold), minlength=4).tolist()
+    recall = tp / (tp + fn)
     return {
         "pr_auc": average_precision_score(actual, probability),
         "roc_auc": roc_auc_score(actual, probability),
         "recall": recall,
-        "precision": found / max(found + alarms, 1),
-        "f1": 2 * found / (2 * found + alarms + missed),
-        "balanced_accuracy": (recall + rejected / (rejected + alarms)) / 2,
+        "precision": tp / max(tp + fp, 1),
+        "f1": 2 * tp / (2 * tp + fp + fn),
+        "balanced_accuracy": (recall + tn / (tn + fp)) / 2,
         "prevalence": actual.mean(),
-        "true_positives": found,
-        "false_positives": alarms,
-        "false_negatives": missed,
-        "true_negatives": rejected,
+        "true_positives": tp,
+        "false_positives": fp,
+        "false_negatives": fn,
+        "true_negatives": tn,
     }
