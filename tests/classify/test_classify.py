@@ -99,9 +99,19 @@ def test_the_booster_is_scikit_learns_adaboost():
     classes = (features.sum(axis=1) + random.normal(size=400) > 2).astype(np.int8)
     peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=2), n_estimators=8, random_state=0)
     peer.fit(features, classes, compute_sample_weight("balanced", classes))
-    ours = AdaBoost(8, seed=0).fit(features, classes)
-    assert [vote for vote, _ in ours.votes] == pytest.approx(peer.estimator_weights_)
+    ours = AdaBoost(8, random_state=0).fit(features, classes)
+    assert ours.model_.estimator_weights_ == pytest.approx(peer.estimator_weights_)
     assert ours.predict_proba(features).argmax(axis=1).tolist() == peer.predict(features).tolist()
+    votes = np.array([2 * tree.predict(features) - 1 for tree in peer.estimators_])
+    assert ours.predict_proba(features)[:, 1] == pytest.approx(1 / (1 + np.exp(-peer.estimator_weights_ @ votes)))
+
+
+@pytest.mark.parametrize("ensemble", ["adaboost", "smoteboost", "easy-ensemble"])
+@pytest.mark.parametrize(("x", "extremes"), [("1", [0.5, 0.5]), ("i < 8", [0, 1])])
+def test_boosting_on_a_useless_or_a_perfect_column(wh, ensemble, x, extremes):
+    rows = f"select {x} as x, i < 8 as y from range(72) as r (i)"
+    probability = classify(wh, rows, columns="x", ensemble=ensemble, baseline=False)[None].probability
+    assert [probability.min(), probability.max()] == pytest.approx(extremes, abs=1e-6)
 
 
 def test_smote_stays_between_neighbours_and_keeps_categories():

@@ -1,18 +1,24 @@
-"""AdaBoost on small trees, with balanced starting weights and SMOTE as choices."""
+"""Boosting for imbalanced classes: AdaBoost (Freund and Schapire, 1997), SMOTEBoost (Chawla et al., 2003) and
+EasyEnsemble (Liu, Wu and Zhou, 2009). Features have shape (n_rows, n_features), and classes are 0 or 1.
+"""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.class_weight import compute_sample_weight
 
 from warehouse.mining.classify.dataset import Matrix
 
 NEIGHBOURS = 5
 DEPTH = 2
+PERFECT_TREE_WEIGHT = np.log(1e10)  # the weight of a tree with an error of 1e-10
 
 
 class Smote:
@@ -35,48 +41,56 @@ class Smote:
         return drawn
 
 
-@dataclass
-class AdaBoost:
-    """With `continuous`, this is SMOTEBoost: each round, every rare row shares its weight with a new one.
+class SmoteTree(DecisionTreeClassifier):  # type: ignore[misc]
+    """SMOTEBoost's weak learner: every minority row shares its weight with a new synthetic row.
 
-    The new rows shape that round's tree alone. Its error, and so the next weights, come from real rows.
+    The boosting error, and so the next round's weights, come from the real rows alone.
     """
 
+    def __init__(self, smote: Smote, random_state: int | None = None) -> None:
+        super().__init__(max_depth=DEPTH, random_state=random_state)
+        self.smote = smote
+
+    def fit(self, features: Matrix, classes: NDArray[np.int8], sample_weight: NDArray[np.float64]) -> Self:
+        minority = classes == np.bincount(classes).argmin()
+        synthetic = self.smote.draw(np.random.default_rng(self.random_state))
+        weights = np.append(np.where(minority, sample_weight / 2, sample_weight), sample_weight[minority] / 2)
+        super().fit(np.vstack([features, synthetic]), np.append(classes, classes[minority]), weights)
+        del self.smote  # each round has its own copy, which prediction does not need
+        return self
+
+
+@dataclass
+class AdaBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """scikit-learn's AdaBoost on small trees, with balanced starting weights and SMOTE as choices."""
+
     rounds: int
-    seed: int
+    random_state: int | None = None
     balanced: bool = True
-    continuous: NDArray[np.bool_] | None = None
+    smote_features: NDArray[np.bool_] | None = None  # for SMOTEBoost: the features that may be interpolated
 
     def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
-        random, counts = np.random.default_rng(self.seed), np.bincount(classes)
-        weights = 1 / counts[classes] if self.balanced else np.ones(len(classes))
-        minority = classes == counts.argmin()
-        smote = None if self.continuous is None else Smote(features[minority], self.continuous)
-        self.votes: list[tuple[float, Any]] = []
-        for _ in range(self.rounds):
-            weights /= weights.sum()
-            tree = DecisionTreeClassifier(max_depth=DEPTH, random_state=int(random.integers(2**32)))
-            if smote:
-                shares = np.concatenate([np.where(minority, weights / 2, weights), weights[minority] / 2])
-                tree.fit(np.vstack([features, smote.draw(random)]), np.append(classes, classes[minority]), shares)
-            else:
-                tree.fit(features, classes, weights)
-            wrong = tree.predict(features, check_input=False) != classes
-            error = max(weights[wrong].sum(), 1e-10)
-            if error < 0.5:
-                self.votes.append((np.log((1 - error) / error), tree))
-                weights[wrong] *= (1 - error) / error
-            if not wrong.any():
-                break
-        weighted = (vote * tree.feature_importances_ for vote, tree in self.votes)
-        self.feature_importances_ = sum(weighted, np.zeros(features.shape[1]))
+        tree = DecisionTreeClassifier(max_depth=DEPTH)
+        if self.smote_features is not None:
+            tree = SmoteTree(Smote(features[classes == np.bincount(classes).argmin()], self.smote_features))
+        self.model_ = model = AdaBoostClassifier(tree, n_estimators=self.rounds, random_state=self.random_state)
+        self.classes_, self.feature_importances_ = np.arange(2), np.zeros(features.shape[1])
+        try:
+            model.fit(features, classes, compute_sample_weight("balanced", classes) if self.balanced else None)
+        except ValueError as error:
+            if "worse than random" not in str(error):  # which means that the features say nothing about the class
+                raise
+        else:
+            model.estimator_weights_[model.estimator_errors_ == 0] = PERFECT_TREE_WEIGHT
+            self.feature_importances_ = model.feature_importances_ * model.estimator_weights_.sum()
         return self
 
     def predict_proba(self, features: Matrix) -> NDArray[np.float64]:
-        """AdaBoost's weighted vote estimates the log odds."""
-        votes = (vote * (2.0 * tree.predict(features, check_input=False) - 1) for vote, tree in self.votes)
-        positive = expit(sum(votes, np.zeros(len(features))))
-        return np.column_stack([1 - positive, positive])
+        """The weighted vote estimates the log odds. scikit-learn averages it, which keeps probabilities near 0.5."""
+        model, log_odds = self.model_, np.zeros(len(features))
+        if model.estimators_:
+            log_odds = model.decision_function(features) * model.estimator_weights_.sum() / 2
+        return np.column_stack([expit(-log_odds), expit(log_odds)])
 
 
 @dataclass

@@ -24,7 +24,7 @@ def ensemble(options: Classify, continuous: NDArray[np.bool_]) -> Any:
         case "adaboost":
             return AdaBoost(options.estimators or ROUNDS, options.seed)
         case "smoteboost":
-            return AdaBoost(options.estimators or ROUNDS, options.seed, continuous=continuous)
+            return AdaBoost(options.estimators or ROUNDS, options.seed, smote_features=continuous)
 
 
 def baseline(options: Classify) -> Any:
