@@ -1,5 +1,5 @@
--- One row per known customer: how lately, how often and how much they buy.
-with bought as (
+-- One row per known customer: the recency, frequency and monetary value (RFM) of their purchases.
+with purchases as (
     select
         {{ customer }},
         {% if time %}
@@ -15,7 +15,7 @@ with bought as (
     group by {{ customer }}
 )
 
--- On a log scale, a few very large customers do not take the segments for themselves.
+-- A log scale keeps a few very large customers from dominating the segments.
 select *, ln(1 + frequency) as log_frequency{% if amount %}, ln(1 + greatest(spend, 0)) as log_spend{% endif +%}
-from bought
+from purchases
 order by {{ customer }}

@@ -131,7 +131,7 @@ def test_references_need_the_values_to_agree(init, write):
 
 def test_a_copy_of_a_file_counts_once_but_not_another_of_its_size(write):
     paths = [write(f"{number}.csv", text) for number, text in enumerate(["a\n1", "a\n2", "a\n1", "a\n10"])]
-    assert files.Group(paths).originals == [paths[0], paths[1], paths[3]]
+    assert files.SourceFiles(paths).distinct_paths == [paths[0], paths[1], paths[3]]
 
 
 def test_more_tables_and_identifiers_take_no_more_searches(cli, write, monkeypatch):
@@ -144,7 +144,7 @@ def test_more_tables_and_identifiers_take_no_more_searches(cli, write, monkeypat
     rows = (f"{random.randrange(5)},{random.randrange(5)},t{random.random()},1\n" for _ in range(60))
     write("in/sales.csv", "p_id,q_id,remark,amount\n" + "".join(rows))
     assert cli("init", "project", "--from", "in").status == 0
-    assert (rendered.count("scaffold/contained"), rendered.count("scaffold/dependences")) == (1, 0)
+    assert (rendered.count("scaffold/key_overlap"), rendered.count("scaffold/functional_dependencies")) == (1, 0)
 
 
 def test_untidy_lookups_repeat_no_fact(init, write):

@@ -13,16 +13,16 @@ from warehouse.scaffold import shop
 FIRST_DAY, NEW_YEAR, LAST_DAY = dt.date(2024, 1, 1), dt.date(2025, 1, 1), dt.date(2025, 12, 31)
 DAYS = (LAST_DAY - FIRST_DAY).days + 1
 CUSTOMERS, WALK_INS_A_DAY = 600, 5
-WEEKDAYS = (0.7, 0.65, 0.7, 0.75, 0.9, 1.0, 0.5)  # how busy each is, from Monday
+WEEKDAYS = (0.7, 0.65, 0.7, 0.75, 0.9, 1.0, 0.5)  # relative traffic, from Monday
 
-SHELF = [
+PRODUCTS = [
     (name, category, department, price)
-    for department, categories in shop.SHELVES.items()
+    for department, categories in shop.ASSORTMENT.items()
     for category, products in categories.items()
     for name, price in products.items()
 ]
-PRODUCT_IDS = {name: f"{number:05}" for number, (name, *_) in enumerate(SHELF, 101)}
-PRICES = {name: price for name, _, _, price in SHELF}
+PRODUCT_IDS = {name: f"{number:05}" for number, (name, *_) in enumerate(PRODUCTS, 101)}
+PRICES = {name: price for name, _, _, price in PRODUCTS}
 
 Rows = list[Sequence[object]]
 
@@ -43,7 +43,7 @@ def exports(seed: int = 1) -> dict[str, Rows]:
         "products.csv": _products(),
     }
     visits = [*_customer_visits(random, files), *_walk_ins(random)]
-    takings: dict[tuple[dt.date, str], float] = defaultdict(float)
+    revenue: dict[tuple[dt.date, str], float] = defaultdict(float)
     header = ("Basket ID", "Sold At", "Store ID", "Customer ID", "Product ID", "Quantity", "Sales Value")
     for number, visit in enumerate(sorted(visits, key=lambda visit: visit.at), 100_001):
         rows = files.setdefault(f"sales_{visit.at:%Y-%m}.csv", [header])
@@ -52,17 +52,19 @@ def exports(seed: int = 1) -> dict[str, Rows]:
             amount = round(quantity * PRICES[product] * (1.04 if visit.at.date() >= NEW_YEAR else 1), 2)
             who = visit.store_id, visit.customer_id
             rows.append((f"B{number}", visit.at, *who, PRODUCT_IDS[product], quantity, f"{amount:.2f}"))
-            takings[visit.at.date(), visit.store_id] += amount
+            revenue[visit.at.date(), visit.store_id] += amount
     return files | {
         "stock.csv": _stock(random),
-        "tills.csv": _tills(random, takings),
-        "budget.csv": _budget(random, takings),
+        "tills.csv": _tills(random, revenue),
+        "budget.csv": _budget(random, revenue),
     }
 
 
 def _products() -> Rows:
     rows: Rows = [("product_id", "name", "category", "department", "changed_on")]
-    rows += [(PRODUCT_IDS[name], name, category, department, "2023-06-01") for name, category, department, _ in SHELF]
+    rows += [
+        (PRODUCT_IDS[name], name, category, department, "2023-06-01") for name, category, department, _ in PRODUCTS
+    ]
     return [*rows, (PRODUCT_IDS["Oat milk"], "Oat milk", "Soft drinks", "Drinks", "2025-03-01")]
 
 
@@ -72,7 +74,7 @@ def _customer_visits(random: Random, files: dict[str, Rows]) -> Iterator[Visit]:
     for extract in extracts:
         extract.append(("customer_id", "name", "city", "age", "tier"))
     cities = [city for _, _, city, _ in shop.STORES]
-    pickers = [_Picker(random, segment.favourites) for segment in shop.SEGMENTS]
+    samplers = [_BasketSampler(random, segment.favourites) for segment in shop.SEGMENTS]
     for number in range(1, CUSTOMERS + 1):
         (kind,) = random.choices(range(len(shop.SEGMENTS)), [segment.share for segment in shop.SEGMENTS])
         segment, customer_id, home = shop.SEGMENTS[kind], f"C{number:04}", random.choice(shop.STORES)
@@ -86,23 +88,23 @@ def _customer_visits(random: Random, files: dict[str, Rows]) -> Iterator[Visit]:
         products: list[str] = []
         for day in _visit_days(random, segment.days_between_visits, last_day):
             wanted = [then for first, then in shop.FOLLOW_UPS.items() if first in products and random.random() < 0.6]
-            products = pickers[kind].basket(day, segment.basket_size, wanted)
+            products = samplers[kind].basket(day, segment.basket_size, wanted)
             store = home if random.random() < 0.85 else random.choice(shop.STORES)
             yield Visit(_time_on(random, day), customer_id, store[0], products)
 
 
 def _walk_ins(random: Random) -> Iterator[Visit]:
-    picker = _Picker(random, [])
+    sampler = _BasketSampler(random, [])
     for day in _visit_days(random, 1 / WALK_INS_A_DAY, DAYS):
-        yield Visit(_time_on(random, day), None, random.choice(shop.STORES)[0], picker.basket(day, 2.5, []))
+        yield Visit(_time_on(random, day), None, random.choice(shop.STORES)[0], sampler.basket(day, 2.5, []))
 
 
 def _visit_days(random: Random, gap: float, last_day: int) -> Iterator[dt.date]:
-    """Visits at random, fewer on quiet weekdays and away from December."""
+    """Random visit days, fewer on quiet weekdays and away from December."""
     elapsed = 0.0
     while (elapsed := elapsed + random.expovariate(1.6 / gap)) < last_day:
         day = FIRST_DAY + dt.timedelta(int(elapsed))
-        if random.random() < WEEKDAYS[day.weekday()] * (0.75 + 0.25 * _nearness(day.month, 12)):
+        if random.random() < WEEKDAYS[day.weekday()] * (0.75 + 0.25 * _seasonal_weight(day.month, 12)):
             yield day
 
 
@@ -110,17 +112,17 @@ def _time_on(random: Random, day: dt.date) -> dt.datetime:
     return dt.datetime.combine(day, dt.time(8)) + dt.timedelta(seconds=int(random.triangular(0, 46_800, 34_000)))
 
 
-def _nearness(month: int, peak: int) -> float:
+def _seasonal_weight(month: int, peak: int) -> float:
     """1 in the peak month, falling to 0 half a year away."""
     return ((1 + math.cos((month - peak) * math.pi / 6)) / 2) ** 3
 
 
-class _Picker:
+class _BasketSampler:
     """Fills baskets for one kind of shopper."""
 
     def __init__(self, random: Random, favourites: list[str]) -> None:
         def weight(product: str, month: int) -> float:
-            season = 0.1 + 4 * _nearness(month, shop.PEAKS[product]) if product in shop.PEAKS else 1
+            season = 0.1 + 4 * _seasonal_weight(month, shop.PEAKS[product]) if product in shop.PEAKS else 1
             return (shop.STAPLES | shop.RARITIES).get(product, 1) * season * (6 if product in favourites else 1)
 
         self.random, self.products = random, list(PRICES)
@@ -149,18 +151,18 @@ def _stock(random: Random) -> Rows:
     ]
 
 
-def _tills(random: Random, takings: dict[tuple[dt.date, str], float]) -> Rows:
+def _tills(random: Random, revenue: dict[tuple[dt.date, str], float]) -> Rows:
     """What was in each till at closing time, which is now and then a little short."""
     rows: Rows = [("day", "store_id", "rung_up", "counted")]
-    for (day, store), amount in sorted(takings.items()):
+    for (day, store), amount in sorted(revenue.items()):
         short = min(amount, random.uniform(1, 10)) if random.random() < (0.1 if store == "S03" else 0.01) else 0
         rows.append((day, store, f"{amount:.2f}", f"{amount - short:.2f}"))
     return rows
 
 
-def _budget(random: Random, takings: dict[tuple[dt.date, str], float]) -> Rows:
+def _budget(random: Random, revenue: dict[tuple[dt.date, str], float]) -> Rows:
     months: dict[tuple[dt.date, str], float] = defaultdict(float)
-    for (day, store), amount in takings.items():
+    for (day, store), amount in revenue.items():
         months[day.replace(day=1), store] += amount
     rows = [(*key, int(round(amount * random.uniform(0.88, 1.12), -1))) for key, amount in sorted(months.items())]
     return [("month", "store_id", "budget"), *rows]

@@ -27,8 +27,8 @@ SECTIONS: dict[str, list[type[Declaration]]] = {
 }
 
 
-class AsTyped(GenerateJsonSchema):
-    """Allows the short forms that users may type."""
+class ShorthandSchemaGenerator(GenerateJsonSchema):
+    """Extends the schemas to the shorthand forms that users may type."""
 
     def function_before_schema(self, schema: core_schema.BeforeValidatorFunctionSchema) -> JsonSchemaValue:
         full = super().function_before_schema(schema)
@@ -51,7 +51,9 @@ def json_schema(kind: str) -> dict[str, Any]:
         *methods.values(),
         *(each for group in sections.values() for each in group),
     ]
-    references, schema = models_json_schema([(each, "validation") for each in classes], schema_generator=AsTyped)
+    references, schema = models_json_schema(
+        [(each, "validation") for each in classes], schema_generator=ShorthandSchemaGenerator
+    )
 
     def definition(declaration: type[Declaration]) -> dict[str, Any]:
         return dict(schema["$defs"].pop(references[declaration, "validation"]["$ref"].rpartition("/")[2]))
@@ -68,4 +70,4 @@ def json_schema(kind: str) -> dict[str, Any]:
     if models:
         method = {"properties": {"method": {"enum": list(methods)}}, "required": ["method"]}
         file["properties"]["models"]["additionalProperties"] = {**method, "allOf": models}
-    return {"$schema": AsTyped.schema_dialect, **file, **schema}
+    return {"$schema": ShorthandSchemaGenerator.schema_dialect, **file, **schema}

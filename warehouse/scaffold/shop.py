@@ -1,9 +1,9 @@
-"""The invented shop behind the demo: what it sells, where, to whom, and the habits planted in its sales."""
+"""The demo's invented shop: its products, stores and customers, and the patterns planted in its sales."""
 
 from typing import NamedTuple
 
 # Department, category, and each product with its price.
-SHELVES = {
+ASSORTMENT = {
     "Bakery": {
         "Bread": {"Sourdough loaf": 4.20, "Baguette": 2.10, "Rye bread": 3.40, "Burger buns": 2.30, "Tortillas": 2.50},
         "Pastry": {"Croissant": 1.40, "Cinnamon bun": 1.90, "Gingerbread": 3.20, "Crème brûlée tart": 3.80},
@@ -50,7 +50,7 @@ PEAKS = {
     **dict.fromkeys(["Gingerbread", "Whole turkey", "Clementines", "Cocoa", "Champagne"], 12),
 }
 
-# Who buys the first is likely to buy each of the others, with that chance.
+# A basket with the key product has each of the listed ones with this probability.
 AFFINITIES = {
     "Spaghetti": (["Tomato sauce", "Parmesan"], 0.6),
     "Tortilla chips": (["Salsa", "Avocados"], 0.55),
@@ -62,7 +62,7 @@ AFFINITIES = {
     "Whole turkey": (["Cranberry sauce", "Potatoes"], 0.8),
 }
 
-# Who buys the first is likely to buy the second on the next visit.
+# A customer who buys the first is likely to buy the second on the next visit.
 FOLLOW_UPS = {"Charcoal": "Beef patties", "Nappies": "Baby food"}
 
 

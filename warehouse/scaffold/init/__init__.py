@@ -22,14 +22,14 @@ ETL_HEADING = (
     "Drafted by `warehouse init`, and yours to edit. Keys and references hold on all rows of the files it read. "
     'A comment that opens with "Check" marks what the data does not prove.'
 )
-FIRST_LOOKS = {
+FIRST_QUERIES = {
     "rules": f"select antecedent_text, consequent_text, count, confidence, lift from {MART}.rules limit 10",
     "segments": f"from {MART}.segments_centers",
 }
 
 
 def init_project(directory: Path, paths: Sequence[Path], progress: Progress, settings: Mapping[str, object]) -> str:
-    """Writes the project, and says what is in it. `settings` say how the files are written."""
+    """Writes the project, and returns a summary of it. `settings` are file format settings, such as the delimiter."""
     file_format, draft = FileFormat.parse(settings), Draft()
     with explained():
         _require_free(directory)
@@ -61,7 +61,7 @@ def _read_tables(
 ) -> list[Table]:
     """Declares and reads each source, and finds the keys and the references between them."""
     tables: dict[str, Table] = {}
-    groups = {group.name: group for group in files.grouped(sources.shapes_of(db, paths, file_format))}
+    groups = {group.name: group for group in files.group_into_sources(sources.sniff_files(db, paths, file_format))}
     for name, group in groups.items():
         with progress.working_on(f"Reading {name}"):
             entry, notes = sources.declare(db, group, directory, file_format)
@@ -72,8 +72,8 @@ def _read_tables(
         draft.notes += notes + more
         if table.count:
             tables[name] = table
-            doubt = f"{CHECK}these files have the same columns, so they are added up, though their names differ."
-            draft.sources.set(name, entry, doubt if group.names_differ else "")
+            warning = f"{CHECK}these files have the same columns, so they are added up, though their names differ."
+            draft.sources.set(name, entry, warning if group.names_differ else "")
         else:
             draft.notes.append(f"Left out {group.paths[0]}: it has no rows to go by.")
     if not tables:
@@ -108,13 +108,13 @@ def _write(directory: Path, draft: Draft) -> None:
 def _summary(directory: Path, draft: Draft, facts: list[Fact]) -> str:
     lines = [f"Drafted {directory / 'etl' / 'star.yml'} from {counted(len(draft.sources.settings), 'source')}."]
     for fact in facts:
-        by = [*(["date"] if fact.time else []), *(name for name, role in fact.roles.items() if role.members)]
+        by = [*(["date"] if fact.time else []), *(name for name, role in fact.roles.items() if role.dimension)]
         measures = ", ".join(fact.measures.settings) or "rows"
         lines.append(f"  core.{fact.name}: {measures}{' by ' if by else ''}{', '.join(by)}")
     lines += [f"  {MART}.{name}" for name in draft.models.settings]
     if checks := list(draft.etl.checks()):
         lines += ["", "Check what the data does not prove:", *(f"  {check}" for check in checks)]
-    looks = [FIRST_LOOKS[name] for name in draft.models.settings] or [f'from core."{facts[0].name}"']
+    queries = [FIRST_QUERIES[name] for name in draft.models.settings] or [f'from core."{facts[0].name}"']
     steps = [f"cd {shlex.quote(str(directory))}", "warehouse run"]
-    steps += [*(f"warehouse sql {shlex.quote(query)}" for query in looks), "warehouse report"]
+    steps += [*(f"warehouse sql {shlex.quote(query)}" for query in queries), "warehouse report"]
     return "\n".join([*lines, "", "Next:", *(f"  {step}" for step in steps)])

@@ -26,7 +26,7 @@ class Entry:
             self.comments[name] = comment
 
     def checks(self, path: str = "") -> Iterator[str]:
-        """The comments that ask for a second look, each with its place."""
+        """The "Check:" comments, each with the path of its setting."""
         for name, value in self.settings.items():
             if (comment := self.comments.get(name, "")).startswith(CHECK):
                 yield f"{path}{name}: {comment.removeprefix(CHECK)}"

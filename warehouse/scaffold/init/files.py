@@ -1,4 +1,4 @@
-"""Sorts the user's files into sources, and finds patterns that will take in later exports too."""
+"""Groups the user's files into sources, and finds glob patterns that will match later exports too."""
 
 import glob
 import hashlib
@@ -16,16 +16,16 @@ from warehouse.intake.sniffer import FileStructure
 from warehouse.pipeline.files import matching
 from warehouse.scaffold.init import words
 
-MOST_PATTERNS = 10  # for the files of one source in one folder, where a single one would do
+MAX_PATTERNS = 10  # a folder that would need more patterns than this gets `*`
 SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|parquet|jsonl|ndjson)(?:\.gz)?$")
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
 _MONTH += "|nov(?:ember)?|dec(?:ember)?"
-_EDITION = rf"(?:(?<![a-z])\d+|\d{{2,}}|\d$|(?<![a-z])(?:{_MONTH}|[qwv]\d+)(?![a-z]))"
-_EDITIONS = re.compile(rf"(?i){_EDITION}(?:[-_. t]*{_EDITION})*")  # what tells one export from the next
+_SERIAL = rf"(?:(?<![a-z])\d+|\d{{2,}}|\d$|(?<![a-z])(?:{_MONTH}|[qwv]\d+)(?![a-z]))"
+_SERIALS = re.compile(rf"(?i){_SERIAL}(?:[-_. t]*{_SERIAL})*")  # the dates and serial numbers in a file's name
 
 
 @dataclass
-class Group:
+class SourceFiles:
     """The files of one source."""
 
     paths: list[Path]
@@ -33,19 +33,19 @@ class Group:
     has_header: bool = True
 
     @cached_property
-    def originals(self) -> list[Path]:
-        """A run knows files by their content, so it would load a copy only once."""
+    def distinct_paths(self) -> list[Path]:
+        """The files without identical copies, which a run would load only once."""
         sizes = {path: path.stat().st_size for path in self.paths}
-        peers = Counter(sizes.values())
+        size_counts = Counter(sizes.values())
         by_content: dict[object, Path] = {}
         for path, size in sizes.items():
-            by_content.setdefault(_digest(path) if peers[size] > 1 else size, path)
+            by_content.setdefault(_digest(path) if size_counts[size] > 1 else size, path)
         return list(by_content.values())
 
     @property
     def names_differ(self) -> bool:
-        """Whether only their columns say that the files belong together."""
-        return len({family for family in map(_family, self.paths) if family}) > 1
+        """Whether the files have unrelated names, so that only their columns put them in one source."""
+        return len({base_name for base_name in map(_base_name, self.paths) if base_name}) > 1
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:
@@ -68,29 +68,29 @@ def _is_export(path: Path, folder: Path) -> bool:
     return bool(SUFFIX.search(path.name)) and path.is_file() and not is_hidden
 
 
-def grouped(shapes: Mapping[Path, FileStructure]) -> list[Group]:
-    """Files with the same columns are one source. So are the editions of an export that gained a column."""
-    columns = {path: frozenset(map(simplified, shape.names)) for path, shape in shapes.items()}
-    stems = {words.stem(words.snake(name)) for shape in shapes.values() for name in shape.names if name}
-    families = {path: _family(path) for path in shapes}
+def group_into_sources(structures: Mapping[Path, FileStructure]) -> list[SourceFiles]:
+    """Files with the same columns are one source. So are files of one base name whose columns mostly agree."""
+    columns = {path: frozenset(map(simplified, structure.names)) for path, structure in structures.items()}
+    stems = {words.stem(words.snake(name)) for structure in structures.values() for name in structure.names if name}
+    base_names = {path: _base_name(path) for path in structures}
 
-    def belong(one: Path, other: Path) -> bool:
-        if shapes[one].has_header != shapes[other].has_header:
+    def same_source(one: Path, other: Path) -> bool:
+        if structures[one].has_header != structures[other].has_header:
             return False
         ours, theirs = columns[one], columns[other]
-        if families[one] == families[other] and families[one]:
-            return ours == theirs or (shapes[one].has_header and len(ours & theirs) > len(ours ^ theirs))
-        # colours.csv and sizes.csv may both be `id,name`, but something has a colour_id.
-        nouns = [words.singular(families[each]) for each in (one, other)]
+        if base_names[one] == base_names[other] and base_names[one]:
+            return ours == theirs or (structures[one].has_header and len(ours & theirs) > len(ours ^ theirs))
+        # colours.csv and sizes.csv may both be `id,name`, but are separate if some file has a colour_id.
+        nouns = [words.singular(base_names[each]) for each in (one, other)]
         return ours == theirs and not (all(nouns) and any(noun in stems or noun in words.ENTITY for noun in nouns))
 
-    groups: list[Group] = []
-    for path, shape in shapes.items():
-        if group := next((each for each in groups if belong(each.paths[0], path)), None):
+    groups: list[SourceFiles] = []
+    for path, structure in structures.items():
+        if group := next((each for each in groups if same_source(each.paths[0], path)), None):
             group.paths.append(path)
         else:
-            groups.append(Group([path], has_header=shape.has_header))
-    for group, name in zip(groups, _distinctive([_name(each.paths) for each in groups]), strict=True):
+            groups.append(SourceFiles([path], has_header=structure.has_header))
+    for group, name in zip(groups, _strip_common_prefix([_name(each.paths) for each in groups]), strict=True):
         group.name = free_name(name, [each.name for each in groups])
     return groups
 
@@ -105,40 +105,40 @@ def _split(path: Path) -> tuple[str, str]:
     return path.name.removesuffix(suffix), suffix
 
 
-def _family(path: Path) -> str:
+def _base_name(path: Path) -> str:
     """A file's name without its date or number."""
-    return words.snake(_EDITIONS.sub(" ", _split(path)[0]))
+    return words.snake(_SERIALS.sub(" ", _split(path)[0]))
 
 
 def _name(paths: list[Path]) -> str:
     """The words that the files' names share, or else their folder's."""
-    families = [family.split("_") for family in map(_family, paths) if family]
-    shared = [word for word in families[0] if all(word in each for each in families)] if families else []
-    folders = (_family(each) for each in paths[0].resolve().parents)
+    base_names = [base_name.split("_") for base_name in map(_base_name, paths) if base_name]
+    shared = [word for word in base_names[0] if all(word in each for each in base_names)] if base_names else []
+    folders = (_base_name(each) for each in paths[0].resolve().parents)
     name = "_".join(shared) or next(filter(None, folders), "records")
     return re.sub(r"^(?:(?:dim|fact|fct|tbl|raw|sample|export)_)+|_(?:export|extract|data|dataset)$", "", name)
 
 
-def _distinctive(names: list[str]) -> list[str]:
-    """Without a first word that all have and that tells nothing: acme_orders, acme_customers."""
+def _strip_common_prefix(names: list[str]) -> list[str]:
+    """Removes a meaningless first word that all names share, as in acme_orders and acme_customers."""
     first = names[0].partition("_")[0]
     is_noise = len(names) > 2 and first not in words.EVENT and first not in words.ENTITY
     if is_noise and all(name.startswith(f"{first}_") for name in names):
-        return _distinctive([name.removeprefix(f"{first}_") for name in names])
+        return _strip_common_prefix([name.removeprefix(f"{first}_") for name in names])
     return names
 
 
 def patterns(paths: list[Path], project: Path) -> list[str]:
-    """For each file the widest pattern that matches no file there now but these."""
+    """For each file, the widest pattern that matches no existing file other than these."""
     own = {path.parent.resolve() / path.name: None for path in paths}
     stems: dict[Path, list[str]] = {}
     for path in own:
         stems.setdefault(path.parent, []).append(_split(path)[0])
-    together = {folder: _names_for_all(each) for folder, each in stems.items()}
+    shared_patterns = {folder: _shared_patterns(each) for folder, each in stems.items()}
 
     @cache
-    def taken_in(*choice: str) -> set[Path]:
-        """What these patterns match, or nothing if they match too much."""
+    def matched_files(*choice: str) -> set[Path]:
+        """The files that these patterns match, or none if they match a file of another source."""
         matched = {Path(file) for pattern in choice for file in matching(Path(), pattern)}
         return matched if matched <= own.keys() else set()
 
@@ -146,39 +146,39 @@ def patterns(paths: list[Path], project: Path) -> list[str]:
     covered: set[Path] = set()
     for path in own:
         if path not in covered:
-            for choice in _choices(path, together[path.parent], project.resolve()):
-                if path in taken_in(*choice):
+            for choice in _candidate_patterns(path, shared_patterns[path.parent], project.resolve()):
+                if path in matched_files(*choice):
                     break
             chosen |= dict.fromkeys(choice)
-            covered |= taken_in(*choice)
-    return [_seen_from(project.resolve(), pattern) for pattern in chosen]
+            covered |= matched_files(*choice)
+    return [_relative_pattern(project.resolve(), pattern) for pattern in chosen]
 
 
-def _names_for_all(stems: list[str]) -> list[str]:
-    """Patterns for all of a source's files in one folder: how their names begin, or any name if they are a jumble."""
-    common = os.path.commonprefix(stems) if stems[1:] else ""  # noqa: RUF071, as these are names and no paths
-    if shared := _starting(re.sub(r"[^-_ ]*$", "", _EDITIONS.split(common)[0])):
+def _shared_patterns(stems: list[str]) -> list[str]:
+    """Patterns for all of a source's files in one folder: their common prefix, or `*` if their names are too varied."""
+    common = os.path.commonprefix(stems) if stems[1:] else ""  # noqa: RUF071 (these are names, not paths)
+    if shared := _prefix_pattern(re.sub(r"[^-_ ]*$", "", _SERIALS.split(common)[0])):
         return shared
-    return ["*"] if len({_EDITIONS.split(stem)[0] for stem in stems}) > MOST_PATTERNS else []
+    return ["*"] if len({_SERIALS.split(stem)[0] for stem in stems}) > MAX_PATTERNS else []
 
 
-def _starting(prefix: str) -> list[str]:
+def _prefix_pattern(prefix: str) -> list[str]:
     return [f"{glob.escape(trimmed)}*"] if (trimmed := prefix.rstrip("-_ (")) else []
 
 
-def _choices(path: Path, together: list[str], project: Path) -> Iterator[list[str]]:
-    """From the widest to the file's own name."""
+def _candidate_patterns(path: Path, shared_patterns: list[str], project: Path) -> Iterator[list[str]]:
+    """Candidate patterns for a file, from the widest to its exact name."""
     stem, suffix = _split(path)
     suffix = re.sub(r"(?i)(?<=.)\.gz$", "*", suffix)  # the next may not be compressed
-    start, *rest = _EDITIONS.split(stem)
-    names = [[name] for name in (*together, *_starting(start))]
+    start, *rest = _SERIALS.split(stem)
+    names = [[name] for name in (*shared_patterns, *_prefix_pattern(start))]
     if rest:
         names.append([("[0-9]*" if stem[len(start)].isdigit() else "*").join(map(glob.escape, [start, *rest]))])
     else:
         names.append([glob.escape(stem) + tail for tail in ("", "[0-9]*", "[-_. ][0-9(]*")])
 
     above, dated = path.parent, 0  # exports/2024/01/orders.csv
-    while not words.snake(_EDITIONS.sub("", above.name)) and not project.is_relative_to(above):
+    while not words.snake(_SERIALS.sub("", above.name)) and not project.is_relative_to(above):
         above, dated = above.parent, dated + 1
     own_folder = Path(glob.escape(str(path.parent)))
     for folder in (Path(glob.escape(str(above)), *"*" * dated), own_folder):
@@ -186,7 +186,7 @@ def _choices(path: Path, together: list[str], project: Path) -> Iterator[list[st
     yield [(own_folder / glob.escape(path.name)).as_posix()]
 
 
-def _seen_from(project: Path, pattern: str) -> str:
+def _relative_pattern(project: Path, pattern: str) -> str:
     """Relative if the files are in the project or near it, so that the two can move together."""
     for steps, folder in enumerate([project, *project.parents[:-1]][:3]):
         if pattern.startswith(prefix := f"{glob.escape(folder.as_posix())}/"):

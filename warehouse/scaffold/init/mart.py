@@ -10,23 +10,23 @@ from warehouse.engine.session import Session
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Draft, Entry
-from warehouse.scaffold.init.queries import plain
+from warehouse.scaffold.init.identifiers import quote_if_needed
 from warehouse.scaffold.init.star import Fact
 from warehouse.star.wide import prefixed
 
 MART = "starter"
-SAMPLED_LINES = 200_000  # about as many as the thresholds are chosen on
+SAMPLED_LINES = 200_000  # the approximate size of the sample on which thresholds are chosen
 COMMON_ITEMS = 200
-WANTED_PAIRS = 200  # about how many pairs should be frequent
-WANTED_RULES = 50
-FEWEST_CUSTOMERS = 20
+TARGET_PAIRS = 200  # about how many pairs should be frequent
+TARGET_RULES = 50
+MIN_CUSTOMERS = 20
 SEGMENTS = 4
-UNDONE = "(?i)return(ed)?|refund(ed)?|cancell?ed|void(ed)?"
-NOBODY = "(?i)0+|-1|unknown|none|n/?a|guest|anonymous|walk.?in|cash"
+RETURN_STATUS = "(?i)return(ed)?|refund(ed)?|cancell?ed|void(ed)?"
+ANONYMOUS_CUSTOMER = "(?i)0+|-1|unknown|none|n/?a|guest|anonymous|walk.?in|cash"
 
 
 class Item(NamedTuple):
-    """Something that baskets can be said to hold."""
+    """A candidate for the `item` option of the rules model."""
 
     column: str  # in the wide view
     label: str | None
@@ -34,32 +34,36 @@ class Item(NamedTuple):
 
 
 def draft_mart(db: Session, facts: list[Fact], draft: Draft) -> None:
-    """Each model is of the first fact that suits it, sales before others."""
-    facts = sorted(facts, key=lambda fact: (not fact.basket, not fact.takings.amount))
+    """Builds each model on the first fact that suits it, preferring facts with baskets and amounts."""
+    facts = sorted(facts, key=lambda fact: (not fact.basket, not fact.sales_columns.amount))
     for name, model in {"rules": _rules, "segments": _segments}.items():
         if entry := next(filter(None, (model(db, fact, draft) for fact in facts)), None):
             draft.models.set(name, entry)
 
 
-def _sold(db: Session, fact: Fact) -> list[Sql]:
+def _sales_conditions(db: Session, fact: Fact) -> list[Sql]:
     """Conditions that leave out returns and cancellations, now and in later files."""
-    signed = fact.takings.quantity or fact.takings.amount
-    conditions = [compose("{} > 0", plain(db, signed))] if signed else []
+    signed = fact.sales_columns.quantity or fact.sales_columns.amount
+    conditions = [compose("{} > 0", quote_if_needed(db, signed))] if signed else []
     for name, (table, column) in fact.origins.items():
-        if column in words.STATUS and column in table.profiles and (undone := _matches(db, fact, name, UNDONE)):
-            conditions.append(compose("coalesce({}, '') not in ({})", plain(db, name), undone))
+        if (
+            column in words.STATUS
+            and column in table.profiles
+            and (return_statuses := _matches(db, fact, name, RETURN_STATUS))
+        ):
+            conditions.append(compose("coalesce({}, '') not in ({})", quote_if_needed(db, name), return_statuses))
     return conditions
 
 
 def _customer(fact: Fact) -> str | None:
-    return next((role.column for name, role in fact.roles.items() if name in words.CUSTOMER and role.members), None)
+    return next((role.column for name, role in fact.roles.items() if name in words.CUSTOMER and role.dimension), None)
 
 
-def _known(db: Session, fact: Fact, customer: str) -> list[Sql]:
-    """Conditions that leave out missing customers, and those that stand for anybody."""
-    conditions = [compose("{} is not null", plain(db, customer))]
-    if nobody := _matches(db, fact, customer, NOBODY):
-        conditions.append(compose("{} not in ({})", plain(db, customer), nobody))
+def _known_customer_conditions(db: Session, fact: Fact, customer: str) -> list[Sql]:
+    """Conditions that leave out NULL customers, and placeholders such as "guest"."""
+    conditions = [compose("{} is not null", quote_if_needed(db, customer))]
+    if placeholders := _matches(db, fact, customer, ANONYMOUS_CUSTOMER):
+        conditions.append(compose("{} not in ({})", quote_if_needed(db, customer), placeholders))
     return conditions
 
 
@@ -70,20 +74,26 @@ def _matches(db: Session, fact: Fact, name: str, pattern: str) -> list[object]:
 
 
 def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
-    """Mines the finest items of which pairs recur, at thresholds that give a readable number of rules."""
-    customer, conditions = _customer(fact), _sold(db, fact)
+    """Chooses the finest item level at which pairs recur, and thresholds that give a readable number of rules."""
+    customer, conditions = _customer(fact), _sales_conditions(db, fact)
     basket: Name | Sql
     if fact.basket:
         basket = Name(fact.basket)
     elif customer and customer in fact.table.profiles and fact.table.time:
         basket = compose("hash({}, cast({} as date))", Name(customer), Name(fact.table.time))
-        conditions += _known(db, fact, customer)
+        conditions += _known_customer_conditions(db, fact, customer)
     else:
         return None
     best: tuple[Item, list[tuple[int, int, int]]] | None = None
     for item in _items(fact, basket):
-        every = math.ceil(fact.table.count / SAMPLED_LINES)
-        query = render("scaffold/pairs", lines=item.lines, every=every, items=COMMON_ITEMS, pairs=WANTED_PAIRS)
+        sample_every = math.ceil(fact.table.count / SAMPLED_LINES)
+        query = render(
+            "scaffold/frequent_pairs",
+            lines=item.lines,
+            sample_every=sample_every,
+            items=COMMON_ITEMS,
+            pairs=TARGET_PAIRS,
+        )
         if pairs := db.rows(query):
             best = item, pairs
             if sum(count >= 5 for count, *_ in pairs) >= 10:
@@ -91,10 +101,10 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     if not best:
         return None
     item, pairs = best
-    least = max(pairs[-1][0], min(3, pairs[0][0]), pairs[0][0] // 20)
-    support = Context(prec=2, rounding=ROUND_DOWN).divide(least, pairs[0][2])
-    confidences = sorted((count / rarer for count, rarer, _ in pairs if count >= least), reverse=True)
-    confidence = min(0.5, math.floor(confidences[: WANTED_RULES + 1][-1] * 20) / 20)
+    min_count = max(pairs[-1][0], min(3, pairs[0][0]), pairs[0][0] // 20)
+    support = Context(prec=2, rounding=ROUND_DOWN).divide(min_count, pairs[0][2])
+    confidences = sorted((count / rarer for count, rarer, _ in pairs if count >= min_count), reverse=True)
+    confidence = min(0.5, math.floor(confidences[: TARGET_RULES + 1][-1] * 20) / 20)
     entry = Entry({"method": "rules", "from": _view(db, fact).text})
     where = " and ".join(map(str, conditions)) or None
     if fact.basket:
@@ -110,10 +120,10 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
 
 
 def _items(fact: Fact, basket: Name | Sql) -> Iterator[Item]:
-    """From the finest up. Products known only by a number make poor reading, so their groups go instead."""
+    """Candidate items, finest first. Products that have only a numeric id are skipped in favour of their groups."""
     table = fact.table
     own = {name for name, (origin, _) in fact.origins.items() if origin is table}
-    roles = {name: role for name, role in fact.roles.items() if role.members and role.column in own}
+    roles = {name: role for name, role in fact.roles.items() if role.dimension and role.column in own}
     others = [name for name, role in roles.items() if name not in words.ENTITY and role.column in table.references]
     choices = [name for name in roles if name in words.ITEM] or [
         name for name in others if roles[name].column != fact.basket
@@ -126,36 +136,38 @@ def _items(fact: Fact, basket: Name | Sql) -> Iterator[Item]:
                 yield Item(name, None, compose(lines, basket, Name(name), table.rows))
         return
     role = roles[choices[0]]
-    members = role.members
-    assert members
+    dimension = role.dimension
+    assert dimension
 
     def in_view(attribute: str) -> str:
         name = prefixed(choices[0], attribute)
         return f"dim_{name}" if name in fact.origins else name
 
-    if members.label or not members.levels or table.profiles[role.column].column.type == "text":
-        label = members.label and in_view(members.label)
+    if dimension.label or not dimension.levels or table.profiles[role.column].column.type == "text":
+        label = dimension.label and in_view(dimension.label)
         yield Item(role.column, label, compose(lines, basket, Name(role.column), table.rows))
-    for level in reversed(members.levels):
+    for level in reversed(dimension.levels):
         query = render("scaffold/grouped_lines", rows=table.rows, basket=basket, role=role, level=level)
         yield Item(in_view(level), None, query)
 
 
 def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
-    """Clusters customers by how lately, how often and how much they buy."""
+    """Clusters customers by recency, frequency and monetary value (RFM)."""
     customer = _customer(fact)
-    if not customer or not (fact.time or fact.takings.amount):
+    if not customer or not (fact.time or fact.sales_columns.amount):
         return None
     table, column = fact.origins[customer]
-    customers, habits = db.rows(render("scaffold/habits", rows=table.rows, customer=column, time=table.time))[0]
-    if customers < FEWEST_CUSTOMERS or habits < 2 * SEGMENTS:
+    customers, distinct_activities = db.rows(
+        render("scaffold/customer_activity", rows=table.rows, customer=column, time=table.time)
+    )[0]
+    if customers < MIN_CUSTOMERS or distinct_activities < 2 * SEGMENTS:
         return None
-    columns = {"basket": fact.basket, "amount": fact.takings.amount, "customer": customer, "time": fact.time}
+    columns = {"basket": fact.basket, "amount": fact.sales_columns.amount, "customer": customer, "time": fact.time}
     query = render(
         "scaffold/customers",
         fact=_view(db, fact),
-        conditions=[*_known(db, fact, customer), *_sold(db, fact)],
-        **{part: name and plain(db, name) for part, name in columns.items()},
+        conditions=[*_known_customer_conditions(db, fact, customer), *_sales_conditions(db, fact)],
+        **{part: name and quote_if_needed(db, name) for part, name in columns.items()},
     )
     draft.queries[f"marts/{MART}/customers.sql"] = query.text
     features = [*(["recency"] if fact.time else []), "log_frequency", *(["log_spend"] if columns["amount"] else [])]
@@ -166,4 +178,4 @@ def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
 
 
 def _view(db: Session, fact: Fact) -> Sql:
-    return compose("core.{}", plain(db, fact.name))
+    return compose("core.{}", quote_if_needed(db, fact.name))

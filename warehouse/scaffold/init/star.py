@@ -9,12 +9,12 @@ from warehouse.errors import counted
 from warehouse.project.sources import FILE_DATE
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
-from warehouse.scaffold.init.dependencies import dependences, embedded_dimensions
+from warehouse.scaffold.init.dependencies import embedded_dimensions, functional_dependencies
 from warehouse.scaffold.init.dimensions import Dimensions, Role, role_entry
 from warehouse.scaffold.init.draft import CHECK, Draft, Entry
-from warehouse.scaffold.init.keys import is_own
-from warehouse.scaffold.init.measures import Takings, aggregate_of, repeated_numbers, takings
-from warehouse.scaffold.init.queries import plain
+from warehouse.scaffold.init.identifiers import quote_if_needed
+from warehouse.scaffold.init.keys import is_own_id
+from warehouse.scaffold.init.measures import SalesColumns, aggregate_of, repeated_numbers, sales_columns
 from warehouse.scaffold.init.tables import Profile, Table
 
 
@@ -31,7 +31,7 @@ class Fact:
     grain: list[str] = field(default_factory=list)
     omit: list[str] = field(default_factory=list)
     measures: Entry = field(default_factory=Entry)
-    takings: Takings = field(default=Takings(None, None))
+    sales_columns: SalesColumns = field(default=SalesColumns(None, None))
     origins: dict[str, tuple[Table, str]] = field(default_factory=dict)  # where each of its columns comes from
     repeated: dict[str, bool] = field(default_factory=dict)  # as `repeated_numbers` gives them
     comment: str = ""
@@ -71,10 +71,10 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
 
 
 def _header_of(table: Table) -> Table | None:
-    """The table that dates this one's rows, as orders do their lines."""
+    """The header table of a table of lines, as orders is of order_lines."""
     parents = [each.parent for each in table.references.values() if each.named and not each.parent.key_repeats]
     for parent in sorted(parents, key=lambda parent: (not parent.is_event, -parent.count)):
-        is_dated = parent.time and parent.time not in words.SIDE_DATE and not parent.is_entity
+        is_dated = parent.time and parent.time not in words.SECONDARY_DATE and not parent.is_entity
         if parent.is_event or (is_dated and not table.time and table.count > parent.count):
             return parent
     return None
@@ -83,7 +83,7 @@ def _header_of(table: Table) -> Table | None:
 def _looks_like_lookup(table: Table) -> bool:
     if not table.key or table.key in table.references:
         return False
-    is_dated = table.time is not None and table.time not in words.SIDE_DATE
+    is_dated = table.time is not None and table.time not in words.SECONDARY_DATE
     return not (is_dated and table.numbers) if table.is_entity else not (is_dated or table.numbers)
 
 
@@ -91,11 +91,11 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
     fact = Fact(table.name, table, table.name, table.time, dimensions.roles_of(table, lookups))
     fact.basket = _basket(db, table, header)
     for found in embedded_dimensions(db, table, fact.basket):
-        members, moved = dimensions.of_embedded(table, found)
-        fact.roles[free_name(members.name, fact.roles)] = Role(found.key, members)
+        dimension, moved = dimensions.of_embedded(table, found)
+        fact.roles[free_name(dimension.name, fact.roles)] = Role(found.key, dimension)
         fact.omit += moved
     for each in table.profiles.values():
-        if each.fits_calendar and each.name not in (fact.time, *fact.omit):
+        if each.is_calendar_date and each.name not in (fact.time, *fact.omit):
             name = "_".join(word for word in each.name.split("_") if word not in ("date", "at", "on", "timestamp"))
             fact.roles[free_name(name or DATE, {DATE, *fact.roles})] = Role(each.name, None)
     fact.grain = _grain(db, fact)
@@ -106,10 +106,10 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
         fact.repeated = repeated_numbers(db, table, fact.basket)
         fact.omit += [name for name, is_certain in fact.repeated.items() if is_certain]
     numbers = [each for each in table.numbers if each.name not in fact.omit]
-    fact.takings = takings(db, table, numbers)
+    fact.sales_columns = sales_columns(db, table, numbers)
     fact.measures = _measures(numbers, dated=bool(fact.time or header))
-    if fact.takings.amount:
-        fact.measures.set(fact.takings.amount, "sum")
+    if fact.sales_columns.amount:
+        fact.measures.set(fact.sales_columns.amount, "sum")
     fact.origins = {name: (table, name) for name in table.entry.settings["columns"].settings if name not in fact.omit}
     return fact
 
@@ -123,9 +123,9 @@ def _basket(db: Session, table: Table, header: Table | None) -> str | None:
     if header:
         return next(name for name, each in table.references.items() if each.parent is header)
     for name, each in table.profiles.items():
-        noun = words.last(words.stem(name))
+        noun = words.last_word(words.stem(name))
         is_named = noun in words.EVENT and (each.is_identifier or name == words.singular(noun))
-        is_candidate = is_named and each.can_identify and name != table.key and each.distinct > 1
+        is_candidate = is_named and each.can_be_key and name != table.key and each.distinct > 1
         if is_candidate and (each.distinct * table.files < table.count / 2 or table.repeats(db, [name], per_file=True)):
             return name
     return None
@@ -138,19 +138,19 @@ def _grain(db: Session, fact: Fact) -> list[str]:
     """
     table, candidates = fact.table, []
     is_linked = any(role.column == table.key for role in fact.roles.values())
-    if table.key and not is_linked and (is_own(table, table.key) or words.stem(table.key) in words.EVENT):
+    if table.key and not is_linked and (is_own_id(table, table.key) or words.stem(table.key) in words.EVENT):
         candidates.append([table.key])
     if fact.basket:
-        lines = [each.name for each in table.profiles.values() if each.is_line_number and each.can_identify]
-        items = [role.column for name, role in fact.roles.items() if name in words.ITEM and role.members]
+        lines = [each.name for each in table.profiles.values() if each.is_line_number and each.can_be_key]
+        items = [role.column for name, role in fact.roles.items() if name in words.ITEM and role.dimension]
         candidates += [[fact.basket, name] for name in (lines or items)[:1]]
     if not fact.time and not table.numbers and not fact.basket and table.references:  # it only links other tables
         candidates.append(list(table.references))
-    return next((each for each in candidates if all(map(table.is_full, each)) and not table.repeats(db, each)), [])
+    return next((each for each in candidates if all(map(table.has_no_nulls, each)) and not table.repeats(db, each)), [])
 
 
 def _joined(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
-    """The lines with their header's dates and references. Its measures stay in its own fact."""
+    """The fact of lines, joined to its header's dates and references. The header's measures stay in its own fact."""
     assert header.table.key and lines.basket
     comment = "Keeps the join to its lines from repeating any."
     if changed := header.table.repeats(db, [header.table.key]):
@@ -170,18 +170,18 @@ def _joined(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
         free = free_name(f"{header.table.noun}_{name}" if name in roles else name, roles)
         roles[free] = replace(role, column=names[role.column], comment="")
     time = lines.time
-    if header.time and (not time or time in words.SIDE_DATE):
+    if header.time and (not time or time in words.SECONDARY_DATE):
         time = names[header.time]
     added = {old: new for old, new in names.items() if old != header.table.key}
     transform = free_name(f"{lines.name}_with_{header.name}", draft.sources.settings)
     query = render(
-        "scaffold/joined",
-        lines=plain(db, lines.name),
-        header=plain(db, header.name),
-        columns=[(plain(db, old), plain(db, new)) for old, new in added.items()],
-        reference=plain(db, lines.basket),
-        key=plain(db, header.table.key),
-        own=[plain(db, name) for name in lines.origins],
+        "scaffold/lines_with_header",
+        lines=quote_if_needed(db, lines.name),
+        header=quote_if_needed(db, header.name),
+        columns=[(quote_if_needed(db, old), quote_if_needed(db, new)) for old, new in added.items()],
+        reference=quote_if_needed(db, lines.basket),
+        key=quote_if_needed(db, header.table.key),
+        own=[quote_if_needed(db, name) for name in lines.origins],
     )
     draft.queries[f"etl/{transform}.sql"] = query.text
     origins = lines.origins | {new: (header.table, old) for old, new in added.items()}
@@ -193,12 +193,12 @@ def _basket_fact(db: Session, lines: Fact, taken: list[str]) -> Fact:
     assert lines.basket
     table, basket, noun = lines.table, lines.basket, words.stem(lines.basket)
     others = [name for name in table.profiles if name not in (basket, *lines.omit, *lines.measures.settings)]
-    fixed = [name for name, each in dependences(db, table, basket, others).items() if each.lossless]
+    fixed = [name for name, each in functional_dependencies(db, table, basket, others).items() if each.lossless]
     kept = [basket, *lines.repeated, *fixed]
     name = free_name(f"{noun}s" if f"{noun}s" not in taken else f"{noun}_totals", taken)
     for column in lines.repeated.keys() - lines.omit:
-        doubt = f"{CHECK}all lines with one {basket} have the same. If it is for them together, add it up in {name}."
-        lines.measures.set(column, "sum", doubt)
+        warning = f"{CHECK}all lines with one {basket} have the same. If it is for them together, add it up in {name}."
+        lines.measures.set(column, "sum", warning)
     return Fact(
         name,
         table,

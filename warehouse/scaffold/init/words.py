@@ -1,14 +1,14 @@
-"""What a name suggests. Names only propose: the data has to agree before anything is built on one."""
+"""Heuristics on column and table names. They only suggest a role; the data must confirm it."""
 
 import re
 import unicodedata
 from functools import cache
 
 
-class Words:
+class NamePattern:
     """Matches a snake-case name that has one of these among its words, in the singular or the plural.
 
-    >>> "unit_prices" in Words("price|cost"), "priceless" in Words("price|cost")
+    >>> "unit_prices" in NamePattern("price|cost"), "priceless" in NamePattern("price|cost")
     (True, False)
     """
 
@@ -25,38 +25,38 @@ _CUSTOMERS = "customer|cust|client|household|member|user|buyer|shopper|patient|g
 _ITEMS = "product|prod|item|sku|stock|article|upc|ean|isbn|dish|book|track|film|movie|service|artikel|produkt|produit"
 _OTHERS = "store|shop|branch|supplier|vendor|seller|employee|staff|cashier|rep|warehouse|category|brand|filiale"
 
-EVENT = Words(_EVENTS)
-CUSTOMER = Words(_CUSTOMERS)
-ITEM = Words(_ITEMS)
-ENTITY = Words(_CUSTOMERS, _ITEMS, _OTHERS)
-PART = Words("line|item|detail|header|position")
-LINE_NUMBER = Words("line|pos|position|seq|sequence")
-ROW_NUMBER = Words("row|rownum|index|unnamed|record|column_?[01]", "^(?:no|nr|line|sr_no|s_no)$")
-LABEL = Words("name|description|desc|title|label|bezeichnung|nom|nombre")
-POSTCODE = Words("zip|zipcode|postal|postcode|post_code|plz")
-PHONE = Words("phone|telephone|tel|mobile|fax")
-PLACES = ["continent", "country", "region", "state", "province", "county", "city|town"]
-PLACE = Words(*PLACES)
-GROUPS = ["division", "department|dept", "family|group", "(?<!sub_)category", "sub_?category", "class", "type"]
-GROUP = Words(*GROUPS, "brand|aisle|genre|warengruppe|kategorie")
-PERSONAL = Words("segment|tier|gender|age|email|birth|loyalty", "first_name|last_name|surname")
-STATUS = Words("status|state|type|kind")
+EVENT = NamePattern(_EVENTS)
+CUSTOMER = NamePattern(_CUSTOMERS)
+ITEM = NamePattern(_ITEMS)
+ENTITY = NamePattern(_CUSTOMERS, _ITEMS, _OTHERS)
+ORDER_PART = NamePattern("line|item|detail|header|position")
+LINE_NUMBER = NamePattern("line|pos|position|seq|sequence")
+ROW_NUMBER = NamePattern("row|rownum|index|unnamed|record|column_?[01]", "^(?:no|nr|line|sr_no|s_no)$")
+LABEL = NamePattern("name|description|desc|title|label|bezeichnung|nom|nombre")
+POSTCODE = NamePattern("zip|zipcode|postal|postcode|post_code|plz")
+PHONE = NamePattern("phone|telephone|tel|mobile|fax")
+GEOGRAPHY_LEVELS = ["continent", "country", "region", "state", "province", "county", "city|town"]
+GEOGRAPHY = NamePattern(*GEOGRAPHY_LEVELS)
+PRODUCT_LEVELS = ["division", "department|dept", "family|group", "(?<!sub_)category", "sub_?category", "class", "type"]
+GROUP = NamePattern(*PRODUCT_LEVELS, "brand|aisle|genre|warengruppe|kategorie")
+PERSONAL = NamePattern("segment|tier|gender|age|email|birth|loyalty", "first_name|last_name|surname")
+STATUS = NamePattern("status|state|type|kind")
 
-QUANTITY = Words("quantity|qty|menge|anzahl|quantite|cantidad", "^units(?:_sold)?$")
-PRICE = Words("price|unit_?price|unit_cost|einzelpreis|preis|prix|precio")
-AMOUNT = Words("amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe")
-DISCOUNT = Words("discount|disc|rabatt")
-CHARGE = Words("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
-COST = Words("cost|profit|tax|vat|fare|salary|budget|balance|refund")
-PERCENT = Words("percent|percentage|pct")
-RATE = Words("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
-LEVEL = Words("balance|on_hand|in_stock|inventory|stock_level|^stock$")
-DATE = Words("date|datum|fecha")
-NOT_A_MEASURE = Words(
+QUANTITY = NamePattern("quantity|qty|menge|anzahl|quantite|cantidad", "^units(?:_sold)?$")
+PRICE = NamePattern("price|unit_?price|unit_cost|einzelpreis|preis|prix|precio")
+AMOUNT = NamePattern("amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe")
+DISCOUNT = NamePattern("discount|disc|rabatt")
+CHARGE = NamePattern("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
+COST = NamePattern("cost|profit|tax|vat|fare|salary|budget|balance|refund")
+PERCENT = NamePattern("percent|percentage|pct")
+RATE = NamePattern("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
+BALANCE = NamePattern("balance|on_hand|in_stock|inventory|stock_level|^stock$")
+DATE = NamePattern("date|datum|fecha")
+NOT_A_MEASURE = NamePattern(
     "(?:year|quarter|month|week|day|weekday|hour|minute|date|timestamp)$", "lat|latitude|lon|lng|longitude|is|flag"
 )
-CHANGE_DATE = Words("changed|effective|valid_from|updated?|modified")
-SIDE_DATE = Words(
+CHANGE_DATE = NamePattern("changed|effective|valid_from|updated?|modified")
+SECONDARY_DATE = NamePattern(
     "ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
     "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
 )
@@ -79,17 +79,17 @@ def snake(text: str) -> str:
 
 
 def is_identifier(name: str) -> bool:
-    return bool(_KEY_ENDING.search(name)) or last(name) in ("sku", "upc", "ean", "isbn")
+    return bool(_KEY_ENDING.search(name)) or last_word(name) in ("sku", "upc", "ean", "isbn")
 
 
 def is_code(name: str) -> bool:
     """Whether its values may have letters or leading zeros, even if none has so far."""
-    is_document = is_identifier(name) and last(stem(name)) in EVENT and not name.endswith("id")
-    return is_document or name in POSTCODE or name in PHONE or last(name) in ("code", "sku", "upc", "ean", "isbn")
+    is_document = is_identifier(name) and last_word(stem(name)) in EVENT and not name.endswith("id")
+    return is_document or name in POSTCODE or name in PHONE or last_word(name) in ("code", "sku", "upc", "ean", "isbn")
 
 
-def last(name: str) -> str:
-    """The word that says what a thing is: a `sales_rep` is a rep."""
+def last_word(name: str) -> str:
+    """The head word of a name: a `sales_rep` is a rep."""
     return name.rpartition("_")[2]
 
 

@@ -1,4 +1,4 @@
--- One row: how many customers there are, and how many of them differ in their last day or number of rows.
+-- One row: the number of customers, and of distinct pairs of a customer's last day and row count.
 select count(*), count(distinct (last_day, size))
 from (
     select max(cast({{ time and time | name }} as date)) as last_day, count(*) as size

@@ -1,13 +1,13 @@
--- One row per pair of items that is among the commonest in a sample: its baskets, its rarer item's, and all baskets.
-with held as (
+-- One row per frequent pair of items in a sample: the baskets with the pair, with its rarer item, and in all.
+with basket_items as (
     select distinct basket, item
     from ({{ lines }})
-    where basket is not null and hash(basket) % {{ every }} = 0
+    where basket is not null and hash(basket) % {{ sample_every }} = 0
 ),
 
-common as (
+frequent_items as (
     select item, count(*) as baskets, row_number() over (order by count(*) desc, item) as rank
-    from held
+    from basket_items
     where item is not null
     group by item
     qualify rank <= {{ items }}
@@ -15,11 +15,11 @@ common as (
 
 ranked as (
     select basket, rank, baskets
-    from held
-    join common using (item)
+    from basket_items
+    join frequent_items using (item)
 )
 
-select count(*) as together, min(rare.baskets) as rarer, (select count(distinct basket) from held)
+select count(*) as together, min(rare.baskets) as rarer, (select count(distinct basket) from basket_items)
 from ranked as frequent
 join ranked as rare on rare.basket = frequent.basket and rare.rank > frequent.rank
 group by frequent.rank, rare.rank

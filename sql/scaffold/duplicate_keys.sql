@@ -1,4 +1,4 @@
--- One row: how many values of the key stand in rows that differ, or twice in one file.
+-- One row: how many key values occur in rows that differ, or twice in one file.
 select count(*)
 from (
     select 1
