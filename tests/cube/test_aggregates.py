@@ -6,7 +6,7 @@ import re
 import pytest
 
 from warehouse.errors import UsageError
-from warehouse.serve.cube.summarize import Summary
+from warehouse.serve.cube.aggregate_table import AggregateTable
 
 GRAINS = [
     ("sales", {"by": ["month", "store", "category"]}),
@@ -31,8 +31,10 @@ def assert_fresh(wh):
 @pytest.fixture
 def rebuilt(monkeypatch):
     """The aggregates that are added up from their whole fact."""
-    names, whole = [], Summary.whole
-    monkeypatch.setattr(Summary, "whole", lambda self: names.append(self.table.last) or whole(self))
+    names, full_refresh = [], AggregateTable.full_refresh
+    monkeypatch.setattr(
+        AggregateTable, "full_refresh", lambda self: names.append(self.table.last) or full_refresh(self)
+    )
     return names
 
 

@@ -1,1 +1,1 @@
-"""What readers of the file use: marts, cubes, stored macros, exports."""
+"""What readers of the warehouse use: the catalog, cubes, stored macros, mart files and exports."""

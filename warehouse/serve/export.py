@@ -52,7 +52,7 @@ def export(
             raise OptionError(option, f'"{value}" is not one of its choices. {suggest(value, get_args(choices))}')
     folder, wanted = Path(directory), [select] if isinstance(select, str) else list(select)
     with explained(f"Cannot export to {folder}"):
-        tables = _chosen(db, wanted)
+        tables = _selected_tables(db, wanted)
         if folder.is_file():
             raise UsageError(f"{folder} is a file. Name a folder to export to.")
         folder.mkdir(parents=True, exist_ok=True)
@@ -64,24 +64,26 @@ def export(
                 parts = sorted(path.rglob("*.parquet")) if path.is_dir() else [path]
                 written |= {part.relative_to(draft).as_posix(): str(table) for part in parts}
                 exported.append(Exported(str(table), db.count(table), len(parts), path.relative_to(draft).as_posix()))
-            renewed = {*written.values(), *(() if wanted else earlier.values())}
-            stale = [file for file in earlier.keys() - written if earlier[file] in renewed and file.endswith(format)]
-            _move_in(draft, folder, earlier, written, stale)
+            exported_tables = {*written.values(), *(() if wanted else earlier.values())}
+            stale = [
+                file for file in earlier.keys() - written if earlier[file] in exported_tables and file.endswith(format)
+            ]
+            _install_files(draft, folder, earlier, written, stale)
     return exported
 
 
-def _chosen(db: Session, wanted: list[str]) -> list[Name]:
-    everything = {Name(schema, name): usual for schema, name, usual in db.rows(render("serve/exportable"))}
+def _selected_tables(db: Session, wanted: list[str]) -> list[Name]:
+    everything = {Name(schema, name): is_default for schema, name, is_default in db.rows(render("serve/exportable"))}
     if not wanted:
-        return [table for table, usual in everything.items() if usual]
+        return [table for table, is_default in everything.items() if is_default]
     aliases: dict[str, list[Name]] = {}
-    for table, usual in everything.items():
-        for alias in (str(table), *([table.parts[0]] if usual or table.parts[0] == "staging" else [])):
+    for table, is_default in everything.items():
+        for alias in (str(table), *([table.parts[0]] if is_default or table.parts[0] == "staging" else [])):
             aliases.setdefault(alias.lower(), []).append(table)
     for name in wanted:
         if name.lower() not in aliases:
-            offered = [alias for alias, tables in aliases.items() if tables[0].parts[0] != "meta"]
-            raise OptionError("select", f'there is no schema or table "{name}". {suggest(name, offered)}')
+            choices = [alias for alias, tables in aliases.items() if tables[0].parts[0] != "meta"]
+            raise OptionError("select", f'there is no schema or table "{name}". {suggest(name, choices)}')
     return list(dict.fromkeys(table for name in wanted for table in aliases[name.lower()]))
 
 
@@ -104,15 +106,15 @@ def _write(db: Session, table: Name, draft: Path, format: Format, levels: list[s
 
 
 def _file_name(name: str) -> str:
-    """A name with what file systems refuse, or read as a path, written as in a URL."""
+    """Percent-encodes the characters that file systems refuse or treat as path separators."""
     return re.sub(r'^\.|[\x00-\x1f%/\\:*?"<>|=]', lambda match: f"%{ord(match[0]):02X}", name)
 
 
-def _move_in(draft: Path, folder: Path, earlier: Manifest, written: Manifest, stale: list[str]) -> None:
+def _install_files(draft: Path, folder: Path, earlier: Manifest, written: Manifest, stale: list[str]) -> None:
     for file in sorted(written.keys() - earlier):
         if (folder / file).exists():
             raise UsageError(f"{folder / file} was not written by an export. Move it away, or choose another folder.")
-    _write_manifest(folder, earlier | written)  # first, so that an export that is cut short can be repeated
+    _write_manifest(folder, earlier | written)  # first, so that an interrupted export can be repeated
     for file in written:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (draft / file).replace(folder / file)

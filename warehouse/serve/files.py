@@ -16,7 +16,7 @@ from warehouse.errors import OptionError
 
 Writer = Callable[[DuckDBPyRelation, Path], None]
 
-# What a spreadsheet would run. A signed number is only a number.
+# Text that a spreadsheet would run as a formula (CSV injection). A signed number is harmless.
 FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
 NUMBER = r"[+-]\d+(?:[.,]\d+)?"
 TEXT_TYPES = {"varchar", "enum", "blob", "union", "variant"}
@@ -60,7 +60,7 @@ def parquet_columns(rows: DuckDBPyRelation) -> list[Sql]:
 def write_json(rows: DuckDBPyRelation, path: Path) -> None:
     """An array of objects. JSON has no infinity or NaN, so those become strings."""
     members = []
-    for value, name, kind in zip(_positions(rows), _distinct(rows.columns), rows.types, strict=True):
+    for value, name, kind in zip(_positions(rows), _unique_names(rows.columns), rows.types, strict=True):
         if kind.id == "float":  # or 0.1 would become 0.10000000149011612
             value = compose("cast(cast({} as varchar) as double)", value)
         members += [quote(name), value.text]
@@ -81,7 +81,7 @@ SAVERS: dict[str, Writer] = {".csv": write_spreadsheet_csv, ".json": write_json,
 
 
 def require_target(option: str, path: Path, suffixes: Collection[str]) -> None:
-    """Refuses a name under which such a file cannot be written."""
+    """Raises unless the path has one of the suffixes and is in an existing folder."""
     if path.suffix.lower() not in suffixes:
         raise OptionError(option, f"the name should end in {' or '.join(suffixes)} (got {path}).")
     if path.is_dir():
@@ -92,7 +92,7 @@ def require_target(option: str, path: Path, suffixes: Collection[str]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A place to write a file's next content. It takes the file's place only if nothing is raised."""
+    """Atomic write: yields a temporary path, which replaces `path` if the block raises nothing."""
     target = path.resolve()
     with TemporaryDirectory(prefix=".writing-", dir=target.parent) as folder:
         draft = Path(folder) / "draft"
@@ -103,11 +103,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _positions(rows: DuckDBPyRelation) -> list[Sql]:
-    """Each column by its place, since a query may give two the same name."""
-    return [compose("#{}", place) for place in range(1, len(rows.columns) + 1)]
+    """Each column by its position, since a query may give two the same name."""
+    return [compose("#{}", position) for position in range(1, len(rows.columns) + 1)]
 
 
-def _distinct(columns: list[str]) -> list[str]:
+def _unique_names(columns: list[str]) -> list[str]:
     """Repeated names get a number, as in the other formats: a, a_1."""
     chosen: list[str] = []
     for column in columns:

@@ -9,7 +9,7 @@ from warehouse.mining.scaling.macros import MACROS
 
 @dataclass(frozen=True)
 class Limits:
-    """Where the mining macros refuse, rather than fill the memory of a BI server."""
+    """The limits at which the mining macros fail, rather than exhaust the memory of a BI server."""
 
     max_pairs: int = 2_000_000_000  # of frequent items within baskets
     max_varied_pairs: int = 100_000_000  # the same, where more than `many_items` are frequent
@@ -24,7 +24,7 @@ def stored_macros() -> dict[str, Macro]:
 
 
 def mining_macros(limits: Limits) -> dict[str, Macro]:
-    """Each is whole in itself, since a macro finds another only while its file is the current database."""
+    """Each macro is self-contained, since one can call another only while its file is the current database."""
     advice = "the limit of this macro. Raise {}, or use `warehouse mine`."
     of_support = advice.format("min_support")
     values = {

@@ -36,7 +36,7 @@ def write_mart(db: Session, mart: str, tables: Collection[Name], macros: Mapping
 
 
 def is_mart_file(path: Path) -> bool:
-    """Whether a run wrote a file. That stays known when the warehouse is rebuilt or restored."""
+    """Whether a run wrote this file. The marker is in the file, so it survives a rebuild or a rollback."""
     with suppress(duckdb.Error), closing(Session()) as db:
         db.attach(path)
         return bool(db.rows(compose("select {}()", MARKER)))
@@ -44,7 +44,7 @@ def is_mart_file(path: Path) -> bool:
 
 
 def _in_main(body: str, mart: str, tables: set[str]) -> Sql:
-    """A macro's body, reading the mart's tables where they now are."""
+    """A macro's body, with the mart's tables qualified by `main` instead."""
     import sqlglot
 
     tokens = sqlglot.tokenize(body, read="duckdb")

@@ -1,4 +1,4 @@
--- One row per group that any part has, with the terms of all parts side by side.
+-- One row per group that any partial result has, with the terms of all of them side by side.
 select
     {{ keys | names }},
     {% for label in terms %}

@@ -1,4 +1,4 @@
--- One row per group, from one fact or one of its aggregates.
+-- One row per group of each grouping set, from one fact or one of its aggregates.
 {% set always, sometimes = grouping %}
 select
     {% for name, own in columns.items() %}

@@ -1,4 +1,4 @@
--- One row per group that is among the top rows, or is a subtotal over them and the rest.
+-- One row per group that is among the top rows, and per subtotal, which covers the other rows too.
 {% from "star/macros.sql" import same %}
 with ranked as (
     select

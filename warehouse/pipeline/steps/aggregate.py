@@ -18,17 +18,21 @@ class AggregateStep(Step[SettingsDefinition, AggregateState]):
         return SettingsDefinition(self.aggregate.model_dump(mode="json"))
 
     def build(self, context: BuildContext[SettingsDefinition, AggregateState]) -> Built[AggregateState]:
+        from warehouse.serve.cube.aggregate_table import AggregateTable
         from warehouse.serve.cube.catalog import star_of
-        from warehouse.serve.cube.summarize import Summary
 
-        summary = Summary(self.name, star_of(context.db, FACT.get(context.records, self.inputs[0])), self.aggregate)
+        summary = AggregateTable(
+            self.name, star_of(context.db, FACT.get(context.records, self.inputs[0])), self.aggregate
+        )
         change = context.change_of(self.inputs[0]) or Change()
         stored = context.previous.state if context.previous and not context.is_redefined else None
         has_same_layout = stored and (stored.columns, stored.terms) == (summary.columns, summary.term_columns)
         if not stored or not has_same_layout or change.rebuilt or change.altered & summary.reads:
-            rows = context.outputs.store(self.name, summary.whole())
+            rows = context.outputs.store(self.name, summary.full_refresh())
         elif change.added or change.touched:
-            rows = context.outputs.store(self.name, summary.refreshed(context.db, change.added, change.touched))
+            rows = context.outputs.store(
+                self.name, summary.incremental_refresh(context.db, change.added, change.touched)
+            )
         else:
             context.outputs.claim(self.name)
             return Built(stored, None)

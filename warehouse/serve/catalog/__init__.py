@@ -1,1 +1,1 @@
-"""The file's description of itself: comments, meta.catalog, meta.columns, meta.relationships and meta.lineage."""
+"""The data catalog in the file: comments, meta.catalog, meta.columns, meta.relationships and meta.lineage."""

@@ -1,4 +1,4 @@
-"""What the warehouse's own tables, columns and macros mean."""
+"""Descriptions of the built-in tables, columns and macros, for the catalog."""
 
 CALENDAR = {
     "date_key": "The date as the number YYYYMMDD, or 0 for no date.",
@@ -15,9 +15,9 @@ CALENDAR = {
 }
 
 VERSIONS = {
-    "valid_from": "When this version came into force. The first reaches back for ever.",
-    "valid_to": "When this version ceased to be in force (exclusive). NULL while it is open.",
-    "is_current": "Whether this version is in force now.",
+    "valid_from": "When this version became valid. The first version is valid from the beginning of time.",
+    "valid_to": "When this version stopped being valid (exclusive). NULL while it is open.",
+    "is_current": "Whether this is the current version.",
 }
 
 RECONCILIATION = {
@@ -33,10 +33,10 @@ MACROS = {
     "association_rules": "The rules that reach min_support and min_confidence. "
     "source, basket and item are names, given as text.",
     "minmax": "x on a scale where low is 0 and high is 1.",
-    "zscore": "How many deviations x lies above the mean.",
+    "zscore": "How many standard deviations x lies above the mean.",
     "euclidean": "The straight-line distance between two lists of numbers.",
-    "manhattan": "The sum of the gaps between two lists of numbers.",
-    "chebyshev": "The widest gap between two lists of numbers.",
+    "manhattan": "The sum of the absolute differences between two lists of numbers.",
+    "chebyshev": "The largest absolute difference between two lists of numbers.",
     "minkowski": "The Minkowski distance of power p between two lists of numbers.",
     "jaccard_distance": "The share of their members that two lists do not have in common.",
     "haversine": "The great-circle distance in kilometres between two places given in degrees.",
@@ -71,15 +71,15 @@ SIDE_COLUMNS = {
         "column_name": "The column.",
         "mean": "Its mean in the cluster.",
         "deviation": "Its standard deviation in the cluster.",
-        "low": "Its least value in the cluster.",
-        "high": "Its greatest value in the cluster.",
+        "low": "Its minimum in the cluster.",
+        "high": "Its maximum in the cluster.",
         "overall_mean": "Its mean in all rows.",
     },
     "parameters": {
         "column_name": "The column.",
         "count": "How many values the scaling was fitted to.",
-        "low": "The least of them.",
-        "high": "The greatest of them.",
+        "low": "Their minimum.",
+        "high": "Their maximum.",
         "mean": "Their mean.",
         "deviation": "Their standard deviation.",
     },
@@ -96,8 +96,8 @@ RESULTS = {
         "count": "How many baskets hold all its items.",
         "support": "The share of all baskets that hold all its items.",
         "rule_id": "Identifies the rule, until the model is built again.",
-        "antecedent": "The items of the rule's if, as a sorted list.",
-        "consequent": "The items of the rule's then, as a sorted list.",
+        "antecedent": "The rule's left-hand side (if), as a sorted list.",
+        "consequent": "The rule's right-hand side (then), as a sorted list.",
         "antecedent_text": "The antecedent, as text.",
         "consequent_text": "The consequent, as text.",
         "confidence": "Of the baskets with the antecedent, the share that hold the consequent too.",
@@ -114,7 +114,7 @@ RESULTS = {
         "phi": "The correlation between the two sides.",
         "chi_squared": "Pearson's statistic against independence of the two sides.",
         "p_value": "The chance of so strong a link between independent sides.",
-        "mutual_information": "How much one side tells of the other, in bits.",
+        "mutual_information": "The mutual information of the two sides, in bits.",
     },
     "sequences": {
         "pattern": "The steps in order, each a list of items.",
@@ -128,7 +128,7 @@ RESULTS = {
         "role": "Whether the point is core, border or noise.",
     },
     "series": {
-        "trend": "The slow movement of the series.",
+        "trend": "The long-term trend of the series.",
         "seasonal": "The part that repeats with the season.",
         "residual": "What trend and season leave unexplained.",
         "period": "The length of a cycle, in steps of the series.",
@@ -148,7 +148,7 @@ RESULTS = {
     },
 }
 
-_PLACE = {"schema_name": "The schema.", "table_name": "The table or view.", "column_name": "The column."}
+_COLUMN_ID = {"schema_name": "The schema.", "table_name": "The table or view.", "column_name": "The column."}
 
 META: dict[str, tuple[str, dict[str, str]]] = {
     "catalog": (
@@ -166,12 +166,12 @@ META: dict[str, tuple[str, dict[str, str]]] = {
     ),
     "columns": (
         "One row per column of a table or view.",
-        {**_PLACE, "position": "Its place, from 1.", "data_type": "Its type.", "description": "What it holds."},
+        {**_COLUMN_ID, "position": "Its position, from 1.", "data_type": "Its type.", "description": "What it holds."},
     ),
     "relationships": (
         "One row per join from many rows of a table to one row of another.",
         {
-            **_PLACE,
+            **_COLUMN_ID,
             "to_schema": "The schema of the table referred to.",
             "to_table": "The table referred to.",
             "to_column": "Its key.",
@@ -181,7 +181,7 @@ META: dict[str, tuple[str, dict[str, str]]] = {
     "lineage": (
         "One row per column and column that it directly comes from.",
         {
-            **_PLACE,
+            **_COLUMN_ID,
             "how": "loaded, copied, looked up, computed or mined; untraced if only the tables are known.",
             "source_schema": "The schema that it comes from. NULL for files.",
             "source_table": "The table, or the pattern of the files.",
@@ -198,7 +198,7 @@ META: dict[str, tuple[str, dict[str, str]]] = {
             "status": "published, or partly published if some unit failed.",
             "files_read": "How many files it read.",
             "rows_loaded": "How many rows it loaded.",
-            "rows_rejected": "How many rows it set aside.",
+            "rows_rejected": "How many rows it rejected.",
             "lodestar_version": "The release that ran.",
         },
     ),
@@ -216,17 +216,17 @@ META: dict[str, tuple[str, dict[str, str]]] = {
             "status": "loaded; overwritten or replaced by later content; unloaded; or excluded by a declaration.",
             "rows_read": "How many rows it has.",
             "rows_loaded": "How many of them were loaded.",
-            "rows_collapsed": "How many were repeats, and were left out.",
-            "rows_rejected": "How many were set aside.",
+            "rows_collapsed": "How many were duplicates, and were left out.",
+            "rows_rejected": "How many were rejected.",
             "missing_columns": "The optional columns that it lacks.",
-            "position": "Its place in the order of its source's loads. The later load wins.",
+            "position": "Its position in the order of its source's loads. The later load wins.",
             "arrival": "Equal for loads that came in one run, and higher for later ones.",
             "modified_ns": "When the file was written, in nanoseconds since 1970.",
             "replaced_by": "The load that overwrote or replaced it.",
         },
     ),
     "rejects": (
-        "One row per row of a file that was set aside.",
+        "One row per rejected row of a file.",
         {
             "source": "The source.",
             "file": "The file.",
@@ -237,6 +237,6 @@ META: dict[str, tuple[str, dict[str, str]]] = {
             "file_id": "The load: see meta.files.",
         },
     ),
-    "steps": ("One row per step of the project: what it was last built from. Runs keep it for themselves.", {}),
+    "steps": ("One row per step of the project: what it was last built from. For internal use by runs.", {}),
     "format": ("The version of this file's layout.", {"version": "The version."}),
 }

@@ -1,4 +1,4 @@
-"""Traces the columns of a user's SELECT to the columns that it reads."""
+"""Column-level lineage: traces the columns of a user's SELECT to the columns that it reads."""
 
 import re
 from collections import Counter
@@ -15,27 +15,31 @@ from warehouse.engine.render import Name
 from warehouse.project.marts import Query
 from warehouse.state.entries import Column, Known, Upstream
 
-LONGEST_EXPRESSION = 200  # that a comment quotes
+MAX_EXPRESSION_LENGTH = 200  # that a description quotes
 UNKNOWN = exp.DataType.build("unknown")
 
 
-def trace(known: Known, query: Query, home: str, columns: list[str], tables: dict[str, Name]) -> dict[str, Column]:
-    """`columns` are those that the query gave. `tables` are all in the file, by their folded names."""
+def trace(
+    known: Known, query: Query, default_schema: str, columns: list[str], tables: dict[str, Name]
+) -> dict[str, Column]:
+    """The lineage of the query's result `columns`. `tables` are all those in the file, by lower-case name."""
     tree = parse.syntax_tree(query.text)
-    mentioned = (f"{table.db or home}.{table.name}".lower() for table in tree.find_all(exp.Table))
+    mentioned = (f"{table.db or default_schema}.{table.name}".lower() for table in tree.find_all(exp.Table))
     read = {name: tables[name] for name in mentioned if name in tables}
     try:
-        nodes = _nodes(known, tree.copy(), home, columns, read)
+        nodes = _nodes(known, tree.copy(), default_schema, columns, read)
         traced = {column: _column(known, node, read, query.origin.file) for column, node in nodes.items()}
     except Exception:  # DuckDB has run this SQL. That sqlglot cannot follow it must not stop the run.
         traced = {}
-    untraced = Column(f"Computed in {query.origin.file}.", "untraced", _whole(read))
-    remarks = _remarks(tree)
+    untraced = Column(f"Computed in {query.origin.file}.", "untraced", _table_level_sources(read))
+    comments = _column_comments(tree)
     described = {column: traced.get(column) or untraced for column in columns}
-    return {name: replace(each, description=remarks.get(name, each.description)) for name, each in described.items()}
+    return {name: replace(each, description=comments.get(name, each.description)) for name, each in described.items()}
 
 
-def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: dict[str, Name]) -> dict[str, Node]:
+def _nodes(
+    known: Known, tree: exp.Expr, default_schema: str, columns: list[str], read: dict[str, Name]
+) -> dict[str, Node]:
     folded: dict[str, dict[str, object]] = {}
     for table in read.values():
         schema_name, name = map(str.lower, table.parts)
@@ -44,7 +48,7 @@ def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: di
     tree = qualify(
         tree,
         dialect="duckdb",
-        db=exp.to_identifier(home).sql(dialect="duckdb"),
+        db=exp.to_identifier(default_schema).sql(dialect="duckdb"),
         schema=schema,
         validate_qualify_columns=False,
         identify=False,
@@ -53,17 +57,17 @@ def _nodes(known: Known, tree: exp.Expr, home: str, columns: list[str], read: di
     assert isinstance(nodes, dict) and isinstance(tree, exp.Query)
     selected = [name for name in tree.named_selects if name != "_file"]
     single = {name for name, count in Counter(selected).items() if count == 1}
-    places = dict(zip(columns, selected, strict=True)) if len(selected) == len(columns) else {}
+    by_position = dict(zip(columns, selected, strict=True)) if len(selected) == len(columns) else {}
     found = {}
-    for column in columns:  # by name, or by place where the query names none
-        name = column.lower() if column.lower() in single else places.get(column, "")
+    for column in columns:  # by name, or by position if the query gives no name
+        name = column.lower() if column.lower() in single else by_position.get(column, "")
         if name == column.lower() or re.fullmatch(r"_col_\d+", name):
             found[column] = name
     return {column: nodes[name] for column, name in found.items() if name in single}
 
 
 def _column(known: Known, node: Node, read: dict[str, Name], file: str) -> Column | None:
-    """None if some of its way cannot be followed."""
+    """A column's description and sources; None if part of its lineage cannot be traced."""
     upstream: dict[Upstream, None] = {}
     computed: list[exp.Expr] = []
     for step in node.walk():
@@ -80,22 +84,22 @@ def _column(known: Known, node: Node, read: dict[str, Name], file: str) -> Colum
             computed.append(value)
     sources = sorted(upstream, key=str)
     if not sources and any(value.find(exp.Count) for value in computed):
-        sources = _whole(read)
+        sources = _table_level_sources(read)
     if computed:
         text = _unqualified(computed[0])
-        shown = f"as {text}" if len(text) <= LONGEST_EXPRESSION else "by a long expression: see meta.lineage"
+        shown = f"as {text}" if len(text) <= MAX_EXPRESSION_LENGTH else "by a long expression: see meta.lineage"
         return Column(f"Computed in {file} {shown}.", "computed", sources, text)
     for schema, name, column in sources[:1]:
         return replace(known.copy_of(Name(str(schema), str(name)), str(column)), upstream=sources)
     return None
 
 
-def _whole(read: dict[str, Name]) -> list[Upstream]:
+def _table_level_sources(read: dict[str, Name]) -> list[Upstream]:
     return [Upstream(table.parts[0], table.last, None) for table in read.values()]
 
 
 def _is_join_key(value: exp.Expr) -> bool:
-    """sqlglot spells out a column of USING as the first of its namesakes that is not NULL."""
+    """sqlglot expands a column of USING into a coalesce of the columns of that name."""
     parts = list(value.iter_expressions()) if isinstance(value, exp.Coalesce) else []
     return all(isinstance(part, exp.Column) for part in parts) and len({part.name for part in parts}) == 1
 
@@ -116,7 +120,7 @@ def _unqualified(expression: exp.Expr) -> str:
     return expression.sql(dialect="duckdb", comments=False, normalize_functions="lower")
 
 
-def _remarks(tree: exp.Expr) -> dict[str, str]:
+def _column_comments(tree: exp.Expr) -> dict[str, str]:
     """The comments beside the columns of the outermost SELECT."""
     selects = tree.selects if isinstance(tree, exp.Query) else []
     return {each.output_name: " ".join(" ".join(each.comments).split()) for each in selects if each.comments}

@@ -31,16 +31,18 @@ def query_entry(known: Known, table: Name, query: Query, about_mart: str | None,
 def aggregate_entry(known: Known, project: Project, table: Name, aggregate: Aggregate) -> Entry:
     fact = wide_view(aggregate.fact)
     measures = project.facts[aggregate.fact].measures
-    offered = {column: known.copy_of(fact, column) for column in known.types(fact)}
+    fact_columns = {column: known.copy_of(fact, column) for column in known.types(fact)}
     columns = {}
     for column in known.types(table):
         if measure := measures.get(column):
-            read = [offered[each] for each in (measure.column or column, measure.per) if each in offered]
+            read = [fact_columns[each] for each in (measure.column or column, measure.per) if each in fact_columns]
             text = measure.description or f"The measure {column} of {fact}, at this grain."
             columns[column] = Column(text, "computed", upstream_of(read))
         else:
-            whole = [each._replace(column=None) for each in upstream_of([*offered.values()])[:1]]
-            columns[column] = offered.get(column) or Column(f"Computed from {fact}, at this grain.", "untraced", whole)
+            whole = [each._replace(column=None) for each in upstream_of([*fact_columns.values()])[:1]]
+            columns[column] = fact_columns.get(column) or Column(
+                f"Computed from {fact}, at this grain.", "untraced", whole
+            )
     description = aggregate.description or f"{fact}, added up by {', '.join(aggregate.by)}."
     return Entry(table, "aggregate", description, columns)
 
@@ -86,22 +88,22 @@ def model_entries(
             summary = " ".join((registry.method(method).function.__doc__ or "").split("\n\n")[0].split())
             read = " ".join(model.settings.from_.split())
             text = model.settings.description or f"The {method} method, applied to {read}: {summary}"
-        links = _links(known, name, key, model, outputs)
+        links = _relationships(known, name, key, model, outputs)
         entries.append(Entry(output, "model side" if key else "model", text, columns, links))
     return entries
 
 
 def _input_columns(known: Known, name: Name, model: Model, tables: dict[str, Name]) -> dict[str, Column]:
-    home, read = name.parts[0], parse.table_name(model.settings.from_)
-    if read and (table := tables.get(folded(Name(*(home, *read.parts)[-2:])))):
+    default_schema, read = name.parts[0], parse.table_name(model.settings.from_)
+    if read and (table := tables.get(folded(Name(*(default_schema, *read.parts)[-2:])))):
         return {column: known.copy_of(table, column) for column in known.types(table)}
     from warehouse.mining import udfs
     from warehouse.serve.catalog.lineage import trace
 
-    with known.db.scope(), known.db.within(home):
+    with known.db.scope(), known.db.within(default_schema):
         udfs.register_for(known.db, model.input.text)
         columns = list(known.db.columns(model.input.sql))
-    return trace(known, model.input, home, columns, tables)
+    return trace(known, model.input, default_schema, columns, tables)
 
 
 def _named_columns(model: Model) -> set[str]:
@@ -113,8 +115,8 @@ def _named_columns(model: Model) -> set[str]:
     }
 
 
-def _links(known: Known, name: Name, key: str, model: Model, outputs: dict[Name, str]) -> list[Relationship]:
-    """From the bridge table to its rules, and from clustered rows to their centres."""
+def _relationships(known: Known, name: Name, key: str, model: Model, outputs: dict[Name, str]) -> list[Relationship]:
+    """The relationships from the bridge table to its rules, and from clustered rows to their centres."""
     if key == "items" and "rule_id" in known.types(name):
         return [Relationship("rule_id", name, "rule_id")]
     if not key and name.suffixed("centers") in outputs and not getattr(model.options, "by", None):

@@ -10,20 +10,20 @@ FILE = Column("The load that brought this row: file_id in meta.files.", "loaded"
 
 def source_entry(table: Name, source: Source) -> Entry:
     keyed = f", one per {' and '.join(source.key)}" if source.key else ""
-    description = source.description or f"The rows of {_place(source)}{keyed}."
+    description = source.description or f"The rows of {_location(source)}{keyed}."
     return Entry(table, "source", description, source_columns(source))
 
 
 def source_columns(source: Source) -> dict[str, Column]:
     """Each column, traced to the headers that it is read from."""
-    place, columns = _place(source), dict[str, Column]()
+    location, columns = _location(source), dict[str, Column]()
     for name, column in sorted(source.columns.items(), key=lambda pair: pair[1].sql is not None):
         if column.sql is None:
             header = column.from_ or name
-            text = column.description or f'Loaded from "{header}" in {place}.'
-            columns[name] = Column(text, "loaded", [Upstream(None, place, header)])
+            text = column.description or f'Loaded from "{header}" in {location}.'
+            columns[name] = Column(text, "loaded", [Upstream(None, location, header)])
         else:
-            read = _mentioned(column.sql)
+            read = _referenced_columns(column.sql)
             upstream = upstream_of([each for other, each in columns.items() if other.lower() in read])
             columns[name] = Column(column.description or f"Computed as {column.sql}.", "computed", upstream, column.sql)
         if column.fill is not None:
@@ -32,12 +32,12 @@ def source_columns(source: Source) -> dict[str, Column]:
     return columns | {"_file": FILE}
 
 
-def _place(source: Source) -> str:
-    """Never a database's address, which may hold a password."""
+def _location(source: Source) -> str:
+    """The source's paths. Never a database's URL, which may hold a password."""
     return ", ".join(source.path) or "a database query"
 
 
-def _mentioned(expression: str) -> set[str]:
+def _referenced_columns(expression: str) -> set[str]:
     from sqlglot import exp
 
     return {column.name.lower() for column in parse.syntax_tree(expression).find_all(exp.Column)}

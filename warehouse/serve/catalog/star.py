@@ -102,7 +102,7 @@ def _references(
     columns, relationships = {}, []
     for link in links_of(project, referrer):
         by = " and ".join(link.columns)
-        version = ", in the version that was in force" if link.history else ""
+        version = ", in the version that was valid at the time" if link.history else ""
         text = f"Refers to {link.table} by {by}{version}. 0 where {by} is missing."
         upstream = [
             *upstream_of([inputs[each] for each in link.columns]),

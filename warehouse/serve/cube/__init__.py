@@ -1,17 +1,17 @@
-"""OLAP over the published file: a question about facts becomes one SELECT."""
+"""OLAP over the published file: compiles a cube request into one SELECT."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from warehouse.engine.render import Sql
 from warehouse.engine.session import Session
-from warehouse.serve.cube.answer import Answer
 from warehouse.serve.cube.catalog import published_stars
-from warehouse.serve.cube.question import Question
+from warehouse.serve.cube.query import CubeQueryBuilder
+from warehouse.serve.cube.request import CubeRequest
 
 
 def cube_sql(db: Session, facts: str | Sequence[str], /, **options: Any) -> Sql:
-    """The query that answers a `Question` about one fact, or about several through their shared dimensions."""
-    question = Question.parse(options)
+    """The query for a `CubeRequest` on one fact, or on several through their conformed dimensions (drill-across)."""
+    request = CubeRequest.parse(options)
     stars = published_stars(db, [facts] if isinstance(facts, str) else facts)
-    return Answer(stars, question).query(db)
+    return CubeQueryBuilder(stars, request).query(db)

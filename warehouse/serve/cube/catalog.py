@@ -1,4 +1,4 @@
-"""Learns the facts and their aggregates from the warehouse's state, so that a cube needs nothing but the file."""
+"""Reads the facts and their aggregates from the `meta` schema, so that a cube needs nothing but the file."""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
@@ -6,27 +6,27 @@ from weakref import WeakKeyDictionary
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError, suggest
 from warehouse.project.project import wide_view
+from warehouse.serve.cube.navigation import StoredAggregate
 from warehouse.serve.cube.star import Star
-from warehouse.serve.cube.stored import Stored
 from warehouse.state import store
 from warehouse.state.records import AGGREGATE, FACT, FactDefinition, FactState, Record
 
-Stars = dict[Star, list[Stored]]  # each with its fresh aggregates, the smallest first
+Stars = dict[Star, list[StoredAggregate]]  # each with its up-to-date aggregates, smallest first
 
-_known: WeakKeyDictionary[Session, Stars] = WeakKeyDictionary()  # a reading session stays on one version of the file
+_cache: WeakKeyDictionary[Session, Stars] = WeakKeyDictionary()  # a read session sees one version of the file
 
 
 def published_stars(db: Session, facts: Sequence[str]) -> Stars:
-    if db not in _known:
-        _known[db] = _read(db)
-    by_name = {star.name.lower(): star for star in _known[db]}
+    if db not in _cache:
+        _cache[db] = _read(db)
+    by_name = {star.name.lower(): star for star in _cache[db]}
     chosen = []
     for fact in facts or [""]:
         name = str(fact).lower().removeprefix("core.")
         if not (star := by_name.get(name) or by_name.get(name.removeprefix("fact_"))):
             raise UsageError(f'There is no fact "{fact}". {suggest(name, by_name)}')
         chosen.append(star)
-    return {star: _known[db][star] for star in chosen}
+    return {star: _cache[db][star] for star in chosen}
 
 
 def star_of(db: Session, fact: Record[FactDefinition, FactState]) -> Star:
@@ -50,7 +50,7 @@ def _read(db: Session) -> Stars:
     aggregates = sorted(AGGREGATE.among(records), key=lambda aggregate: aggregate.state.rows)
     return {
         star_of(db, fact): [
-            Stored(aggregate.name, aggregate.state.columns, aggregate.state.terms)
+            StoredAggregate(aggregate.name, aggregate.state.columns, aggregate.state.terms)
             for aggregate in aggregates
             if aggregate.inputs.get(fact.key) == fact.changed_in_run
         ]

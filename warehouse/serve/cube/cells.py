@@ -1,33 +1,34 @@
-"""Adds facts up. Each is grouped on its own and only the groups are put side by side, so nothing counts twice."""
+"""Aggregates facts into cells. Each fact is grouped separately and the groups are merged, so no join can fan out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from warehouse.engine.render import Name, Sql, render
-from warehouse.serve.cube.chain import Chain
+from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import Filter
 from warehouse.serve.cube.measures import Term
+from warehouse.serve.cube.navigation import StoredAggregate
 from warehouse.serve.cube.star import Star
-from warehouse.serve.cube.stored import Stored
 
-GROUPING = "grouping()"  # a column whose bits say which columns a cell is added up across, as that function does
+GROUPING = "grouping()"  # a bitmask of the columns that a cell is aggregated over, as SQL's grouping() gives
 
-Set = tuple[str, ...]  # columns to group by
+GroupingSet = tuple[str, ...]  # columns to group by
 
 
 @dataclass(frozen=True)
-class Reading:
+class FactScan:
     """How a query reads one fact."""
 
     star: Star
     columns: dict[str, str]  # the fact's name for each column that the query groups by
     filters: list[Filter] = field(default_factory=list)
-    aggregates: Sequence[Stored] = ()  # those it may use, the best first
+    aggregates: Sequence[StoredAggregate] = ()  # the aggregates that it may read instead, best first
     scope: Sql | None = None  # a condition on the fact table itself
 
 
-def grouping(columns: Sequence[str], kept: Set) -> int:
-    """
+def grouping(columns: Sequence[str], kept: GroupingSet) -> int:
+    """The value of SQL's grouping(columns) in a grouping set.
+
     >>> grouping(["a", "b", "c"], ("a",))
     3
     """
@@ -38,77 +39,79 @@ def bits(columns: Sequence[str]) -> dict[str, int]:
     return {column: 1 << (len(columns) - 1 - position) for position, column in enumerate(columns)}
 
 
-def cells(chain: Chain, readings: Sequence[Reading], terms: Iterable[Term], sets: Sequence[Set]) -> Name:
-    """A row per group of each set, with its columns, its `GROUPING`, and each term under its label."""
+def cells(ctes: CteChain, scans: Sequence[FactScan], terms: Iterable[Term], sets: Sequence[GroupingSet]) -> Name:
+    """One row per group of each grouping set, with its columns, its `GROUPING`, and each term under its label."""
     terms = list(dict.fromkeys(terms))
     parts = [
-        _part(chain, reading, *each)
-        for reading in readings
-        for each in _passes(reading, [term for term in terms if term.star is reading.star], sets)
+        _partial_result(ctes, scan, *each)
+        for scan in scans
+        for each in _passes(scan, [term for term in terms if term.star is scan.star], sets)
     ]
     if len(parts) == 1:
         return parts[0]
     labels = [term.label for term in terms]
-    return chain.add(
-        "cells", render("serve/cube/cells", parts=parts, keys=[*readings[0].columns, GROUPING], terms=labels)
-    )
+    return ctes.add("cells", render("serve/cube/cells", parts=parts, keys=[*scans[0].columns, GROUPING], terms=labels))
 
 
-def _passes(reading: Reading, terms: list[Term], sets: Sequence[Set]) -> Iterator[tuple[list[Term], Sequence[Set]]]:
-    """One pass gives all ordinary terms. `first` and `last` pick other rows for each length of period."""
+def _passes(
+    scan: FactScan, terms: list[Term], sets: Sequence[GroupingSet]
+) -> Iterator[tuple[list[Term], Sequence[GroupingSet]]]:
+    """One pass computes all additive terms. `first` and `last` need a pass for each time grain."""
     if ordinary := [term for term in terms if not term.is_semi_additive]:
         yield ordinary, sets
-    by_period: dict[frozenset[str], list[Set]] = {}
+    by_period: dict[frozenset[str], list[GroupingSet]] = {}
     for each in sets:
-        by_period.setdefault(reading.star.clock & {reading.columns[column] for column in each}, []).append(each)
+        by_period.setdefault(scan.star.time_columns & {scan.columns[column] for column in each}, []).append(each)
     for term in terms:
-        if term.is_semi_additive and not term.is_moment:
-            together = [each for each in terms if replace(each, is_moment=False) == term]
-            yield from ((together, alike) for alike in by_period.values())
+        if term.is_semi_additive and not term.is_as_of:
+            together = [each for each in terms if replace(each, is_as_of=False) == term]
+            yield from ((together, same_grain) for same_grain in by_period.values())
 
 
-def _part(chain: Chain, reading: Reading, terms: list[Term], sets: Sequence[Set]) -> Name:
-    star, filters = reading.star, reading.filters
-    own_sets = [[reading.columns[column] for column in each] for each in sets]
+def _partial_result(ctes: CteChain, scan: FactScan, terms: list[Term], sets: Sequence[GroupingSet]) -> Name:
+    star, filters = scan.star, scan.filters
+    own_sets = [[scan.columns[column] for column in each] for each in sets]
     grouped = {column for each in own_sets for column in each}
-    stored = next((each for each in reading.aggregates if each.answers(terms, own_sets, filters)), None)
+    stored = next((each for each in scan.aggregates if each.can_answer(terms, own_sets, filters)), None)
     if stored:
         rows = stored.table
     else:
         read = grouped.union(*(each.columns for each in filters), *(term.reads for term in terms))
-        rows = chain.add(star.name, star.rows(read, reading.scope))
+        rows = ctes.add(star.name, star.rows(read, scan.scope))
     if terms[0].is_semi_additive:
-        rows = chain.add(f"{star.name}_picked", _picked(rows, terms[0], grouped, filters, stored))
-        filters = [each for each in filters if not each.columns & star.clock]
+        rows = ctes.add(f"{star.name}_first_or_last", _first_or_last_rows(rows, terms[0], grouped, filters, stored))
+        filters = [each for each in filters if not each.columns & star.time_columns]
     query = render(
         "serve/cube/grouped",
         rows=rows,
-        columns={name: own for name, own in reading.columns.items() if own in grouped},
-        grouping=_grouping(reading.columns, own_sets),
+        columns={name: own for name, own in scan.columns.items() if own in grouped},
+        grouping=_grouping(scan.columns, own_sets),
         terms={term.label: stored.value(term) if stored else term.over_rows() for term in terms},
         filters=filters,
         sets=own_sets,
     )
-    return chain.add(f"{star.name}_cells", query)
+    return ctes.add(f"{star.name}_cells", query)
 
 
-def _picked(rows: Name, term: Term, grouped: set[str], filters: list[Filter], stored: Stored | None) -> Sql:
-    """Conditions on time bound the period. All others then choose among the rows that are picked in it."""
-    clock = term.star.clock
-    is_picked = stored is not None and stored.has_periods_of(term, grouped, filters)
+def _first_or_last_rows(
+    rows: Name, term: Term, grouped: set[str], filters: list[Filter], stored: StoredAggregate | None
+) -> Sql:
+    """The first or last row of each series and period. Filters on time apply before this choice, the others after."""
+    time_columns = term.star.time_columns
+    is_at_same_grain = stored is not None and stored.has_time_grain_of(term, grouped, filters)
     return render(
-        "serve/cube/picked",
+        "serve/cube/first_or_last",
         rows=rows,
         value=stored.terms[term.label] if stored else term.column,
-        time=stored.terms[term.moment.label] if stored else term.star.time,
+        time=stored.terms[term.as_of.label] if stored else term.star.time,
         is_last=term.function == "last",
-        partition=None if is_picked else sorted(term.series | (grouped & clock)),
-        filters=[each for each in filters if each.columns & clock],
+        partition=None if is_at_same_grain else sorted(term.series | (grouped & time_columns)),
+        filters=[each for each in filters if each.columns & time_columns],
     )
 
 
 def _grouping(columns: Mapping[str, str], sets: Sequence[Sequence[str]]) -> tuple[int, dict[str, int]]:
-    """The bits of the columns that no set has, and the bit of each column that only some have."""
+    """The bitmask of the columns that are in no grouping set, and the bit of each column that is only in some."""
     own = {columns[column]: bit for column, bit in bits(list(columns)).items()}
     sets_with = {column: sum(column in each for each in sets) for column in own}
     never = sum(bit for column, bit in own.items() if not sets_with[column])

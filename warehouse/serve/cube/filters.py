@@ -1,4 +1,4 @@
-"""Slices and dices: a `where` as conditions on each fact, each with the columns that it reads."""
+"""Slice and dice: turns `where` into filters on each fact, each with the columns that it reads."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import OptionError
 from warehouse.serve.cube.measures import NUMBER
-from warehouse.serve.cube.naming import conformed
+from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.star import Star
 
 SHORTHAND = re.compile(r"([\w.]+)=(?!\s|.*\s(?:and|or)\s)([^=<>'()|]+)", re.IGNORECASE)
@@ -24,7 +24,7 @@ OPENING, CLOSING = {"L_PAREN", "L_BRACKET", "L_BRACE", "CASE"}, {"R_PAREN", "R_B
 class Filter:
     sql: Sql
     columns: frozenset[str]
-    is_slice: bool = False  # whether it leaves one value of its one column
+    is_slice: bool = False  # whether it fixes one column to one value
 
 
 def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) -> dict[Star, list[Filter]]:
@@ -34,12 +34,12 @@ def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) 
             conditions += [_condition(stars, text) for text in _conjuncts(each)]
         else:
             listed = members if isinstance(each, str) else each
-            conditions += [_among(stars, name, values) for name, values in (listed or {}).items()]
+            conditions += [_in_list(stars, name, values) for name, values in (listed or {}).items()]
     return {star: [condition[star] for condition in conditions] for star in stars}
 
 
 def _shorthand(stars: Sequence[Star], text: str) -> dict[str, list[Any]] | None:
-    """What `COLUMN=A,B` lists. With spaces around the sign, quotes, or a column after it, it is SQL."""
+    """Parses the shorthand `COLUMN=A,B`. With spaces around the sign, quotes, or a column after it, it is SQL."""
     match = SHORTHAND.fullmatch(text.strip())
     if not match or any(match_name(match[2], star.types) for star in stars):
         return None
@@ -56,7 +56,7 @@ def _shorthand(stars: Sequence[Star], text: str) -> dict[str, list[Any]] | None:
     return None
 
 
-def _among(stars: Sequence[Star], name: str, values: Any) -> dict[Star, Filter]:
+def _in_list(stars: Sequence[Star], name: str, values: Any) -> dict[Star, Filter]:
     values = list(values) if isinstance(values, list | tuple | set | frozenset | range) else [values]
     found = {}
     for star, column in conformed(stars, name, "where").items():
@@ -105,14 +105,14 @@ def _condition(stars: Sequence[Star], text: str) -> dict[Star, Filter]:
         (mention.parts[0].meta["start"], mention.parts[-1].meta["end"], ".".join(part.name for part in mention.parts))
         for mention in outer
     )
-    meanings = [(start, end, conformed(stars, name, "where")) for start, end, name in spans]
+    resolved_names = [(start, end, conformed(stars, name, "where")) for start, end, name in spans]
     found = {}
     for star in stars:
         sql, columns = text, set()
-        for start, end, meaning in reversed(meanings):
-            sql = sql[:start] + quote(Name(meaning[star])) + sql[end + 1 :]
-            columns.add(meaning[star])
-        # A subquery may read the fact's row too. Conditions on any column, or on chance, take the whole row.
+        for start, end, resolved in reversed(resolved_names):
+            sql = sql[:start] + quote(Name(resolved[star])) + sql[end + 1 :]
+            columns.add(resolved[star])
+        # A correlated subquery reads the fact's columns too. COLUMNS(…) and random() need every column.
         columns.update(column for mention in mentions if (column := match_name(mention.name, star.types)))
         columns.update(star.types if tree.find(exp.Columns, exp.Rand, exp.Uuid) else [])
         is_slice = (

@@ -1,4 +1,4 @@
-"""Moves along hierarchies: which columns a question groups by, and which of them make a period."""
+"""Roll-up and drill-down: which columns a request groups by, and which of them identify a period."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError, suggest
 from warehouse.project.star import DATE
-from warehouse.serve.cube.naming import conformed, find
-from warehouse.serve.cube.question import Question
+from warehouse.serve.cube.request import CubeRequest
+from warehouse.serve.cube.resolve import conformed, find_column
 from warehouse.serve.cube.star import Star
 
-MOST_COLUMNS = 60  # each takes a bit of the number that tells subtotals apart
+MAX_GROUP_COLUMNS = 60  # each takes one bit of the grouping bitmask
 
-# From the finest: the attributes that name a period, and SQL that numbers such periods without gaps.
+# Finest first: the attributes that identify a period, and SQL that numbers such periods consecutively.
 PERIODS = {
     ("date",): "({} - date '1970-01-01')",
     ("year", "month", "day"): "(make_date({}, {}, {}) - date '1970-01-01')",
@@ -27,7 +27,7 @@ PERIODS = {
 
 @dataclass(frozen=True)
 class Axes:
-    """Columns under the names that the first fact has for them."""
+    """The columns on the row and pivot axes, under the names that the first fact has for them."""
 
     rows: list[str]
     pivot: list[str]
@@ -47,34 +47,34 @@ class Period:
         return compose(self.pattern, *(Name(table, column) for column in self.columns))
 
 
-def axes_of(stars: Sequence[Star], question: Question, sliced: Iterable[str]) -> Axes:
+def axes_of(stars: Sequence[Star], request: CubeRequest, sliced: Iterable[str]) -> Axes:
     star = stars[0]
 
     def named(option: str) -> list[str]:
-        return [column for name in getattr(question, option) for column in _columns(stars, name, option)]
+        return [column for name in getattr(request, option) for column in _columns(stars, name, option)]
 
     def with_paths(columns: Iterable[str]) -> list[str]:
-        paths = ([column] if question.flat else star.path(column) for column in columns)
+        paths = ([column] if request.flat else star.path(column) for column in columns)
         return list(dict.fromkeys(column for path in paths for column in path))
 
     by, pivot = named("by"), named("pivot")
-    for role in question.roll_up:
+    for role in request.roll_up:
         by = _rolled_up(by, _hierarchy(star, role, "roll_up"))
-    for role in question.drill_down:
+    for role in request.drill_down:
         by = _drilled_down(by, _hierarchy(star, role, "drill_down"), sliced)
     rows, within = with_paths(by), with_paths(named("within"))
     rows = [column for column in within if column not in rows] + rows
     rows = [column for column in rows if column not in pivot]
     axes = Axes(rows, [column for column in with_paths(pivot) if column not in rows], within)
-    if stray := [column for column in within if column not in rows]:
-        raise OptionError("within", f'"{stray[0]}" is pivoted, and top rows are ranked across all its values.')
-    if len(axes.columns) > MOST_COLUMNS:
-        raise OptionError("by", f"a cube groups by at most {MOST_COLUMNS} columns (got {len(axes.columns)}).")
+    if pivoted := [column for column in within if column not in rows]:
+        raise OptionError("within", f'"{pivoted[0]}" is pivoted, and top rows are ranked across all its values.')
+    if len(axes.columns) > MAX_GROUP_COLUMNS:
+        raise OptionError("by", f"a cube groups by at most {MAX_GROUP_COLUMNS} columns (got {len(axes.columns)}).")
     return axes
 
 
 def period_among(star: Star, columns: Sequence[str]) -> Period:
-    """The finest period that some columns name."""
+    """The finest period that the columns identify."""
     for role in star.date_roles:
         key = star.key_of(role)[0]
         calendar = star.columns_of(role) | ({DATE: key} if key in columns and star.types[key] == "DATE" else {})
@@ -85,9 +85,9 @@ def period_among(star: Star, columns: Sequence[str]) -> Period:
 
 
 def _columns(stars: Sequence[Star], name: str, option: str) -> list[str]:
-    """A role stands for its members."""
+    """The columns that a name means. The name of a dimension role means its key."""
     star = stars[0]
-    if not find(star, name, option) and (role := match_name(name, star.joins)):
+    if not find_column(star, name, option) and (role := match_name(name, star.joins)):
         day = star.columns_of(role).get(DATE) if role in star.date_roles else None
         return [day] if day else star.key_of(role)
     return [conformed(stars, name, option)[star]]
@@ -103,16 +103,16 @@ def _rolled_up(by: list[str], levels: list[str]) -> list[str]:
     depth = _depth(by, levels)
     if not depth:
         raise OptionError("roll_up", f"there is no level to go up from. Group by one of: {', '.join(levels)}.")
-    place = by.index(levels[depth - 1])
-    return by[:place] + levels[: depth - 1][-1:] + [column for column in by[place:] if column != by[place]]
+    index = by.index(levels[depth - 1])
+    return by[:index] + levels[: depth - 1][-1:] + [column for column in by[index:] if column != by[index]]
 
 
 def _drilled_down(by: list[str], levels: list[str], sliced: Iterable[str]) -> list[str]:
     depth = _depth([*by, *sliced], levels)
     if depth == len(levels):
         raise OptionError("drill_down", f'"{levels[-1]}" is the lowest level.')
-    place = max((position + 1 for position, column in enumerate(by) if column in levels), default=len(by))
-    return [*by[:place], levels[depth], *by[place:]]
+    index = max((position + 1 for position, column in enumerate(by) if column in levels), default=len(by))
+    return [*by[:index], levels[depth], *by[index:]]
 
 
 def _depth(columns: list[str], levels: list[str]) -> int:

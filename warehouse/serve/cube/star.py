@@ -1,4 +1,4 @@
-"""A fact as a cube sees it: its wide columns, where each comes from, and which follow from which."""
+"""A fact as a cube sees it: its wide view's columns, their dimensions, and their functional dependencies."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from warehouse.state.records import StoredMeasure
 
 CALENDAR_LEVELS = ("year", "quarter", "month", "date")
 CALENDAR_PATHS = {"quarter": "year", "month": "year", "iso_week": "iso_year"}
-CALENDAR_RULES = (  # attributes, and those that follow from them
+CALENDAR_DEPENDENCIES = (  # attributes, and those that they determine
     (("year", "month", "day"), ("date",)),
     (("iso_year", "iso_week", "weekday"), ("date",)),
     (("month",), ("quarter", "month_name")),
@@ -53,7 +53,7 @@ class Star:
         return self._by_role.get(role, {})
 
     def key_of(self, role: str) -> list[str]:
-        """The wide columns that say which member plays a role. For a date, that may be a timestamp."""
+        """The wide columns that hold a role's natural key. For a date, that may be a timestamp."""
         join = self.joins[role]
         if join.parent == FACT:
             return join.link.columns
@@ -73,7 +73,7 @@ class Star:
         }
 
     def path(self, column: str) -> list[str]:
-        """A level with those above it that it takes to tell its members apart."""
+        """A level, preceded by the higher levels that are needed to identify its members: year, then month."""
         for role in self.date_roles:
             for level, above in CALENDAR_PATHS.items():
                 if self.columns_of(role)[level] == column:
@@ -84,38 +84,43 @@ class Star:
         return [column]
 
     @cached_property
-    def clock(self) -> frozenset[str]:
-        """The columns that tell the fact's time."""
+    def time_columns(self) -> frozenset[str]:
+        """The fact's time column, and its calendar attributes."""
         return frozenset([self.time, *self.columns_of(DATE).values()] if self.time else [])
 
     @cached_property
     def series(self) -> frozenset[str]:
-        """The columns that name what is observed time after time, such as a product in a store."""
+        """The columns that identify what is observed repeatedly, such as a product in a store."""
         if self.time in self.grain:
-            return frozenset(self.grain) - self.clock
+            return frozenset(self.grain) - self.time_columns
         links = [join.link for join in self.joins.values() if join.parent == FACT and not join.link.is_date]
         return frozenset(column for link in links for column in link.columns)
 
     def determined_by(self, columns: Iterable[str]) -> set[str]:
-        """Some columns, and all others on which rows must agree if they agree on those."""
+        """The closure of some columns under the functional dependencies: all columns that they determine."""
         known = set(columns)
-        while new := {column for given, following in self._rules if given <= known for column in following} - known:
+        while (
+            new := {column for given, determined in self._dependencies if given <= known for column in determined}
+            - known
+        ):
             known |= new
         return known
 
     @cached_property
-    def _rules(self) -> list[tuple[set[str], list[str]]]:
-        return [(set(given), list(following)) for role in self.joins for given, following in self._rules_of(role)]
+    def _dependencies(self) -> list[tuple[set[str], list[str]]]:
+        return [
+            (set(given), list(determined)) for role in self.joins for given, determined in self._dependencies_of(role)
+        ]
 
-    def _rules_of(self, role: str) -> Iterator[tuple[Iterable[str], Iterable[str]]]:
+    def _dependencies_of(self, role: str) -> Iterator[tuple[Iterable[str], Iterable[str]]]:
         link, columns, key = self.joins[role].link, self.columns_of(role), self.key_of(role)
         if not link.history:
             yield key, columns.values()
         if link.is_date:
             if DATE in columns:
                 yield [columns[DATE]], [*columns.values(), *(key if self.types[key[0]] == "DATE" else [])]
-            for given, following in CALENDAR_RULES:
-                yield [columns[each] for each in given], [columns[each] for each in following if each in columns]
+            for given, determined in CALENDAR_DEPENDENCIES:
+                yield [columns[each] for each in given], [columns[each] for each in determined if each in columns]
 
     @cached_property
     def _by_role(self) -> dict[str, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Finds the column that a user's name means, in one fact or in each of several."""
+"""Resolves a user's column name, in one fact or across the conformed dimensions of several."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from warehouse.serve.cube.star import Star
 from warehouse.star.wide import FACT
 
 
-def find(star: Star, name: str, option: str) -> str | None:
-    """Takes `product_category`, `product.category`, or `category` if one role has it. `month` is the fact's own."""
+def find_column(star: Star, name: str, option: str) -> str | None:
+    """Accepts `product_category`, `product.category`, or `category` if one role has it. `month` is the fact's own."""
     if column := match_name(name, star.types):
         return column
     found = {
@@ -31,38 +31,40 @@ def column_in(star: Star, name: str, option: str) -> str:
 
 def conformed(stars: Sequence[Star], name: str, option: str) -> dict[Star, str]:
     """The column that a name means in each fact. It must mean the same thing in all."""
-    found = {star: column for star in stars if (column := find(star, name, option))}
+    found = {star: column for star in stars if (column := find_column(star, name, option))}
     if not found:
         columns = [column for star in stars for column in star.types]
         hint = " (text goes in single quotes)" if option == "where" else ""
         raise OptionError(option, f'there is no column "{name}"{hint}. {suggest(name, columns)}')
-    model, its_column = next(iter(found.items()))
+    reference, reference_column = next(iter(found.items()))
     for star in stars:
-        column = found.get(star) or _counterpart(model, its_column, star)
-        if column is None or not _alike(model, its_column, star, column):
+        column = found.get(star) or _counterpart(reference, reference_column, star)
+        if column is None or not _is_conformed(reference, reference_column, star, column):
             raise OptionError(
                 option,
-                f'{star.name} does not share "{its_column}" with {model.name}. '
+                f'{star.name} does not share "{reference_column}" with {reference.name}. '
                 "To drill across facts, use only dimensions that all of them have.",
             )
         found[star] = column
     return found
 
 
-def _counterpart(model: Star, column: str, star: Star) -> str | None:
+def _counterpart(reference: Star, column: str, star: Star) -> str | None:
     """The same attribute in another fact: in the same role, or else in the only role that its dimension plays."""
-    if attribute := model.attributes.get(column):
+    if attribute := reference.attributes.get(column):
         roles = [role for role, join in star.joins.items() if join.link.dimension == attribute.dimension]
         if attribute.role in roles:
             return star.columns_of(attribute.role).get(attribute.name)
-        others = [role for role in roles if role not in model.joins]  # a role that both have is spoken for
+        others = [
+            role for role in roles if role not in reference.joins
+        ]  # a role that both facts have is matched already
         if len(roles) == len(others) == 1:
             return star.columns_of(roles[0]).get(attribute.name)
     return None
 
 
-def _alike(model: Star, its_column: str, star: Star, column: str) -> bool:
-    one, other = model.attributes.get(its_column), star.attributes.get(column)
+def _is_conformed(reference: Star, reference_column: str, star: Star, column: str) -> bool:
+    one, other = reference.attributes.get(reference_column), star.attributes.get(column)
     if one and other:
         return (one.dimension, one.name) == (other.dimension, other.name)
-    return model.types[its_column] == star.types[column]
+    return reference.types[reference_column] == star.types[column]

@@ -1,4 +1,4 @@
-"""What can be asked of a cube."""
+"""The options of a cube query."""
 
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ from warehouse.errors import OptionError
 from warehouse.project.declaration import Declaration, Several
 
 
-class Question(Declaration):
+class CubeRequest(Declaration):
     """The options of `warehouse cube`, whose help describes them."""
 
     measure: Several[str] = Field([])

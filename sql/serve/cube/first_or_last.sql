@@ -1,4 +1,4 @@
--- One row per value that is the first or the last of its series in its period.
+-- One row per value that is the first or the last of its series in its period: the input of a semi-additive measure.
 select *
 from {{ rows }}
 where {{ value | name }} is not null and {{ time | name }} is not null

@@ -1,4 +1,4 @@
-"""The queries that build an aggregate, and that bring one up to date without reading the whole fact."""
+"""The queries that build an aggregate table, in full or incrementally."""
 
 from collections.abc import Collection
 
@@ -8,28 +8,31 @@ from warehouse.engine.session import Session
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.project import fact_table
 from warehouse.project.star import DATE
-from warehouse.serve.cube.cells import Reading, cells
-from warehouse.serve.cube.chain import Chain
-from warehouse.serve.cube.measures import COMBINED_BY, ROW_COUNT, Figure, Term, figures
-from warehouse.serve.cube.naming import column_in
+from warehouse.serve.cube.cells import FactScan, cells
+from warehouse.serve.cube.ctes import CteChain
+from warehouse.serve.cube.measures import COMBINED_BY, ROW_COUNT, OutputMeasure, Term, resolve_measures
+from warehouse.serve.cube.resolve import column_in
 from warehouse.serve.cube.star import Star
 
 
-class Summary:
-    """An aggregate's table. It holds terms, from which averages and ratios can be had at any coarser grain."""
+class AggregateTable:
+    """An aggregate's table. It stores terms, from which averages and ratios can be computed at any coarser grain."""
 
     def __init__(self, table: Name, star: Star, aggregate: Aggregate) -> None:
         self.table, self.star = table, star
         declared = [column for name in aggregate.by for column in self._columns(name)]
-        following = star.determined_by(declared)  # these add no rows, and let it answer more
-        self.columns = list(dict.fromkeys([*declared, *(column for column in star.types if column in following)]))
+        determined = star.determined_by(declared)  # these add no rows, and let it answer more queries
+        self.columns = list(dict.fromkeys([*declared, *(column for column in star.types if column in determined)]))
         self.terms: dict[Term, str] = {}
-        wanted = [*figures([star], aggregate.measures, "measures"), Figure(ROW_COUNT, Term(star, "count"))]
-        for figure in sorted(wanted, key=lambda figure: figure.per is not None):
-            for term in figure.terms:
-                self._keep(term, f"{term.function}_{term.column}" if figure.per else figure.name)
+        wanted = [
+            *resolve_measures([star], aggregate.measures, "measures"),
+            OutputMeasure(ROW_COUNT, Term(star, "count")),
+        ]
+        for measure in sorted(wanted, key=lambda measure: measure.denominator is not None):
+            for term in measure.terms:
+                self._add_term(term, f"{term.function}_{term.column}" if measure.denominator else measure.name)
                 if term.is_semi_additive:
-                    self._keep(term.moment, f"{self.terms[term]}_as_of")
+                    self._add_term(term.as_of, f"{self.terms[term]}_as_of")
 
     @property
     def term_columns(self) -> dict[str, str]:
@@ -41,21 +44,21 @@ class Summary:
         """The fact's columns on which its rows depend."""
         return {*self.columns, *(column for term in self.terms for column in term.reads)}
 
-    def whole(self) -> Sql:
+    def full_refresh(self) -> Sql:
         return self._sorted(self._rows(None))
 
-    def refreshed(self, db: Session, added: Collection[int], touched: Collection[int]) -> Sql:
-        """Its rows, now that the fact has gained some files, and other files have lost or regained rows."""
+    def incremental_refresh(self, db: Session, added: Collection[int], touched: Collection[int]) -> Sql:
+        """Its rows after the `added` files were loaded, and the `touched` ones lost or regained rows."""
         if not touched and all(term.function in COMBINED_BY for term in self.terms):
             new = self._rows(compose("_fact._file in ({})", added))
-            terms = {name: term.over_parts(Name(name)) for term, name in self.terms.items()}
+            terms = {name: term.over_partials(Name(name)) for term, name in self.terms.items()}
             return self._sorted(
-                render("serve/cube/merged", table=self.table, new=new, columns=self.columns, terms=terms)
+                render("serve/cube/merge_new_rows", table=self.table, new=new, columns=self.columns, terms=terms)
             )
         calendar = self.star.columns_of(DATE) if self.star.time else {}
         period = {column: attribute for attribute, column in calendar.items() if column in self.columns}
         if not period:
-            return self.whole()
+            return self.full_refresh()
         periods = render(
             "serve/cube/changed_periods",
             fact=fact_table(self.star.name),
@@ -65,19 +68,21 @@ class Summary:
             row_count=self.terms[Term(self.star, "count")],
         )
         changed = db.step("changed_periods", periods)
-        days = db.step("changed_days", render("serve/cube/days_of", periods=changed, period=period))
+        days = db.step("changed_days", render("serve/cube/days_of_periods", periods=changed, period=period))
         new = self._rows(compose("_fact.date_key in (from {})", days))
-        return self._sorted(render("serve/cube/replaced", table=self.table, periods=changed, period=period, new=new))
+        return self._sorted(
+            render("serve/cube/replace_periods", table=self.table, periods=changed, period=period, new=new)
+        )
 
     def _rows(self, scope: Sql | None) -> Sql:
-        chain, reading = Chain(), Reading(self.star, {column: column for column in self.columns}, scope=scope)
+        ctes, scan = CteChain(), FactScan(self.star, {column: column for column in self.columns}, scope=scope)
         query = render(
-            "serve/cube/figures",
-            cells=cells(chain, [reading], self.terms, [tuple(self.columns)]),
+            "serve/cube/measures",
+            cells=cells(ctes, [scan], self.terms, [tuple(self.columns)]),
             keys=self.columns,
             values={name: Name(term.label) for term, name in self.terms.items()},
         )
-        return chain.ending_in(query)
+        return ctes.with_final_select(query)
 
     def _sorted(self, rows: Sql) -> Sql:
         return compose("from (\n{}\n) order by all", rows)
@@ -88,5 +93,5 @@ class Summary:
             return [*key, *self.star.columns_of(role).values()]
         return self.star.path(column_in(self.star, name, "by"))
 
-    def _keep(self, term: Term, name: str) -> None:
+    def _add_term(self, term: Term, name: str) -> None:
         self.terms.setdefault(term, free_name(name, [*self.columns, *self.terms.values()]))

@@ -1,4 +1,4 @@
--- One row per group of an aggregate: as it was, or added up again if its period has changed.
+-- One row per group of an aggregate: unchanged, or recomputed if its period has changed.
 {% from "star/macros.sql" import same %}
 select kept.*
 from {{ table }} as kept

@@ -1,0 +1,204 @@
+"""Builds a cube's SELECT on top of its cells: measures, shares, period-over-period changes, top N, pivot and order."""
+
+from dataclasses import replace
+
+from warehouse.engine.names import free_name
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import Session
+from warehouse.errors import OptionError
+from warehouse.serve.cube.catalog import Stars
+from warehouse.serve.cube.cells import GROUPING, FactScan, GroupingSet, bits, cells, grouping
+from warehouse.serve.cube.ctes import CteChain
+from warehouse.serve.cube.filters import filters_of
+from warehouse.serve.cube.levels import axes_of, period_among
+from warehouse.serve.cube.measures import OutputMeasure, resolve_measures
+from warehouse.serve.cube.request import CubeRequest
+from warehouse.serve.cube.resolve import conformed
+
+MAX_PIVOT_VALUES = 2000
+RANK = "rank()"
+SORT_ORDERS = {  # calendar attributes that do not sort by their text
+    "month_name": "January February March April May June July August September October November December",
+    "weekday_name": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
+}
+
+
+class CubeQueryBuilder:
+    """Resolves a request's names against the facts. `query` then adds one CTE for each feature requested."""
+
+    def __init__(self, stars: Stars, request: CubeRequest) -> None:
+        facts = list(stars)
+        self.request, self.star, self.ctes = request, facts[0], CteChain()
+        filters = filters_of(facts, request.where)
+        sliced = [column for each in filters[self.star] if each.is_slice for column in each.columns]
+        self.axes = axes_of(facts, request, sliced)
+        resolved_names = {column: conformed(facts, column, "by") for column in self.axes.columns}
+        self.scans = [
+            FactScan(
+                star,
+                {column: resolved[star] for column, resolved in resolved_names.items()},
+                filters[star],
+                stars[star] if request.aggregates else [],
+            )
+            for star in facts
+        ]
+        self.outputs: list[str] = []  # the result's measure columns, in order
+        self.measures: list[OutputMeasure] = []
+        for measure in resolve_measures(facts, request.measure, "measure"):
+            self.measures.append(replace(measure, name=self._add_output(measure.name)))
+
+    def query(self, db: Session) -> Sql:
+        request, axes = self.request, self.axes
+        rows = self._measures_cte(self.scans, self._shares() if request.share else {})
+        if request.change:
+            rows = self._with_change(rows)
+        if request.top:
+            rows = self._top(rows)
+        values: dict[str, Name | Sql] = {name: Name(name) for name in self.outputs}
+        if axes.pivot:
+            values = self._pivoted(db, rows)
+        # In the grouping bitmask, the pivoted columns have the low bits and the row columns the high ones.
+        level = compose("({} >> {})", Name(GROUPING), len(axes.pivot))
+        if request.subtotals:
+            values[free_name("rolled_up", [*axes.rows, *values])] = compose("cast(bit_count({}) as integer)", level)
+        query = render(
+            "serve/cube/result",
+            rows=rows,
+            columns=axes.rows,
+            values=values,
+            shown=[] if self._grouping_sets() == self._output_sets() else [*map(self._grouping, self._output_sets())],
+            group_by=[*names(axes.rows), level, *([Name(RANK)] if request.top else [])] if axes.pivot else [],
+            order=self._order(level),
+        )
+        return self.ctes.with_final_select(query)
+
+    def _add_output(self, name: str, after: str | None = None) -> str:
+        name = free_name(name, [*self.axes.columns, *self.outputs, GROUPING, RANK])
+        self.outputs.insert(self.outputs.index(after) + 1 if after else len(self.outputs), name)
+        return name
+
+    def _output_sets(self) -> list[GroupingSet]:
+        rows, pivot = self.axes.rows, self.axes.pivot
+        if not self.request.subtotals:
+            return [(*rows, *pivot)]
+        sets = ((*rows[:depth], *across) for depth in range(len(rows), -1, -1) for across in (pivot, ()))
+        return list(dict.fromkeys(sets))
+
+    def _grouping_sets(self) -> list[GroupingSet]:
+        """The grouping sets to compute: those shown, row totals to rank by, and the grand total of a distinct count."""
+        ranked = [tuple(self.axes.rows)] if self.request.top else []
+        counted = self.request.share and any(measure.term.function == "count_distinct" for measure in self.measures)
+        return list(dict.fromkeys([*self._output_sets(), *ranked, *([()] if counted else [])]))
+
+    def _grouping(self, kept: GroupingSet) -> int:
+        return grouping(self.axes.columns, kept)
+
+    def _measures_cte(self, scans: list[FactScan], more: dict[str, Sql]) -> Name:
+        terms = [term for measure in self.measures for term in measure.terms]
+        query = render(
+            "serve/cube/measures",
+            cells=cells(self.ctes, scans, terms, self._grouping_sets()),
+            keys=[*self.axes.columns, GROUPING],
+            values={measure.name: measure.value for measure in self.measures} | more,
+        )
+        return self.ctes.add("measures", query)
+
+    def _shares(self) -> dict[str, Sql]:
+        shares = {
+            self._add_output(f"{measure.name}_share", measure.name): compose(
+                "{} / nullif({}, 0)", measure.value, self._total(measure)
+            )
+            for measure in self.measures
+            if measure.has_share
+        }
+        if not shares:
+            raise OptionError("share", "an average, a ratio, a minimum or a maximum is no share of a total.")
+        return shares
+
+    def _total(self, measure: OutputMeasure) -> Sql:
+        """The denominator of a share. A semi-additive measure has one total for each period."""
+        if measure.term.function == "count_distinct":
+            return compose("max({}) filter ({} = {}) over ()", measure.value, Name(GROUPING), self._grouping(()))
+        scan = next(each for each in self.scans if each.star is measure.term.star)
+        period = [column for column, own in scan.columns.items() if own in scan.star.time_columns]
+        partition = [GROUPING, *(period if measure.term.is_semi_additive else [])]
+        return compose("sum({}) over (partition by {})", measure.value, names(partition))
+
+    def _with_change(self, rows: Name) -> Name:
+        period = period_among(self.star, self.axes.columns)
+        unbounded = []  # a filter that only selects periods must not hide the period before them
+        for scan in self.scans:
+            of_period = scan.star.determined_by(scan.columns[column] for column in period.columns)
+            unbounded.append(replace(scan, filters=[each for each in scan.filters if each.columns - of_period]))
+        added = {}
+        for measure in self.measures:
+            if measure.term.is_numeric:
+                growth, change, prior = (
+                    self._add_output(f"{measure.name}_{suffix}", measure.name)
+                    for suffix in ("growth", "change", "prior")
+                )
+                added[measure.name] = (prior, change, growth)
+        of_period = self.star.determined_by(period.columns)
+        query = render(
+            "serve/cube/change",
+            rows=rows,
+            earlier=rows if unbounded == self.scans else self._measures_cte(unbounded, {}),
+            period=period,
+            keys=[GROUPING, *(column for column in self.axes.columns if column not in of_period)],
+            added=added,
+        )
+        return self.ctes.add("changes", query)
+
+    def _top(self, rows: Name) -> Name:
+        query = render(
+            "serve/cube/top",
+            rows=rows,
+            columns=self.axes.rows,
+            within=self.axes.within,
+            measure=self.measures[0].name,
+            whole_rows=self._grouping(tuple(self.axes.rows)),
+            top=self.request.top,
+        )
+        return self.ctes.add("top", query)
+
+    def _pivoted(self, db: Session, rows: Name) -> dict[str, Name | Sql]:
+        """A column for each value in the data. Unlike PIVOT, this keeps NULL and sorts numbers as numbers."""
+        pivot, across = self.axes.pivot, (1 << len(self.axes.pivot)) - 1
+        order = [self._sort_key(column) for column in pivot]
+        query = render("serve/cube/pivot_values", rows=rows, columns=pivot, order=order, limit=MAX_PIVOT_VALUES + 1)
+        found = db.rows(self.ctes.with_final_select(query))
+        if len(found) > MAX_PIVOT_VALUES:
+            raise OptionError("pivot", f"it has over {MAX_PIVOT_VALUES:,} values. Narrow them down, or group by it.")
+        texts = [compose("cast({} as varchar)", Name(column)) for column in pivot]
+        headings = [
+            (
+                "_".join("NULL" if value is None else value or "(empty)" for value in values),
+                compose("{} & {} = 0 and [{}] is not distinct from [{}]", Name(GROUPING), across, texts, values),
+            )
+            for values in found
+        ]
+        if self.request.subtotals or not headings:
+            headings.append(("total", compose("{} & {} > 0", Name(GROUPING), across)))
+        pivoted: dict[str, Name | Sql] = {}
+        for heading, condition in headings:
+            for name in self.outputs:
+                column = free_name(f"{heading}_{name}" if self.outputs[1:] else heading, [*self.axes.rows, *pivoted])
+                # With FILTER, DuckDB's memory would grow with the square of the number of columns.
+                pivoted[column] = compose("any_value(case when {} then {} end)", condition, Name("cell", name))
+        return pivoted
+
+    def _order(self, level: Sql) -> list[Name | Sql]:
+        """By the columns, each subtotal after its rows. Without subtotals, top rows go by rank."""
+        if self.request.top and not self.request.subtotals:
+            return [*map(self._sort_key, self.axes.within), Name(RANK)]
+        order: list[Name | Sql] = []
+        for column, bit in bits(self.axes.rows).items():
+            order += [compose("{} & {}", level, bit)] if self.request.subtotals else []
+            order.append(self._sort_key(column))
+        return order
+
+    def _sort_key(self, column: str) -> Name | Sql:
+        attribute, name = self.star.attributes.get(column), Name("cell", column)
+        if attribute and attribute.role in self.star.date_roles and attribute.name in SORT_ORDERS:
+            return compose("list_position([{}], {})", SORT_ORDERS[attribute.name].split(), name)
+        return name
