@@ -70,7 +70,7 @@ QUERIES = {
 def test_both_engines_give_the_same_rows(cluster, same, name):
     db, query = cluster.local, Sql(QUERIES[name])
     db.run(Sql(TABLE))
-    assert same(db.relation(cluster.bring_home(query)), db.relation(compose("from {}", db.step("expected", query))))
+    assert same(db.relation(cluster.download(query)), db.relation(compose("from {}", db.step("expected", query))))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pyspark.ml.functions import array_to_vector
 from pyspark.sql.functions import xxhash64
 
 from warehouse.engine.render import Name, Sql, compose, render
-from warehouse.engine.spark.cluster import plainly
+from warehouse.engine.spark.cluster import translated_errors
 from warehouse.engine.spark.session import SparkSession
 from warehouse.mining.clusters.features import Features
 from warehouse.mining.clusters.kmeans import Kmeans
@@ -44,7 +44,7 @@ class OnCluster(Partition):
         few = compose("select distinct point from {} limit {}", points, MOST_CLUSTERS)
         distinct = job.db.value(compose("select count(*) from ({}) as few", few))
         super().__init__(replace(job, db=job.db.local), options, space, usable, distinct)
-        with plainly():
+        with translated_errors():
             self.points = self.cluster.frame(compose("select point from {}", points))
             self.vectors = self.points.select(array_to_vector(self.points.point).alias("features"))
         if usable:  # MLlib bounds each centre's move, where the option bounds the sum of their squares
@@ -52,14 +52,14 @@ class OnCluster(Partition):
             self.least_shift = options.tolerance * float(variances.mean())
 
     def sample(self, size: int) -> Floats:
-        with plainly():
+        with translated_errors():
             drawn = self.points.orderBy(xxhash64(self.points.point), "point").limit(size).collect()
         return np.array([row.point for row in drawn]).T
 
     def fit(self, k: int) -> Centers:
         if k == 1:  # which MLlib refuses
             return Centers(self.features.statistics.mean.T, np.array([self.usable]), 1, True)
-        with plainly():
+        with translated_errors():
             self.model.setK(k).setTol((self.least_shift / k) ** 0.5)
             fits = [self.model.setSeed(self.options.seed + each).fit(self.vectors) for each in range(self.restarts)]
             best = min(fits, key=lambda fit: fit.summary.trainingCost)
@@ -78,5 +78,5 @@ class OnCluster(Partition):
             added=added,
             **self.scaling,
         )
-        rows = self.job.db.step("labelled", self.cluster.bring_home(assigned))
+        rows = self.job.db.step("labelled", self.cluster.download(assigned))
         return Features(replace(self.job, source=rows), self.options.columns), compose("select * from {}", rows)

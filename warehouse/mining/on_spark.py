@@ -32,12 +32,12 @@ def check(method: str, options: object) -> None:
 
 def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
     """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
-    if not cluster.holds(job.source):
+    if not cluster.is_on_cluster(job.source):
         needed = filter(options.needs_column(job.hierarchies), job.db.columns(job.source))
         narrow = compose("select {} from {}", names(list(needed)) or Sql("*"), job.source)
         job = replace(job, source=job.db.view("narrow", narrow))
-    cluster.hand_over(job.source)
-    cluster.loosely_numbered = {"rows", "basket_numbers"}
+    cluster.upload(job.source)
+    cluster.unordered_steps = {"rows", "basket_numbers"}
     job, options = replace(job, db=cluster, added=None), options.model_copy(update=METHODS[method.name])
     if method.name == "kmeans":
         from warehouse.mining.mllib import kmeans
@@ -46,7 +46,7 @@ def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) ->
     result = method(job, options)
     return replace(
         result,
-        main=cluster.bring_home(result.main),
-        sides=OnDemand({key: partial(cluster.bring_home, query) for key, query in result.sides.items()}),
-        state={key: cluster.bring_home(query) for key, query in result.state.items() if job.target},
+        main=cluster.download(result.main),
+        sides=OnDemand({key: partial(cluster.download, query) for key, query in result.sides.items()}),
+        state={key: cluster.download(query) for key, query in result.state.items() if job.target},
     )

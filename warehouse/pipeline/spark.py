@@ -35,8 +35,8 @@ def _adopted(cluster: "SparkSession", query: Sql, directory: Path) -> Sql | None
     def adopt(table: Name) -> str | None:
         if len(table.parts) == 1 and is_parquet(table.last):
             place = table.last if ":/" in table.last else f"file://{(directory / table.last).resolve()}"
-            return cluster.adopt(table, path=place).last
-        return None if cluster.exists(table) else cluster.adopt(table).last
+            return cluster.register_external(table, path=place).last
+        return None if cluster.exists(table) else cluster.register_external(table).last
 
     return _with_tables_renamed(query, adopt)
 
@@ -55,8 +55,8 @@ def mart_table(db: Session, project: Project, query: Sql) -> Sql:
     if not (takes_all or by_place or any(join.method for join in tree.find_all(exp.Join))):
         words = {each.name.lower() for each in tree.find_all(exp.Identifier)}
         for table in map(trees.name_of, trees.tables_in(tree)):
-            cluster.hand_over(table, [column for column in db.columns(table) if column.lower() in words])
-    return cluster.bring_home(query)
+            cluster.upload(table, [column for column in db.columns(table) if column.lower() in words])
+    return cluster.download(query)
 
 
 def within_project(project: Project, query: Query) -> Query:

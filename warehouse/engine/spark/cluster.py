@@ -1,4 +1,4 @@
-"""Reaches a cluster, and puts its failures in plain words."""
+"""Connects to a Spark cluster, and translates its errors."""
 
 import atexit
 import logging
@@ -19,12 +19,14 @@ from pyspark.sql import SparkSession
 from warehouse.errors import DataError, UsageError, WarehouseError
 
 PORTS = {"spark": 7077, "sc": 15002}
-PATIENCE = 10  # seconds to wait for a cluster to answer at all
-LOST = re.compile(r"ExecutorLostFailure|CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND|FetchFailed|Master removed our application")
+CONNECT_TIMEOUT = 10  # seconds
+EXECUTOR_LOST = re.compile(
+    r"ExecutorLostFailure|CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND|FetchFailed|Master removed our application"
+)
 
 LOGGING = Path(__file__).with_name("log4j2.properties")
-REMOTE = {"spark.log.level": "OFF"}
-LOCAL = {
+REMOTE_SETTINGS = {"spark.log.level": "OFF"}
+LOCAL_SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={LOGGING.as_uri()}",
@@ -40,15 +42,15 @@ def is_local(url: str | None) -> bool:
 
 @contextmanager
 def connected(url: str | None, config: Mapping[str, str | bool]) -> Iterator[SparkSession]:
-    """A session with views and settings of its own. A JVM that this starts serves until the process ends."""
+    """A Spark session with its own views and settings. A JVM that this starts lives until the process ends."""
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):  # they print each error as JSON
         logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no frame is made here
-    _knock(url or "")
+    _require_reachable(url or "")
     if url and url.startswith("sc://"):
         from pyspark.sql.connect.client.retries import DefaultPolicy
 
-        with plainly():
+        with translated_errors():
             remote = SparkSession.builder.remote(url).config(map=dict(config)).create()
             remote.client.set_retry_policies([DefaultPolicy(max_retries=5)])
         try:
@@ -57,7 +59,7 @@ def connected(url: str | None, config: Mapping[str, str | bool]) -> Iterator[Spa
             with suppress(PySparkException):
                 remote.stop()
     else:
-        with plainly():
+        with translated_errors():
             session = _driver(url, config).newSession()
             for key in filter(session.conf.isModifiable, config):  # the driver may be older than these settings
                 session.conf.set(key, config[key])
@@ -65,8 +67,8 @@ def connected(url: str | None, config: Mapping[str, str | bool]) -> Iterator[Spa
 
 
 @contextmanager
-def plainly() -> Iterator[None]:
-    """Turns Spark's errors, with their pages of Java, into ours."""
+def translated_errors() -> Iterator[None]:
+    """Turns Spark's errors, with their Java stack traces, into one-line warehouse errors."""
     try:
         yield
     except (PySparkException, Py4JError, ConnectionError) as error:
@@ -75,7 +77,7 @@ def plainly() -> Iterator[None]:
 
 def _explained(error: Exception) -> WarehouseError:
     text = str(error)
-    if LOST.search(text):
+    if EXECUTOR_LOST.search(text):
         return DataError("Spark lost an executor, and the work with it. Nothing was stored. Run again.")
     lines = [line.strip(": ") for line in text.splitlines() if line and not line.startswith("An error occurred while")]
     reason = re.split(r" SQLSTATE|; line \d", lines[0])[0][:500] if lines else type(error).__name__
@@ -93,7 +95,11 @@ def _driver(url: str | None, config: Mapping[str, str | bool]) -> SparkSession:
         raise UsageError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     if is_local(url):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    settings = {"spark.ui.showConsoleProgress": "false", **(LOCAL if is_local(url) else REMOTE), **config}
+    settings = {
+        "spark.ui.showConsoleProgress": "false",
+        **(LOCAL_SETTINGS if is_local(url) else REMOTE_SETTINGS),
+        **config,
+    }
     session = SparkSession.builder.appName("Lodestar").master(url or "local[*]").config(map={**settings}).getOrCreate()
     atexit.register(_stop, session)
     return session
@@ -104,8 +110,8 @@ def _stop(session: SparkSession) -> None:
         session.stop()
 
 
-def _knock(url: str) -> None:
-    """Spark itself would keep trying for minutes. A URL may name standby masters, and may hold a token."""
+def _require_reachable(url: str) -> None:
+    """Fails fast, where Spark would retry for minutes. A URL may list standby masters, and may hold a token."""
     scheme, _, rest = url.partition("://")
     if scheme not in PORTS:
         return
@@ -113,7 +119,7 @@ def _knock(url: str) -> None:
     for host in hosts.split(","):
         try:
             address = urlsplit(f"//{host}")
-            socket.create_connection((address.hostname or "", address.port or PORTS[scheme]), PATIENCE).close()
+            socket.create_connection((address.hostname or "", address.port or PORTS[scheme]), CONNECT_TIMEOUT).close()
         except ValueError:
             raise UsageError(f'"{host}" in the URL of the Spark cluster is not a host and a port.') from None
         except OSError as error:

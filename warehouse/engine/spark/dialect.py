@@ -1,7 +1,7 @@
-"""Every difference between DuckDB's SQL and Spark's.
+"""Translates DuckDB SQL to Spark SQL. All differences between the two dialects are handled here.
 
-sqlglot passes on a function that it does not know, and many that it knows mean something else in Spark.
-So a function is translated only if it is listed here, as the same or with a rewrite.
+sqlglot passes unknown functions through, and many that it knows mean something else in Spark.
+So a function is translated only if it is listed here, as equivalent or with a rewrite.
 
 >>> print(translate("select a // 2 as half from t", lambda table: ("v1", {"a": "BIGINT"})))
 SELECT `t`.`a` DIV 2 AS `half` FROM `v1` AS `t`
@@ -18,7 +18,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.qualify import qualify
 
 from warehouse.engine.render import Name, Sql, compose
-from warehouse.engine.spark.trees import AsWritten, name_of, parsed, rename, tables_in
+from warehouse.engine.spark.trees import UnshiftedDuckDB, name_of, parsed, rename, tables_in
 from warehouse.errors import UsageError
 
 # Gives a table's name on the cluster, and its columns with their DuckDB types.
@@ -33,8 +33,8 @@ SETTINGS = {
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
 }
 
-# By sqlglot's class, or by name where it has none.
-SAME = frozenset(
+# Functions that mean the same in Spark: by sqlglot's class, or by name where it has none.
+EQUIVALENT_FUNCTIONS = frozenset(
     """And Or Case If Exists Coalesce Nullif Greatest Least Abs Sign Ceil Floor Round Sqrt Ln Exp Pow bit_count
     Lower Upper Trim Substring Left Right Replace ConcatWs Contains StartsWith EndsWith SplitPart Split Chr Pad
     MD5 StrPosition Reverse RegexpLike Year Quarter Month Day DayOfWeek DayOfWeekIso DayOfYear Hour Minute
@@ -47,7 +47,7 @@ SAME = frozenset(
 
 # What a function becomes, in Spark's SQL. {0}, {1}, … are its arguments.
 _INFINITY = "cast('Infinity' as double)"
-SPELLED = {
+FUNCTION_REWRITES = {
     "isfinite": f"(abs({{0}}) < {_INFINITY})",
     "IsNan": "(cast({0} as double) = cast('NaN' as double))",
     "ArrayContains": "if({0} is null or {1} is null, null, coalesce(array_contains({0}, {1}), false))",
@@ -70,10 +70,10 @@ _DATE_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute"}
 _PLAIN_TYPE = re.compile(r"[A-Z ]+(\(\d+,\d+\))?(\[\])*")
 
 
-def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
-    """A DuckDB query in Spark's SQL. With `any_numbers`, row_number() need only give distinct numbers."""
+def translate(query: str, locate: Locate, *, unordered_row_numbers: bool = False) -> str:
+    """A DuckDB query in Spark SQL. With `unordered_row_numbers`, row_number() need only be unique."""
     try:
-        tree = normalize_identifiers(parsed(query), dialect=AsWritten)
+        tree = normalize_identifiers(parsed(query), dialect=UnshiftedDuckDB)
         schema: dict[str, Any] = {}
         for table in tables_in(tree):
             name, columns = locate(name_of(table))
@@ -81,15 +81,15 @@ def translate(query: str, locate: Locate, *, any_numbers: bool = False) -> str:
             rename(table, name)
         for each in list(tree.find_all(exp.Comprehension)):
             _comprehension(each)
-        # Spelling out `*` keeps QUALIFY from adding a column, and does away with EXCLUDE and REPLACE.
-        tree = qualify(tree, dialect=AsWritten, schema=schema, validate_qualify_columns=False)
-        tree = annotate_types(tree, schema=schema, dialect=AsWritten)
+        # Expanding `*` keeps QUALIFY from adding a column, and removes EXCLUDE and REPLACE.
+        tree = qualify(tree, dialect=UnshiftedDuckDB, schema=schema, validate_qualify_columns=False)
+        tree = annotate_types(tree, schema=schema, dialect=UnshiftedDuckDB)
         for select in list(tree.find_all(exp.Select)):
-            _unnest_side_by_side(select)
-            _qualify_outside(select)
+            _zip_unnests(select)
+            _qualify_to_where(select)
         for node in reversed(list(tree.dfs())):  # the inner ones first
             _refuse_unknown(node)
-            if (rewritten := _rewritten(node, any_numbers)) is not None:
+            if (rewritten := _rewritten(node, unordered_row_numbers)) is not None:
                 node.replace(exp.Var(this=rewritten))
         return _spark(tree)
     except sqlglot.errors.SqlglotError as error:
@@ -113,11 +113,11 @@ def for_parquet(column: Name, kind: str) -> Sql:
     return compose("{}", column)
 
 
-def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
+def _rewritten(node: exp.Expr, unordered_row_numbers: bool) -> str | None:
     """A node in Spark's SQL, where sqlglot's own translation would differ from DuckDB."""
-    if pattern := SPELLED.get(_kind(node)):
+    if pattern := FUNCTION_REWRITES.get(_kind(node)):
         if isinstance(node.this, exp.Distinct):
-            raise _untranslatable(f"DISTINCT in {_title(node)}")
+            raise _untranslatable(f"DISTINCT in {_describe_function(node)}")
         return _fill(pattern, *_arguments(node))
     match node:
         case exp.Div():  # always of doubles, and infinite where Spark would fail
@@ -145,7 +145,7 @@ def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
         case exp.ArrayConcat():
             return f"concat({', '.join(_fill('coalesce({}, array())', each) for each in _arguments(node))})"
         case exp.Anonymous() if _kind(node) == "row":
-            fields = (_fill(f"'f{place}', {{}}", each) for place, each in enumerate(node.expressions))
+            fields = (_fill(f"'f{position}', {{}}", each) for position, each in enumerate(node.expressions))
             return f"named_struct({', '.join(fields)})"
         case exp.Anonymous() if _kind(node) == "date_part":
             return _date_part(*node.expressions)
@@ -156,12 +156,12 @@ def _rewritten(node: exp.Expr, any_numbers: bool) -> str | None:
         case exp.DateDiff():  # DuckDB counts the boundaries that are crossed, Spark the whole units
             if (unit := node.text("unit").lower()) not in _DATE_PARTS - {"week"}:
                 raise _untranslatable(f"date_diff by {unit}")
-            ends = [f"cast(date_trunc('{unit}', {{{place}}}) as timestamp_ntz)" for place in (1, 0)]
+            ends = [f"cast(date_trunc('{unit}', {{{position}}}) as timestamp_ntz)" for position in (1, 0)]
             return _fill(f"timestampdiff({unit}, {', '.join(ends)})", node.this, node.expression)
         case exp.Window() if isinstance(node.this, exp.RowNumber):
-            if any_numbers:  # numbering in order would send every row to one task
+            if unordered_row_numbers:  # numbering in order would send every row to one task
                 return "monotonically_increasing_id()"
-            _settle_order(node)
+            _make_order_deterministic(node)
             return _fill("cast({} as bigint)", node)
         case exp.Like() | exp.ILike() if not isinstance(node.parent, exp.Escape):  # DuckDB has no default escape
             node.set("expression", exp.Var(this=_fill(r"replace({}, '\\', '\\\\')", node.expression)))
@@ -179,8 +179,8 @@ def _element(values: exp.Expr, index: exp.Expr) -> str:
     return _fill("slice({0}, greatest({1}, 1), greatest(({2}) - greatest({1}, 1) + 1, 0))", values, first, last)
 
 
-def _settle_order(window: exp.Window) -> None:
-    """Spark wants an order. Where any will do, it has to be the same one if a task is run a second time."""
+def _make_order_deterministic(window: exp.Window) -> None:
+    """Spark requires an ORDER BY. Where any will do, it must give the same order when a task is retried."""
     keys = [each.this for each in window.args["order"].expressions] if window.args.get("order") else []
     if all(key in window.args.get("partition_by", []) for key in keys) and window.parent_select:
         columns = [each.unalias() for each in window.parent_select.expressions]
@@ -203,12 +203,12 @@ def _comprehension(node: exp.Comprehension) -> None:
     node.parent.replace(exp.Transform(this=node.args["iterator"], expression=function))
 
 
-def _unnest_side_by_side(select: exp.Select) -> None:
-    """Spark takes no unnest inside an expression, and would pair all with all where there are several."""
+def _zip_unnests(select: exp.Select) -> None:
+    """Spark allows no unnest inside an expression, and would cross-join several where DuckDB zips them."""
     unnests = [each for each in select.find_all(exp.Explode) if each.parent_select is select]
     if not unnests:
         return
-    columns = [exp.to_identifier(f"_{place}") for place in range(len(unnests))]
+    columns = [exp.to_identifier(f"_{position}") for position in range(len(unnests))]
     lists = [exp.Coalesce(this=each.this, expressions=[exp.Array()]) for each in unnests]
     for unnest, column in zip(unnests, columns, strict=True):
         unnest.replace(exp.column(column, "_unnested"))
@@ -220,7 +220,7 @@ def _unnest_side_by_side(select: exp.Select) -> None:
     )
 
 
-def _qualify_outside(select: exp.Select) -> None:
+def _qualify_to_where(select: exp.Select) -> None:
     """Makes QUALIFY the WHERE of an outer query. sqlglot's own way leaves ORDER BY and LIMIT inside."""
     if not (condition := select.args.pop("qualify", None)):
         return
@@ -233,8 +233,8 @@ def _qualify_outside(select: exp.Select) -> None:
             each.set("alias", exp.to_identifier(f"{each.alias}_1", quoted=True))
         shown[each.alias_or_name] = each.unalias()
     inner = exp.Select(**select.args).select(condition.this.as_("_qualifies"), copy=False)
-    for place, key in enumerate(each.this for each in (outer["order"].expressions if outer["order"] else [])):
-        name = next((name for name, each in shown.items() if each == key), f"_order_{place}")
+    for position, key in enumerate(each.this for each in (outer["order"].expressions if outer["order"] else [])):
+        name = next((name for name, each in shown.items() if each == key), f"_order_{position}")
         if key.find(exp.Column) and not (isinstance(key, exp.Column) and not key.table):
             inner.select(*([] if name in shown else [key.as_(name)]), copy=False)
             key.replace(exp.column(name, quoted=True))
@@ -247,8 +247,12 @@ def _qualify_outside(select: exp.Select) -> None:
 
 def _refuse_unknown(node: exp.Expr) -> None:
     rewritten = "Cast TryCast Sum Log Length ArrayAgg ArrayConcat Concat row date_part Extract DateDiff"
-    if isinstance(node, exp.Func) and _kind(node) not in {*SAME, *SPELLED, *rewritten.split()}:
-        raise _untranslatable(_title(node))
+    if isinstance(node, exp.Func) and _kind(node) not in {
+        *EQUIVALENT_FUNCTIONS,
+        *FUNCTION_REWRITES,
+        *rewritten.split(),
+    }:
+        raise _untranslatable(_describe_function(node))
     if isinstance(node, exp.Join) and node.method in ("ASOF", "POSITIONAL"):
         raise _untranslatable(f"{node.method} JOIN")
     if isinstance(node, exp.Distinct) and node.args.get("on"):
@@ -261,7 +265,7 @@ def _kind(node: exp.Expr) -> str:
     return node.name.lower() if isinstance(node, exp.Anonymous) else type(node).__name__
 
 
-def _title(function: exp.Expr) -> str:
+def _describe_function(function: exp.Expr) -> str:
     return f"the function {function.sql('duckdb').split('(')[0].lower()}"
 
 

@@ -1,4 +1,4 @@
-"""Reads a DuckDB query into a tree, and finds and renames the tables in it."""
+"""Parses a DuckDB query into a sqlglot tree, and finds and renames the tables in it."""
 
 import sqlglot
 from sqlglot import exp
@@ -8,22 +8,22 @@ from sqlglot.optimizer.scope import traverse_scope
 from warehouse.engine.render import Name, Sql
 
 
-class AsWritten(DuckDB):
-    """sqlglot shifts a list's index only where it can tell that it is an integer. This never does."""
+class UnshiftedDuckDB(DuckDB):
+    """DuckDB's dialect without index shifting, which sqlglot applies only where it can infer an integer type."""
 
     INDEX_OFFSET = 0
 
 
 def parsed(query: str) -> exp.Expr:
-    return sqlglot.parse_one(query, read=AsWritten)
+    return sqlglot.parse_one(query, read=UnshiftedDuckDB)
 
 
 def printed(tree: exp.Expr) -> Sql:
-    return Sql(tree.sql(AsWritten))
+    return Sql(tree.sql(UnshiftedDuckDB))
 
 
 def tables_in(tree: exp.Expr) -> list[exp.Table]:
-    """The mentions of tables and files, and not of CTEs."""
+    """The references to tables and files, but not to CTEs."""
     return [
         table
         for scope in traverse_scope(tree)
@@ -37,7 +37,7 @@ def name_of(table: exp.Table) -> Name:
 
 
 def rename(table: exp.Table, name: str) -> None:
-    """Points a mention at another table. Columns that were qualified by its old name still are."""
+    """Points a table reference at another table, keeping the old name as its alias."""
     for column in table.root().find_all(exp.Column):
         if (column.db.lower(), column.table.lower()) == (table.db.lower(), table.name.lower()):
             column.set("db", None)
