@@ -4,24 +4,24 @@ with cells as not materialized (
     {% if not loop.first %}
     union all
     {% endif %}
-    select {{ loop.index }} as place, cast({{ column | name }} as double) as value from {{ table }}
+    select {{ loop.index }} as ordinal, cast({{ column | name }} as double) as value from {{ table }}
     {% endfor %}
 ),
 
 extents as (
-    select place, min(value) as low, coalesce(nullif(max(value) - min(value), 0), 1) / {{ bins }} as width
+    select ordinal, min(value) as low, coalesce(nullif(max(value) - min(value), 0), 1) / {{ bins }} as width
     from cells
     where isfinite(value)
-    group by place
+    group by ordinal
 )
 
 select
-    [{{ columns }}][place] as column_name,
+    [{{ columns }}][ordinal] as column_name,
     low + width * least(floor((value - low) / width), {{ bins - 1 }}) as start,
     width,
     count(*) as count
 from cells
-join extents using (place)
+join extents using (ordinal)
 where isfinite(value)
-group by place, start, width
-order by place, start
+group by ordinal, start, width
+order by ordinal, start

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from warehouse import Warehouse
 from warehouse.mining.registry import FAMILIES
-from warehouse.report.pictures import PICTURES
+from warehouse.report.charts import METHOD_BLOCKS
 
 TAGS = ["<b>Tea</b>", "<img src=x onerror=alert(1)>", "</script><!--", "&amp; %{x}"]
 PRODUCTS = [*TAGS, "2024-01-01", "Milk"]
@@ -75,8 +75,8 @@ def shop(tmp_path_factory):
 
 
 def test_every_method_has_a_picture_that_is_tested_here():
-    assert PICTURES.keys() == FAMILIES.keys()
-    assert {PICTURES[method] for method in MODELS} == set(PICTURES.values())
+    assert METHOD_BLOCKS.keys() == FAMILIES.keys()
+    assert {METHOD_BLOCKS[method] for method in MODELS} == set(METHOD_BLOCKS.values())
 
 
 def test_the_shop_in_a_browser(shop, visit):

@@ -150,7 +150,7 @@ def test_long_rows_make_the_page_bring_fewer(wh, blocks, tmp_path):
 
 def test_values_that_json_or_javascript_would_spoil(wh):
     query = "select 9007199254740993, 'inf'::double, 'nan'::double, 1.10, {'a': 1}, [[1], [2]], null::date"
-    frame = frames.whole(wh.session(), Sql(query))
+    frame = frames.all_rows(wh.session(), Sql(query))
     assert frame.rows == [["9007199254740993", "Infinity", "NaN", "1.10", "{'a': 1}", [["1"], ["2"]], None]]
 
 

@@ -1,4 +1,4 @@
-"""What a page is made of. Python chooses the rows, and the scripts in assets/ draw them."""
+"""The blocks that a page is made of. Python chooses the rows, and the scripts in assets/ draw them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Chart:
     frames: Mapping[str, Frame] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     note: str = ""
-    half: bool = False  # whether it shares a row, where there is room
+    half: bool = False  # whether it takes half the page's width
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from warehouse.project.project import dimension_table, folded
 from warehouse.report.blocks import Box, Diagram
 from warehouse.state.records import CALENDAR, DIMENSION, FACT, MODEL, AnyRecord, Records
 
-MOST_LINES = 12
+MAX_BOX_LINES = 12
 IN_LINEAGE = ("source", "transform", "dimension", "fact", "table", "aggregate", "model")
 BOOKKEEPING = ("_file", "is_inferred", "valid_from", "valid_to", "is_current")
 
@@ -25,27 +25,28 @@ def star(db: Session, records: Records) -> Diagram | None:
     if not facts:
         return None
     edges = [(key, other) for key, record in tables.items() for other in _referred(record, tables)]
-    place = dict.fromkeys(facts, 0)
+    column_of = dict.fromkeys(facts, 0)
     reached, side = list(facts), 1
     for key in reached:  # which grows meanwhile
-        for other in (other for start, other in edges if start == key and other not in place):
-            side = -side if place[key] == 0 else side
-            place[other] = side if place[key] == 0 else place[key] + (1 if place[key] > 0 else -1)
+        for other in (other for start, other in edges if start == key and other not in column_of):
+            side = -side if column_of[key] == 0 else side
+            column_of[other] = side if column_of[key] == 0 else column_of[key] + (1 if column_of[key] > 0 else -1)
             reached.append(other)
-    place |= {key: -1 for key in tables if key not in place and key != "core.dim_date"}
+    column_of |= {key: -1 for key in tables if key not in column_of and key != "core.dim_date"}
 
     def height(key: str) -> float:
+        """The mean position of the facts that refer to a dimension."""
         return fmean([facts.index(start) for start, end in edges if end == key and start in facts] or [0])
 
     columns = [
-        [_table_box(db, key, tables[key]) for key in sorted(place, key=height) if place[key] == column]
-        for column in sorted(set(place.values()))
+        [_table_box(db, key, tables[key]) for key in sorted(column_of, key=height) if column_of[key] == column]
+        for column in sorted(set(column_of.values()))
     ]
     return Diagram("star", columns, edges)
 
 
 def lineage(db: Session, records: Records, anchors: Mapping[str, str]) -> Diagram:
-    """Each table one column to the right of the last that it reads."""
+    """A layered graph: each table is one column to the right of its last input."""
     steps = {key: record for key, record in records.items() if record.kind in IN_LINEAGE}
     reads = {key: [other for other in record.inputs if other in steps] for key, record in steps.items()}
     depth: dict[str, int] = {}
@@ -54,14 +55,14 @@ def lineage(db: Session, records: Records, anchors: Mapping[str, str]) -> Diagra
     columns = [[key for key in steps if depth[key] == level] for level in range(max(depth.values(), default=-1) + 1)]
     linked: dict[tuple[str, str], None] = {}
     for key in steps:
-        for other in reads[key]:  # an edge that skips columns gets a lane through each, to pass behind no box
+        for other in reads[key]:  # an edge that skips columns gets a dummy node in each, to avoid the boxes
             lanes = {f"{level} {other}": level for level in range(depth[other] + 1, depth[key])}
             for lane, level in lanes.items():
                 if lane not in columns[level]:
                     columns[level].append(lane)
             linked |= dict.fromkeys(pairwise([other, *lanes, key]))
     edges = list(linked)
-    _untangle(columns, edges)
+    _reduce_crossings(columns, edges)
 
     def box(key: str) -> Box:
         if key not in steps:
@@ -74,8 +75,8 @@ def lineage(db: Session, records: Records, anchors: Mapping[str, str]) -> Diagra
     return Diagram("lineage", [[box(key) for key in column] for column in columns], edges)
 
 
-def _untangle(columns: list[list[str]], edges: list[tuple[str, str]]) -> None:
-    """Moves each box towards the mean height of its neighbours, so that fewer edges cross."""
+def _reduce_crossings(columns: list[list[str]], edges: list[tuple[str, str]]) -> None:
+    """The barycenter heuristic: moves each box towards the mean height of its neighbours."""
     height = {key: row - len(column) / 2 for column in columns for row, key in enumerate(column)}
     neighbours: dict[str, list[str]] = {key: [] for key in height}
     for start, end in edges:
@@ -102,7 +103,7 @@ def _table_box(db: Session, key: str, record: AnyRecord) -> Box:
         for name in columns
         if name not in BOOKKEEPING
     ]
-    if lines[MOST_LINES:]:
-        lines[MOST_LINES - 1 :] = [(f"and {len(lines) - MOST_LINES + 1:,} more", "more")]
+    if lines[MAX_BOX_LINES:]:
+        lines[MAX_BOX_LINES - 1 :] = [(f"and {len(lines) - MAX_BOX_LINES + 1:,} more", "more")]
     detail = counted(db.count(table), "row") + (" · history" if "valid_from" in columns else "")
     return Box(key, "fact" if record.kind == FACT.name else "dimension", table.last, detail, lines)

@@ -1,4 +1,4 @@
-"""Rows on their way to the page: few enough, fit for JSON, and with a word on what was left out."""
+"""Query results for the page: limited in size, safe for JSON, and with a note on what was left out."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,10 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.mining.method import NUMERIC
 
-LONGEST_TEXT = 300
-LONGEST_LIST = 40
-MOST_COLUMNS = 100
-LARGEST_EXACT = 2**53  # of the integers that JavaScript holds
+MAX_TEXT_LENGTH = 300
+MAX_LIST_LENGTH = 40
+MAX_COLUMNS = 100
+MAX_SAFE_INTEGER = 2**53  # of the integers that JavaScript holds
 
 # How the columns that Lodestar itself names are shown.
 SHARES = {"support", "confidence", "antecedent_support", "consequent_support", "share", "coverage"}
@@ -30,44 +30,44 @@ class Frame:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[Any]], /, **columns: str) -> "Frame":
-        return cls(columns, [[_plain(value) for value in row] for row in rows], len(rows))
+        return cls(columns, [[_json_safe(value) for value in row] for row in rows], len(rows))
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def as_input(self) -> "Frame":
-        """For rows of the user's, whose `support` need be no share."""
+        """For the user's own columns, where one named `support` or `count` is not a share or a count."""
         kinds = {"share": "number", "count": "integer"}
         return replace(self, columns={name: kinds.get(kind, kind) for name, kind in self.columns.items()})
 
 
-def whole(db: Session, query: Sql) -> Frame:
-    """All the rows of a query that gives few."""
+def all_rows(db: Session, query: Sql) -> Frame:
+    """All the rows of a small query."""
     return _read(db, query, db.columns(query))
 
 
-def first(db: Session, table: Name, limit: int, noun: str = "rows") -> Frame:
-    frame = whole(db, compose("select * from {} limit {}", table, limit))
-    return out_of(frame, db.count(table), f"The first {{:,}} of {{:,}} {noun}.")
+def first_rows(db: Session, table: Name, limit: int, noun: str = "rows") -> Frame:
+    frame = all_rows(db, compose("select * from {} limit {}", table, limit))
+    return with_total(frame, db.count(table), f"The first {{:,}} of {{:,}} {noun}.")
 
 
 def sampled(db: Session, table: Name, limit: int, noun: str = "rows", best: Sequence[str] = ()) -> Frame:
-    """An even sample, always the same. The rows that are highest in each of the `best` columns are sure of a place."""
+    """A deterministic uniform sample, plus the rows that are highest in each of the `best` columns."""
     total, columns = db.count(table), db.columns(table)
     if total <= limit:
-        return whole(db, compose("select * from {}", table))
-    each, places = limit // (len(best) + 1), [list(columns).index(column) for column in best]
-    query = render("report/sampled", table=table, width=len(columns), best=places, each=each)
+        return all_rows(db, compose("select * from {}", table))
+    each, positions = limit // (len(best) + 1), [list(columns).index(column) for column in best]
+    query = render("report/sampled", table=table, width=len(columns), best=positions, each=each)
     how = f"the {each:,} highest by each of {', '.join(best)}, and {each:,} at random" if best else "taken at random"
-    return out_of(_read(db, query, columns), total, f"A sample of {{:,}} of {{:,}} {noun}: {how}.")
+    return with_total(_read(db, query, columns), total, f"A sample of {{:,}} of {{:,}} {noun}: {how}.")
 
 
 def is_numeric(sql_type: str) -> bool:
     return sql_type.removeprefix("U").startswith(NUMERIC) and not sql_type.endswith("]")
 
 
-def out_of(frame: Frame, total: int, note: str = "The first {:,} of {:,} rows.") -> Frame:
-    """Makes a frame say that it holds only some of the rows."""
+def with_total(frame: Frame, total: int, note: str = "The first {:,} of {:,} rows.") -> Frame:
+    """Adds a note that the frame holds only some of `total` rows."""
     if total == len(frame.rows):
         return frame
     return replace(frame, total=total, note=f"{note.format(len(frame.rows), total)} {frame.note}".strip())
@@ -75,18 +75,18 @@ def out_of(frame: Frame, total: int, note: str = "The first {:,} of {:,} rows.")
 
 def _read(db: Session, query: Sql, types: Mapping[str, str]) -> Frame:
     names, note = list(types), ""
-    places = list(range(len(names)))
-    if len(names) > MOST_COLUMNS:  # methods add their columns at the end
-        places = places[: MOST_COLUMNS // 2] + places[-MOST_COLUMNS // 2 :]
-        note = f"The first and last {MOST_COLUMNS // 2} of {len(names):,} columns."
-    kinds = {names[place]: _kind(names[place], types[names[place]]) for place in places}
+    positions = list(range(len(names)))
+    if len(names) > MAX_COLUMNS:  # methods add their columns at the end
+        positions = positions[: MAX_COLUMNS // 2] + positions[-MAX_COLUMNS // 2 :]
+        note = f"The first and last {MAX_COLUMNS // 2} of {len(names):,} columns."
+    kinds = {names[position]: _kind(names[position], types[names[position]]) for position in positions}
     casts = {"text": "varchar", "decimal": "varchar", "list": "varchar[]", "steps": "varchar[][]"}
     cells = [
-        compose("cast(#{} as {})", place + 1, Sql(casts[kind])) if kind in casts else compose("#{}", place + 1)
-        for place, kind in zip(places, kinds.values(), strict=True)
+        compose("cast(#{} as {})", position + 1, Sql(casts[kind])) if kind in casts else compose("#{}", position + 1)
+        for position, kind in zip(positions, kinds.values(), strict=True)
     ]
     rows = db.rows(compose("select {} from (\n{}\n)", cells, query))
-    return Frame(kinds, [[_plain(value) for value in row] for row in rows], len(rows), note)
+    return Frame(kinds, [[_json_safe(value) for value in row] for row in rows], len(rows), note)
 
 
 def _kind(name: str, sql_type: str) -> str:
@@ -101,17 +101,17 @@ def _kind(name: str, sql_type: str) -> str:
     return "count" if name in COUNTS else "integer"
 
 
-def _plain(value: object) -> object:
-    """Numbers that JSON lacks become text, as JavaScript spells them."""
+def _json_safe(value: object) -> object:
+    """A value that JSON can hold. Infinity, NaN and huge integers become text, and long values are truncated."""
     match value:
         case float() if math.isfinite(value):
             return float(f"{value:.12g}")
         case float():
             return str(value).replace("inf", "Infinity").replace("nan", "NaN")
-        case int() if abs(value) > LARGEST_EXACT:
+        case int() if abs(value) > MAX_SAFE_INTEGER:
             return str(value)
-        case str() if len(value) > LONGEST_TEXT:
-            return value[:LONGEST_TEXT] + "…"
+        case str() if len(value) > MAX_TEXT_LENGTH:
+            return value[:MAX_TEXT_LENGTH] + "…"
         case list():
-            return [_plain(each) for each in value[:LONGEST_LIST]] + (["…"] if value[LONGEST_LIST:] else [])
+            return [_json_safe(each) for each in value[:MAX_LIST_LENGTH]] + (["…"] if value[MAX_LIST_LENGTH:] else [])
     return value

@@ -1,4 +1,4 @@
-"""A mining result to be drawn, whether it is stored in the file or was mined just now."""
+"""A mining result to be drawn: a stored model, or the result of `mine --plot`."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -20,33 +20,33 @@ class Model:
     options: Mapping[str, Any]
     main: Name
     sides: Mapping[str, Name]
-    source: Callable[[], Name] | None  # gives the input, for pictures that need more than the result
-    room: int  # about how many rows one table or chart may bring
+    source: Callable[[], Name] | None  # gives the input, for charts that need more than the result
+    max_rows: int  # the approximate limit on the rows of one table or chart
 
-    def spelled(self, option: str) -> list[str]:
+    def option_columns(self, option: str) -> list[str]:
         """The columns of the main result that an option names."""
         job, value = Job(self.db, self.main, self.db.columns(self.main)), self.options[option]
         return [job.column(option, each) for each in ([value] if isinstance(value, str) else value)]
 
-    def added(self, stem: str) -> str:
-        """A column that the method added to its input. It got a number if the input had that name."""
-        spelling = re.compile(rf"{re.escape(stem)}(_\d+)?")
-        return next(filter(spelling.fullmatch, reversed(self.db.columns(self.main))))
+    def added_column(self, stem: str) -> str:
+        """The name of a column that the method added. It has a numeric suffix if the input had that name too."""
+        pattern = re.compile(rf"{re.escape(stem)}(_\d+)?")
+        return next(filter(pattern.fullmatch, reversed(self.db.columns(self.main))))
 
-    def without_texts(self, table: Name) -> Name:
-        """Leaves out each column that only spells out the list beside it."""
+    def without_text_columns(self, table: Name) -> Name:
+        """Leaves out each `X_text` column that only repeats the list `X`."""
         columns = self.db.columns(table)
         texts = {f"{name}_text" for name, sql_type in columns.items() if sql_type.endswith("[]")}
         kept = names(name for name in columns if name not in texts)
         return self.db.view("listed", compose("select {} from {}", kept, table))
 
-    def side(self, key: str, **settings: Any) -> Table:
-        frame = frames.first(self.db, self.without_texts(self.sides[key]), self.room // 4)
+    def side_table(self, key: str, **settings: Any) -> Table:
+        frame = frames.first_rows(self.db, self.without_text_columns(self.sides[key]), self.max_rows // 4)
         return Table(key.replace("_", " ").capitalize(), frame, **settings)
 
-    def rows(self, title: str = "Rows") -> Table:
-        """The main result of a method that gives back its input."""
-        return Table(title, frames.sampled(self.db, self.main, self.room // 4).as_input(), folded=True)
+    def rows_table(self, title: str = "Rows") -> Table:
+        """The main result of a method that returns its input rows."""
+        return Table(title, frames.sampled(self.db, self.main, self.max_rows // 4).as_input(), folded=True)
 
     def from_input(self, read: Callable[[Job, Any], Sql]) -> Name | None:
         """Reads the input as the method did: with `where` applied, and the same options."""

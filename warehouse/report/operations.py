@@ -1,4 +1,4 @@
-"""The sections on how the warehouse is kept: its runs, checks and rejects."""
+"""The report's operational sections: runs, checks and rejects."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,10 +14,10 @@ from warehouse.state.records import CHECK, RECONCILIATION, CheckState, Record, R
 Log = Sequence[LoggedRun]  # oldest first
 
 LAST_RUNS = 200
-DEMANDS = ("not_null", "unique", "accepted_values", "range", "freshness", "sql", "measure")
+CHECK_CONDITIONS = ("not_null", "unique", "accepted_values", "range", "freshness", "sql", "measure")
 
 
-def runs(db: Session, log: Log, room: int) -> Iterator[Block]:
+def runs(db: Session, log: Log, max_rows: int) -> Iterator[Block]:
     if log:
         frame = Frame.of(
             [_run_row(run) for run in reversed(log)],
@@ -41,50 +41,51 @@ def runs(db: Session, log: Log, room: int) -> Iterator[Block]:
         yield Message("There is no run log beside the file, so only the runs that published are known.")
         yield Table("History", _first(db, store.listing("runs"), LAST_RUNS))
     if store.format_of(db):
-        yield Table("Sources", frames.whole(db, store.listing("sources")))
-        yield Table("Files", _first(db, store.listing("files"), room // 4), folded=True)
+        yield Table("Sources", frames.all_rows(db, store.listing("sources")))
+        yield Table("Files", _first(db, store.listing("files"), max_rows // 4), folded=True)
 
 
 def checks(db: Session, records: Records, log: Log) -> Frame:
-    """A row per declared check and reconciliation, with how it last went."""
+    """One row per declared check and reconciliation, with its latest outcome."""
     rows = []
     for record in (*CHECK.among(records), *RECONCILIATION.among(records)):
         settings = record.definition.settings
-        demands = "; ".join(f"{key}: {spelled(settings[key])}" for key in DEMANDS if settings.get(key))
+        demands = "; ".join(f"{key}: {format_setting(settings[key])}" for key in CHECK_CONDITIONS if settings.get(key))
         status, message = _check_outcome(record, log)
         if record.kind == RECONCILIATION.name and status != "failed":
-            status, message = _agreement(db, record)
+            status, message = _reconciliation_outcome(db, record)
         rows.append([record.name.last, status, settings.get("from_"), demands, message])
     rows.sort(key=lambda row: row[1] == "passed")
     return Frame.of(rows, check="text", status="status", table="text", demands="text", message="text")
 
 
-def quality(db: Session, outcomes: Frame, log: Log, room: int) -> Iterator[Block]:
+def quality(db: Session, outcomes: Frame, log: Log, max_rows: int) -> Iterator[Block]:
     yield Table("Checks", outcomes) if outcomes.rows else Message("The published file has no declared checks.")
     if log and (rejects := log[-1].rejects):
         kinds = {"file": "text", "line": "integer", "column_name": "text", "value": "text", "reason": "text"}
-        frame = Frame.of([[reject[key] for key in kinds] for reject in rejects[: room // 4]], **kinds)
-        yield Table("Rows that stopped the last run", frames.out_of(frame, log[-1].rejected))
+        frame = Frame.of([[reject[key] for key in kinds] for reject in rejects[: max_rows // 4]], **kinds)
+        yield Table("Rows that stopped the last run", frames.with_total(frame, log[-1].rejected))
     if any(load.rows_rejected for load in store.read_loads(db) if load.has_rows):
-        yield Table("Rejects, by reason", _first(db, store.listing("reject_reasons"), room // 4))
-        yield Table("Rejected rows", _first(db, store.listing("rejects"), room // 4))
+        yield Table("Rejects, by reason", _first(db, store.listing("reject_reasons"), max_rows // 4))
+        yield Table("Rejected rows", _first(db, store.listing("rejects"), max_rows // 4))
     elif store.format_of(db):
         yield Message("No row of the loaded files was rejected.", "good")
 
 
-def spelled(value: object) -> str:
-    """A setting, much as YAML has it."""
+def format_setting(value: object) -> str:
+    """A setting as text, much as it is written in YAML."""
     if isinstance(value, dict):
         return ", ".join(
-            f"{key} {f'({spelled(each)})' if isinstance(each, dict | list) else each}" for key, each in value.items()
+            f"{key} {f'({format_setting(each)})' if isinstance(each, dict | list) else each}"
+            for key, each in value.items()
         )
     if isinstance(value, list):
-        return ", ".join(map(spelled, value))
+        return ", ".join(map(format_setting, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _first(db: Session, query: Sql, limit: int) -> Frame:
-    return frames.first(db, db.view("listing", query), limit)
+    return frames.first_rows(db, db.view("listing", query), limit)
 
 
 def _run_row(run: LoggedRun) -> list[object]:
@@ -112,7 +113,7 @@ def _check_outcome(record: Record[SettingsDefinition, CheckState], log: Log) -> 
     return record.state.status, unknown if record.state.status == "unknown" else record.state.message
 
 
-def _agreement(db: Session, record: Record[SettingsDefinition, CheckState]) -> tuple[str, str | None]:
+def _reconciliation_outcome(db: Session, record: Record[SettingsDefinition, CheckState]) -> tuple[str, str | None]:
     query = compose("select count(*) filter (not agrees), count(*) from {}", record.name)
     [(differing, groups)] = db.rows(query)
     return ("warning", f"{differing:,} of {groups:,} groups differ from the core.") if differing else ("passed", None)

@@ -1,4 +1,4 @@
-"""Sections to one HTML file, with its style, scripts and data inside."""
+"""Renders sections as one HTML file, with its style, scripts and data inlined."""
 
 import datetime as dt
 import json

@@ -15,25 +15,25 @@ from warehouse.pipeline import adhoc
 from warehouse.pipeline.history import runlog
 from warehouse.report import diagrams, operations
 from warehouse.report.blocks import Block, Figures, Message, Section
+from warehouse.report.charts import model_blocks
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 from warehouse.report.page import page
-from warehouse.report.pictures import picture
 from warehouse.serve.files import replacing
 from warehouse.state import store
 from warehouse.state.records import FACT, MODEL, ModelDefinition, ModelState, Record, Records
 
-MOST_BYTES = 10_000_000
-ROOM = 4000  # rows for one table or chart, while the page has room for that many
-LEAST_ROOM = 20
-UNSHOWN = {"items"}  # the side result that lists rules item by item, for BI tools: large, and nothing new
+MAX_PAGE_BYTES = 10_000_000
+MAX_ROWS = 4000  # for one table or chart, unless the page gets too large
+MIN_ROWS = 20
+HIDDEN_SIDES = {"items"}  # the rules' bridge table for BI tools, which is large and adds nothing here
 
 
 def write_report(db: Session, database: Path, path: Path) -> None:
     """Draws a warehouse, from the published file and the run log alone."""
     records, log = store.read_records(db), runlog.latest(database, operations.LAST_RUNS)
     title = database.parent.name if database.stem == "warehouse" else database.stem
-    _write(db, path, title, lambda room: list(_sections(db, records, log, room)))
+    _write(db, path, title, lambda max_rows: list(_sections(db, records, log, max_rows)))
 
 
 def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
@@ -41,31 +41,33 @@ def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
     options = mined.options.model_dump(mode="json")
     with db.scope():
         main = db.step("plotted", mined.result.main)
-        sides = {key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in UNSHOWN}
+        sides = {
+            key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in HIDDEN_SIDES
+        }
 
-        def sections(room: int) -> list[Section]:
-            model = Model(db, mined.method, options, main, sides, lambda: mined.source, room)
+        def sections(max_rows: int) -> list[Section]:
+            model = Model(db, mined.method, options, main, sides, lambda: mined.source, max_rows)
             notes = [Message("\n".join(mined.result.notes))] if mined.result.notes else []
-            return [_model_section("result", mined.method, mined.method, options, [*notes, *picture(model)])]
+            return [_model_section("result", mined.method, mined.method, options, [*notes, *model_blocks(model)])]
 
         _write(db, path, mined.method, sections)
 
 
 def _write(db: Session, path: Path, title: str, sections: Callable[[int], list[Section]]) -> None:
-    """Brings fewer rows until the page fits."""
-    room = ROOM
-    while room >= LEAST_ROOM:
+    """Lowers the row limit until the page is under its size limit."""
+    max_rows = MAX_ROWS
+    while max_rows >= MIN_ROWS:
         with db.scope():
-            html = page(title, dt.datetime.now(dt.UTC), sections(room)).encode()
-        if len(html) < MOST_BYTES:
+            html = page(title, dt.datetime.now(dt.UTC), sections(max_rows)).encode()
+        if len(html) < MAX_PAGE_BYTES:
             with replacing(path) as draft:
                 draft.write_bytes(html)
             return
-        room //= 3
+        max_rows //= 3
     raise DataError("The page would be over 10 MB even with a few rows a table. Draw single models with `mine --plot`.")
 
 
-def _sections(db: Session, records: Records, log: operations.Log, room: int) -> Iterator[Section]:
+def _sections(db: Session, records: Records, log: operations.Log, max_rows: int) -> Iterator[Section]:
     models = sorted(
         (key for key, record in records.items() if record.kind == "model"), key=lambda key: key.split(".")[0]
     )
@@ -76,10 +78,10 @@ def _sections(db: Session, records: Records, log: operations.Log, room: int) -> 
         yield Section("star", "Star schema", [star], "The facts of the core, and the dimensions that describe them.")
     if (lineage := diagrams.lineage(db, records, anchors)).columns:
         yield Section("lineage", "Lineage", [lineage], "What is built from what. Point at a table to follow it.")
-    yield Section("runs", "Runs", list(operations.runs(db, log, room)), "Times are in UTC.")
-    yield Section("checks", "Checks and rejects", list(operations.quality(db, outcomes, log, room)))
+    yield Section("runs", "Runs", list(operations.runs(db, log, max_rows)), "Times are in UTC.")
+    yield Section("checks", "Checks and rejects", list(operations.quality(db, outcomes, log, max_rows)))
     for key in models:
-        yield _stored_model(db, records[key], anchors[key], room)
+        yield _stored_model(db, records[key], anchors[key], max_rows)
 
 
 def _overview(db: Session, records: Records, log: operations.Log, checks: Frame) -> Iterator[Block]:
@@ -103,9 +105,11 @@ def _overview(db: Session, records: Records, log: operations.Log, checks: Frame)
         )
 
 
-def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anchor: str, room: int) -> Section:
+def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anchor: str, max_rows: int) -> Section:
     table, method, options = record.name, record.definition.method, record.definition.options
-    sides = {key: name for key, name in record.state.tables.items() if name.parts[0] != "meta" and key not in UNSHOWN}
+    sides = {
+        key: name for key, name in record.state.tables.items() if name.parts[0] != "meta" and key not in HIDDEN_SIDES
+    }
 
     def source() -> Name:
         udfs.register_for(db, f"{record.definition.sql} {options['where']}")
@@ -117,7 +121,9 @@ def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anch
     try:
         with explained(), db.within(table.parts[0]):
             # A stale model's input is no longer what it was mined from.
-            blocks += picture(Model(db, method, options, table, sides, None if record.stale_reason else source, room))
+            blocks += model_blocks(
+                Model(db, method, options, table, sides, None if record.stale_reason else source, max_rows)
+            )
     except WarehouseError as error:  # such as a table that somebody dropped: the other models are still worth seeing
         blocks.append(Message(f"It cannot be drawn. {error}", "bad"))
     return _model_section(anchor, str(record.name), method, options, blocks)
@@ -126,6 +132,6 @@ def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anch
 def _model_section(anchor: str, title: str, method: str, options: Mapping[str, Any], blocks: list[Block]) -> Section:
     declared = registry.method(method)
     defaults = declared.options.model_construct().model_dump(mode="json", warnings=False)
-    chosen = {key: operations.spelled(value) for key, value in options.items() if value != defaults.get(key)}
+    chosen = {key: operations.format_setting(value) for key, value in options.items() if value != defaults.get(key)}
     about = inspect.cleandoc(declared.function.__doc__ or "").split("\n\n")[0]
     return Section(anchor, title, blocks, about, method, chosen)

@@ -1,4 +1,4 @@
-"""Itemsets, rules and sequential patterns."""
+"""Charts for itemsets, rules and sequential patterns."""
 
 from collections.abc import Iterator
 
@@ -54,7 +54,7 @@ def _rule_table(model: Model, table: Name) -> Table:
 def _patterns(model: Model, title: str, pattern: str) -> Iterator[Block]:
     frame = _sample(model, model.main, title.lower(), ["count", "size"])
     query = compose("select size, count(*) as count from {} group by 1 order by 1", model.main)
-    sizes = frames.whole(model.db, query)
+    sizes = frames.all_rows(model.db, query)
     yield Figures({title: frame.total, "Most items in one": sizes.rows[-1][0]})
     yield Table(
         title,
@@ -71,7 +71,7 @@ def _patterns(model: Model, title: str, pattern: str) -> Iterator[Block]:
 def _sample(model: Model, table: Name, noun: str, best: list[str]) -> Frame:
     if noun == "rules" and (model.options.get("negative") or model.options.get("substitutes")):
         table = model.db.view("negated", compose("select * replace ([consequent_text] as consequent) from {}", table))
-    return frames.sampled(model.db, model.without_texts(table), model.room, noun, best)
+    return frames.sampled(model.db, model.without_text_columns(table), model.max_rows, noun, best)
 
 
 def _groups(frame: Frame, pattern: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Clusterings of every kind."""
+"""Charts for all clustering methods."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,13 @@ from warehouse.report import frames
 from warehouse.report.blocks import Block, Chart, Figures
 from warehouse.report.model import Model
 
-MOST_AXES = 12
-MOST_PROFILES = 20
+MAX_AXES = 12
+MAX_PROFILES = 20
 
 
 def clusters(model: Model) -> Iterator[Block]:
-    db, columns = model.db, model.spelled("columns")
-    [quality] = frames.first(db, model.sides["quality"], 1).records()
+    db, columns = model.db, model.option_columns("columns")
+    [quality] = frames.first_rows(db, model.sides["quality"], 1).records()
     yield Figures(
         {
             "Clusters": quality["clusters"],
@@ -24,34 +24,36 @@ def clusters(model: Model) -> Iterator[Block]:
         }
     )
 
-    axes, cluster = columns[:MOST_AXES], Name(model.added("cluster"))
-    subspace = model.added("subspace") if "subspaces" in model.sides else None  # there, a row is in many clusters
+    axes, cluster = columns[:MAX_AXES], Name(model.added_column("cluster"))
+    subspace = (
+        model.added_column("subspace") if "subspaces" in model.sides else None
+    )  # there, a row is in many clusters
     kept = names([*axes, subspace] if subspace else axes)
     points = db.view("points", compose("select {0}, {1} from {2} where {0} is not null", cluster, kept, model.main))
     largest = compose(
         "select cluster from {} where cluster >= 0 group by 1 order by max(size) desc, 1 limit {}",
         model.sides["profile"],
-        MOST_PROFILES,
+        MAX_PROFILES,
     )
     pattern = "select * from {} where cluster in ({}) and column_name in ({})"
-    profile = frames.whole(db, compose(pattern, model.sides["profile"], largest, axes))
-    left_out = [f"The first {MOST_AXES} of {len(columns):,} columns."] if columns[MOST_AXES:] else []
+    profile = frames.all_rows(db, compose(pattern, model.sides["profile"], largest, axes))
+    left_out = [f"The first {MAX_AXES} of {len(columns):,} columns."] if columns[MAX_AXES:] else []
     yield Chart(
         "clusterScatter",
         "Members",
-        {"points": frames.sampled(db, points, model.room)},
+        {"points": frames.sampled(db, points, model.max_rows)},
         {"cluster": cluster.last, "axes": axes, "subspace": subspace},
         note=" ".join(left_out),
         half=bool(profile.rows),
     )
-    if quality["clusters"] > MOST_PROFILES:
-        left_out.append(f"The {MOST_PROFILES} largest of {quality['clusters']:,} clusters.")
+    if quality["clusters"] > MAX_PROFILES:
+        left_out.append(f"The {MAX_PROFILES} largest of {quality['clusters']:,} clusters.")
     if profile.rows:
         note = " ".join(["Each cluster's means, coloured by their distance from the overall mean.", *left_out])
         yield Chart("profiles", "Profiles", {"profile": profile}, note=note, half=True)
         yield (
-            model.side("subspaces", first=["cluster", "columns", "size", "description"])
+            model.side_table("subspaces", first=["cluster", "columns", "size", "description"])
             if subspace
-            else model.side("centers")
+            else model.side_table("centers")
         )
-    yield model.rows()
+    yield model.rows_table()

@@ -1,4 +1,4 @@
-"""Communities, odd nodes, paths and subgraphs."""
+"""Charts for communities, graph anomalies, paths and frequent subgraphs."""
 
 from collections.abc import Iterator
 
@@ -9,10 +9,10 @@ from warehouse.report import frames
 from warehouse.report.blocks import Block, Chart, Figures, Table, percent
 from warehouse.report.model import Model
 
-MOST_NODES = 150
-TIES_PER_NODE = 4
-MOST_COMMUNITIES = 12
-MOST_SHAPES = 12
+MAX_NODES = 150
+EDGES_PER_NODE = 4
+MAX_COMMUNITIES = 12
+MAX_SUBGRAPHS = 12
 
 
 def communities(model: Model) -> Iterator[Block]:
@@ -29,28 +29,28 @@ def communities(model: Model) -> Iterator[Block]:
     )
     if edges := model.from_input(_named_edges):
         query = render(
-            "report/strongest_ties",
+            "report/strongest_edges",
             edges=edges,
             members=model.main,
-            most_nodes=MOST_NODES,
-            most_communities=MOST_COMMUNITIES,
-            ties_per_node=TIES_PER_NODE,
+            max_nodes=MAX_NODES,
+            max_communities=MAX_COMMUNITIES,
+            edges_per_node=EDGES_PER_NODE,
         )
-        ties = frames.whole(db, query)
+        ties = frames.all_rows(db, query)
         nodes = len({tie[end] for tie in ties.records() for end in ("source", "target")})
-        which = f"A sample of {nodes:,} of {size:,} nodes, the most tied of the largest communities"
-        note = f"{which if nodes < size else 'Every node'}, with up to {TIES_PER_NODE} of its strongest ties each."
+        which = f"A sample of {nodes:,} of {size:,} nodes, the best connected of the largest communities"
+        note = f"{which if nodes < size else 'Every node'}, with up to {EDGES_PER_NODE} of its strongest edges each."
         if ties.rows:
             yield Chart("communityNetwork", "Network", {"ties": ties}, note=note)
     bars = Chart("bars", "Sizes", settings={"label": "top_nodes", "value": "size", "colour": "community"})
-    yield model.side("summary", charts=[] if edges else [bars])
-    yield Table("Members", frames.first(db, model.main, model.room), folded=True)
+    yield model.side_table("summary", charts=[] if edges else [bars])
+    yield Table("Members", frames.first_rows(db, model.main, model.max_rows), folded=True)
 
 
 def anomalies(model: Model) -> Iterator[Block]:
     yield Table(
         "Anomalies",
-        frames.first(model.db, model.main, model.room),
+        frames.first_rows(model.db, model.main, model.max_rows),
         filters=["node", "kind"],
         minimums=["score"],
         charts=[Chart("bars", "Score", settings={"label": "node", "value": "score", "group": "kind"})],
@@ -58,7 +58,7 @@ def anomalies(model: Model) -> Iterator[Block]:
 
 
 def paths(model: Model) -> Iterator[Block]:
-    frame = frames.first(model.db, model.without_texts(model.main), model.room, "paths")
+    frame = frames.first_rows(model.db, model.without_text_columns(model.main), model.max_rows, "paths")
     yield Table(
         "Paths", frame, filters=["source", "target"], minimums=["hops"], charts=[Chart("pathNetwork", "Routes")]
     )
@@ -66,8 +66,8 @@ def paths(model: Model) -> Iterator[Block]:
 
 def subgraphs(model: Model) -> Iterator[Block]:
     query = render("report/subgraph_edges", patterns=model.main)
-    frame = frames.first(model.db, model.db.view("shapes", query), model.room // 4, "patterns")
-    settings = {"directed": model.options.get("directed", False), "most": MOST_SHAPES}
+    frame = frames.first_rows(model.db, model.db.view("shapes", query), model.max_rows // 4, "patterns")
+    settings = {"directed": model.options.get("directed", False), "most": MAX_SUBGRAPHS}
     yield Table(
         "Patterns",
         frame,

@@ -1,4 +1,4 @@
-"""How well a rare class is found."""
+"""Charts for classifiers: the precision-recall curve, confusion matrix and feature importance."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,10 @@ CURVE_STEPS = 200
 
 
 def classify(model: Model) -> Iterator[Block]:
-    db, metrics = model.db, model.side("metrics", first=["model", "pr_auc", "roc_auc", "recall", "precision", "f1"])
+    db, metrics = (
+        model.db,
+        model.side_table("metrics", first=["model", "pr_auc", "roc_auc", "recall", "precision", "f1"]),
+    )
     own = metrics.frame.records()[0]
     yield Figures(
         {
@@ -24,24 +27,24 @@ def classify(model: Model) -> Iterator[Block]:
     query = render(
         "report/precision_recall",
         predictions=model.main,
-        probability=Name(model.added("probability")),
-        fold=Name(model.added("fold")),
+        probability=Name(model.added_column("probability")),
+        fold=Name(model.added_column("fold")),
         is_positive=_is_positive(model),
         steps=CURVE_STEPS,
     )
-    drawn = {"curve": frames.whole(db, query), "metrics": metrics.frame}
+    drawn = {"curve": frames.all_rows(db, query), "metrics": metrics.frame}
     note = "Out of fold. The marks are the models at their threshold."
     yield Chart("precisionRecall", "Precision and recall", drawn, note=note, half=True)
     yield Chart("confusion", "Confusion", {"metrics": metrics.frame}, half=True)
-    importance = frames.first(db, model.sides["importance"], 15, "columns")
+    importance = frames.first_rows(db, model.sides["importance"], 15, "columns")
     yield Chart("bars", "Importance", {"rows": importance}, {"label": "column_name", "value": "importance"})
     yield metrics
-    yield model.rows()
+    yield model.rows_table()
 
 
 def _is_positive(model: Model) -> Sql:
     """The condition on a row's label. Unless `positive` names it, that label leads the confusion matrix."""
-    [target] = model.spelled("target")
+    [target] = model.option_columns("target")
     columns = model.db.columns(model.main)
     if model.options["positive"] is not None:
         return compose("{} = try_cast({} as {})", Name(target), model.options["positive"], Sql(columns[target]))

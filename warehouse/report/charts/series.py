@@ -1,4 +1,4 @@
-"""Time series: their parts, cycles, forecasts and likenesses."""
+"""Charts for time series: decomposition, periodogram, forecasts and similarity search."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from warehouse.report.blocks import Block, Chart, Figures, Message, Table, perce
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 
-MOST_SERIES = 12
-MOST_MATCHES = 30
+MAX_SERIES = 12
+MAX_MATCHES = 30
 
 
 def decompose(model: Model) -> Iterator[Block]:
@@ -31,7 +31,7 @@ def decompose(model: Model) -> Iterator[Block]:
             "Anomalies": model.db.count(model.sides["anomalies"]),
         }
     )
-    frame = _thinned(model, parts, shown, "time", "value", "is_anomaly")
+    frame = _downsampled(model, parts, shown, "time", "value", "is_anomaly")
     yield Chart("decomposition", "Trend, season and residual", {"parts": frame}, note=note)
 
 
@@ -41,23 +41,23 @@ def periods(model: Model) -> Iterator[Block]:
     has_peaks = model.db.count(peaks) > 0
     shown, note = _largest(model, peaks if has_peaks else spectrum, "power")
     drawn = {
-        "spectrum": _thinned(model, spectrum, shown, "period", "power"),
-        "peaks": _thinned(model, peaks, shown, "period", "power"),
+        "spectrum": _downsampled(model, spectrum, shown, "period", "power"),
+        "peaks": _downsampled(model, peaks, shown, "period", "power"),
     }
     yield Chart("spectrum", "Spectrum", drawn, {"grain": model.options["grain"]}, note)
-    found = Table("Periods", frames.first(model.db, model.main, model.room))
+    found = Table("Periods", frames.first_rows(model.db, model.main, model.max_rows))
     yield found if has_peaks else Message("No cycle stands out from the noise.")
 
 
 def forecast(model: Model) -> Iterator[Block]:
     db, ahead = model.db, _labelled(model, model.main, ["time", "forecast", "lower", "upper"])
     shown, note = _largest(model, ahead, "forecast")
-    drawn = {"ahead": _thinned(model, ahead, shown, "time", "forecast")}
+    drawn = {"ahead": _downsampled(model, ahead, shown, "time", "forecast")}
     horizon = db.value(compose("select max(ahead) from {}", model.main))
     figures = {"Periods ahead": horizon}
     if db.count(model.sides["holdout"]):
         holdout = _labelled(model, model.sides["holdout"], ["time", "forecast", "value"])
-        drawn["past"] = drawn["holdout"] = _thinned(model, holdout, shown, "time", "value")
+        drawn["past"] = drawn["holdout"] = _downsampled(model, holdout, shown, "time", "value")
         pattern = (
             "select count(beats_naive), count(*) filter (beats_naive), median(relative_mae), avg(coverage) from {}"
         )
@@ -69,14 +69,14 @@ def forecast(model: Model) -> Iterator[Block]:
         }
     if history := _history(model):
         recent = render("report/latest_periods", table=history, shown=shown, periods=max(6 * horizon, 60))
-        drawn["past"] = _thinned(model, db.view("recent", recent), shown, "time", "value")
+        drawn["past"] = _downsampled(model, db.view("recent", recent), shown, "time", "value")
     yield Figures(figures)
     yield Chart("forecast", "Forecast", drawn, {"level": model.options["level"]}, note)
-    yield Table("Forecasts", frames.first(db, model.main, model.room // 4), folded=True)
+    yield Table("Forecasts", frames.first_rows(db, model.main, model.max_rows // 4), folded=True)
 
 
 def similar(model: Model) -> Iterator[Block]:
-    matches = frames.first(model.db, model.main, model.room)
+    matches = frames.first_rows(model.db, model.main, model.max_rows)
     if history := _history(model):
         yield _shapes(model, history, matches.total)
     yield Table("Matches", matches)
@@ -88,38 +88,38 @@ def _shapes(model: Model, history: Name, matches: int) -> Chart:
     def keys_after(column: str | None) -> Sql:
         return _label(columns[columns.index(column) + 1 if column else 0 :][: len(options["series"])])
 
-    stretches = "start_time" in columns
-    paired = not stretches or "match_start_time" in columns
+    subsequences = "start_time" in columns
+    paired = not subsequences or "match_start_time" in columns
     query = render(
         "report/matched_shapes",
         matches=model.main,
         history=history,
-        own=keys_after("rank" if stretches else None),
-        other=keys_after("end_time" if stretches else "rank") if paired else None,
-        stretches=stretches,
-        most_matches=MOST_MATCHES,
-        most_points=max(model.room // MOST_MATCHES * 4, 30),
+        own=keys_after("rank" if subsequences else None),
+        other=keys_after("end_time" if subsequences else "rank") if paired else None,
+        subsequences=subsequences,
+        max_matches=MAX_MATCHES,
+        max_points=max(model.max_rows // MAX_MATCHES * 4, 30),
     )
     sought = options["query"]
-    if options["start"] and options["length"] <= model.room:
+    if options["start"] and options["length"] <= model.max_rows:
         pattern = "select list(value order by time) from {} where is_sought and series = {}"
         sought = db.value(compose(pattern, history, ", ".join(options["like"]))) or []
-    settings = {"scale": options["scale"], "sought": sought if len(sought) <= model.room else []}
-    note = f"The first {MOST_MATCHES} of {matches:,} matches." if matches > MOST_MATCHES else ""
-    return Chart("shapes", "Shapes", {"shapes": frames.whole(db, query)}, settings, note)
+    settings = {"scale": options["scale"], "sought": sought if len(sought) <= model.max_rows else []}
+    note = f"The first {MAX_MATCHES} of {matches:,} matches." if matches > MAX_MATCHES else ""
+    return Chart("shapes", "Shapes", {"shapes": frames.all_rows(db, query)}, settings, note)
 
 
 def _history(model: Model) -> Name | None:
-    """The series that the method made of its input. `is_sought` marks the periods that `similar` was to look for."""
+    """The series as the method prepared them. `is_sought` marks the periods that `similar` was to look for."""
     start, length = model.options.get("start"), model.options.get("length")
 
     def read(job: Job, options: SeriesOptions) -> Sql:
         from warehouse.mining.series.timeline import read_timeline
 
-        whole = model.method == "similar" and not (model.options["query"] or length)
-        timeline = read_timeline(job, options, aligned=whole)
-        (series, steps), clock = timeline.locate_all(), timeline.axis
-        first = job.db.value(compose("select {}", clock.step(clock.parse(start)))) if start else 0
+        is_whole_series = model.method == "similar" and not (model.options["query"] or length)
+        timeline = read_timeline(job, options, aligned=is_whole_series)
+        (series, steps), axis = timeline.locate_all(), timeline.axis
+        first = job.db.value(compose("select {}", axis.step(axis.parse(start)))) if start else 0
         is_sought = (steps >= first) & (steps < first + (length or 0))
         return timeline.to_query(
             "history", {"series": series, "time": steps, "value": timeline.values, "is_sought": is_sought}
@@ -143,17 +143,25 @@ def _label(keys: Sequence[str]) -> Sql:
 def _largest(model: Model, table: Name, measure: str) -> tuple[list[str], str]:
     """The series to draw, and a note if those are not all."""
     pattern = "select series, count(*) over () from {} group by 1 order by sum(abs({})) desc, 1 limit {}"
-    rows = model.db.rows(compose(pattern, table, Name(measure), MOST_SERIES))
+    rows = model.db.rows(compose(pattern, table, Name(measure), MAX_SERIES))
     total = rows[0][1]
     return [row[0] for row in rows], f"The {len(rows)} largest of {total:,} series." if total > len(rows) else ""
 
 
-def _thinned(model: Model, table: Name, shown: list[str], along: str, measure: str, flag: str | None = None) -> Frame:
-    buckets = max(model.room * 3 // len(shown), 200) // 2
+def _downsampled(
+    model: Model, table: Name, shown: list[str], x_column: str, measure: str, flag: str | None = None
+) -> Frame:
+    buckets = max(model.max_rows * 3 // len(shown), 200) // 2
     query = render(
-        "report/thinned", table=table, shown=shown, along=Name(along), measure=Name(measure), flag=flag, buckets=buckets
+        "report/downsampled",
+        table=table,
+        shown=shown,
+        x_column=Name(x_column),
+        measure=Name(measure),
+        flag=flag,
+        buckets=buckets,
     )
-    frame = frames.whole(model.db, query)
+    frame = frames.all_rows(model.db, query)
     total = model.db.value(compose("select count(*) from {} where series in ({})", table, shown))
     if total == len(frame.rows):
         return frame
