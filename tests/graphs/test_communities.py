@@ -76,7 +76,7 @@ def test_co_purchases_equal_their_edge_table(wh):
     assert groups(strong)[:2] == [{"a", "b"}, {"c"}]
 
 
-def test_a_spectrum_that_does_not_settle_is_reported(wh):
+def test_an_eigenvalue_solver_that_does_not_converge_is_reported(wh):
     chain = "select i as source, i + 1 as target from range(5000) t(i)"
     with pytest.raises(DataError, match="no clear split"):
         wh.mine("communities", chain, algorithm="spectral", k=3)

@@ -1,4 +1,4 @@
--- One row per node and kind of anomaly. Rounding hides the last digits of parallel sums, which vary.
+-- One row per node and kind of anomaly. Rounding makes the result repeatable: parallel sums vary in their last digits.
 with findings as (
     {% for finding in findings %}
     select * from {{ finding }}

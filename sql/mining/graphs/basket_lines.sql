@@ -1,7 +1,7 @@
 -- One row per item in a basket.
 with lines as (
     select
-        {{ part }} as part,
+        {{ group_key }} as group_key,
         {% if options.basket | length == 1 %}
         {{ options.basket[0] | name }} as basket,
         {% else %}

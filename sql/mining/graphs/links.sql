@@ -1,7 +1,7 @@
 -- One row per row of an edge table, under the names that later steps use, with both ends in one type.
-with typed as (
+with renamed as (
     select
-        {{ part }} as part,
+        {{ group_key }} as group_key,
         {{ options.source | name }} as source,
         {{ options.target | name }} as target,
         cast({{ weight | name if weight else 1 }} as double) as weight,
@@ -9,6 +9,7 @@ with typed as (
     from {{ rows }}
 )
 
-select * from typed
+select * from renamed
 union all
-select * replace (target as source, source as target) from typed where false
+-- No rows: the union only casts source and target to a common type.
+(select * replace (target as source, source as target) from renamed limit 0)

@@ -11,4 +11,4 @@ select
 from {{ links }} as links
 join {{ nodes }} as a on links.source = a.node
 join {{ nodes }} as b on links.target = b.node
-where a.id <> b.id {% if not lengths %}and links.weight > 0{% endif %}
+where a.id <> b.id{% if not weights_are_lengths %} and links.weight > 0{% endif %}

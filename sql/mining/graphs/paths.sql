@@ -3,9 +3,9 @@ with all_nodes as (
     select list(node order by id) as nodes from {{ nodes }}
 ),
 
-named as (
-    select routes.source, routes.target, routes.distance, list_select(all_nodes.nodes, routes.stops) as path
-    from {{ routes }} as routes, all_nodes
+labelled_paths as (
+    select found_paths.source, found_paths.target, found_paths.distance, list_select(all_nodes.nodes, found_paths.node_ids) as path
+    from {{ found_paths }} as found_paths, all_nodes
 )
 
 select
@@ -15,5 +15,5 @@ select
     len(path) - 1 as hops,
     path,
     array_to_string(path, ' → ') as path_text
-from named
-order by named.source, distance, named.target
+from labelled_paths
+order by labelled_paths.source, distance, labelled_paths.target

@@ -1,18 +1,22 @@
--- Expressions that the searches for anomalies share.
+-- Expressions that the anomaly queries share.
 
-{# How far `hits` of `trials` lies from `chance`, in standard deviations: the signed root of the binomial deviance. #}
-{% macro surprise() -%}
-sign(hits - trials * chance) * sqrt(greatest(0, 2 * (
-            case when hits > 0 then hits * ln(hits / (trials * chance)) else 0 end
-            + case when trials > hits then (trials - hits) * ln((trials - hits) / (trials * (1 - chance))) else 0 end
+{# The binomial deviance residual of `successes` in `trials` at `probability`: approximately a z-score. #}
+{% macro deviance_residual() -%}
+sign(successes - trials * probability) * sqrt(greatest(0, 2 * (
+            case when successes > 0 then successes * ln(successes / (trials * probability)) else 0 end
+            + case
+                when trials > successes
+                    then (trials - successes) * ln((trials - successes) / (trials * (1 - probability)))
+                else 0
+            end
         )))
 {%- endmacro %}
 
-{# The spread of all rows' surprise, where that is wider than chance alone would make it. #}
-{% macro spread() -%}
-greatest(1, 1.4826 * median(abs(surprise)) over ())
+{# Corrects for overdispersion: the robust standard deviation of the residuals, but at least 1. #}
+{% macro dispersion() -%}
+greatest(1, 1.4826 * median(abs(deviance_residual)) over ())
 {%- endmacro %}
 
-{% macro amount(value) -%}
+{% macro formatted(value) -%}
 format('{:,.6g}', cast(round({{ value | name }}, 1) as double))
 {%- endmacro %}

@@ -8,16 +8,16 @@ edge_labels as (
     select list(cast(label as text) order by id) as labels from {{ edge_labels }}
 ),
 
-named as (
+labelled_patterns as (
     select
-        shapes.rank,
-        shapes.count,
-        list_select(node_labels.labels, shapes.labels) as nodes,
+        patterns.rank,
+        patterns.count,
+        list_select(node_labels.labels, patterns.labels) as nodes,
         list_transform(
-            shapes.edges,
+            patterns.edges,
             lambda edge: {'source': edge[1] + 1, 'target': edge[2] + 1, 'label': edge_labels.labels[edge[3]]}
         ) as edges
-    from {{ shapes }} as shapes, node_labels, edge_labels
+    from {{ patterns }} as patterns, node_labels, edge_labels
 )
 
 select
@@ -34,5 +34,5 @@ select
     len(edges) as size,
     count,
     count / {{ total }} as support
-from named
+from labelled_patterns
 order by count desc, rank

@@ -11,6 +11,8 @@ from warehouse.mining.method import Job, Result, Seed
 
 
 class Communities(WeightedEdges):
+    main_options = ("source", "target", "weight", "basket", "item", "algorithm")
+
     algorithm: Literal["louvain", "spectral"] = Field(
         "louvain", description="Louvain finds the number of communities itself; spectral takes k."
     )
@@ -21,12 +23,12 @@ class Communities(WeightedEdges):
     restarts: int | None = Field(
         None,
         ge=1,
-        description="For Louvain: keep the best of this many tries. Default: 30, or fewer on large graphs.",
+        description="For Louvain: keep the best of this many runs. Default: 30, or fewer on large graphs.",
     )
     seed: Seed = 0
 
     @model_validator(mode="after")
-    def _fit_the_algorithm(self) -> Self:
+    def _options_match_algorithm(self) -> Self:
         if self.algorithm == "louvain" and self.k:
             raise OptionError("k", "Louvain finds the number itself. Set resolution, or algorithm spectral.")
         if self.algorithm == "spectral" and not self.k:
@@ -37,7 +39,7 @@ class Communities(WeightedEdges):
 
 
 def communities(job: Job, options: Communities) -> Result:
-    """Find groups of nodes that are tied more to each other than to the rest.
+    """Find groups of nodes that are more densely connected to each other than to the rest.
 
     The side result `summary` has a row per community.
     """
@@ -49,7 +51,7 @@ def communities(job: Job, options: Communities) -> Result:
         job, graph, seed=options.seed, k=options.k, resolution=options.resolution, restarts=options.restarts
     )
     notes.append(NO_EDGES if graph.is_empty(job) else f"Modularity is {modularity:.4f}.")
-    ties = job.db.view("ties", render("mining/graphs/node_ties", graph=graph, members=members))
+    ties = job.db.view("node_ties", render("mining/graphs/node_ties", graph=graph, members=members))
     return Result(
         render("mining/graphs/communities", graph=graph, members=members),
         sides={"summary": render("mining/graphs/community_summary", ties=ties, resolution=options.resolution)},

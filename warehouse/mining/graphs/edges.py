@@ -1,4 +1,7 @@
-"""Turns an edge table, or baskets, into numbered nodes and the edges between them."""
+"""Turns an edge table, or baskets, into numbered nodes and the edges between them.
+
+A *link* is one input row or co-purchase. An *edge* is all the links between two nodes, merged.
+"""
 
 from dataclasses import dataclass
 from typing import Self, TypeVar
@@ -51,17 +54,17 @@ E = TypeVar("E", bound=Edges)
 
 @dataclass(frozen=True)
 class Graph:
-    nodes: Name  # id (from 0, in the order of node), node
-    links: Name  # source, target (ids; never equal; source < target unless directed), weight
-    edges: Name  # the same, with repeats merged
-    size: int  # how many nodes
-    lengths: bool  # whether weights are lengths, not strengths
+    nodes: Name  # columns: id (from 0, in sorted order), node
+    links: Name  # columns: source, target (ids; never equal; source < target unless directed), weight
+    edges: Name  # the same columns, with duplicates merged
+    size: int  # the number of nodes
+    weights_are_lengths: bool  # whether weights are lengths, not strengths
 
     def is_empty(self, job: Job) -> bool:
         return not job.db.rows(compose("select 1 from {} limit 1", self.links))
 
 
-def with_ends(job: Job, options: E) -> E:
+def with_default_columns(job: Job, options: E) -> E:
     """The options, with source and target filled in from the columns of those names."""
     if options.basket:
         return options
@@ -77,53 +80,63 @@ def read_links(
     notes: list[str],
     *,
     weight: str | None = None,
-    part: Sql | None = None,
+    group_key: Sql | None = None,
     label: str | None = None,
 ) -> Name:
-    """Rows of (part, source, target, weight, label), where `part` keeps periods or graphs apart.
+    """Rows of (group_key, source, target, weight, label), where `group_key` is a period or a graph's name.
 
-    A row with a NULL end, or the same node at both, is no edge, but still brings its node.
+    A self-loop, or a row with a NULL end, is not an edge, but its node is still part of the graph.
     """
     if options.basket:
-        return _co_purchases(job, options, part)
-    options = with_ends(job, options)
+        return _co_purchases(job, options, group_key)
+    options = with_default_columns(job, options)
     if weight:
         job.require_numbers("weight", weight)
     links = job.db.view(
         "links",
-        render("mining/graphs/links", rows=job.source, options=options, weight=weight, part=part, label=label),
+        render(
+            "mining/graphs/links", rows=job.source, options=options, weight=weight, group_key=group_key, label=label
+        ),
     )
-    [(open_ended, loops, bad, example)] = job.db.rows(render("mining/graphs/link_faults", links=links))
-    if bad:
+    [(null_ends, self_loops, bad_weights, example)] = job.db.rows(render("mining/graphs/invalid_links", links=links))
+    if bad_weights:
         raise DataError(
-            f'Column "{weight}" is negative, NULL or not finite in {counted(bad, "row")}, such as {example}.'
-            "\nLeave those rows out with where, or mine a SELECT that mends them."
+            f'Column "{weight}" is negative, NULL or not finite in {counted(bad_weights, "row")}, such as {example}.'
+            "\nLeave those rows out with where, or mine a SELECT that corrects them."
         )
-    if open_ended:
-        notes.append(f"Left out {counted(open_ended, 'edge')} with a NULL end.")
-    if loops:
-        notes.append(f"Left out {counted(loops, 'edge')} from a node to itself.")
+    if null_ends:
+        notes.append(f"Left out {counted(null_ends, 'edge')} with a NULL end.")
+    if self_loops:
+        notes.append(f"Left out {counted(self_loops, 'edge')} from a node to itself.")
     return links
 
 
-def number_graph(job: Job, links: Name, *, directed: bool = False, lengths: bool = False) -> Graph:
-    """Repeated edges add up; or, if their weights are `lengths`, the shortest stands for all."""
+def number_graph(job: Job, links: Name, *, directed: bool = False, weights_are_lengths: bool = False) -> Graph:
+    """Numbers the nodes and merges duplicate edges: strengths are summed, and of lengths the shortest is kept."""
     db = job.db
     nodes = db.step("nodes", render("mining/graphs/nodes", links=links))
-    query = render("mining/graphs/numbered_links", links=links, nodes=nodes, directed=directed, lengths=lengths)
+    query = render(
+        "mining/graphs/numbered_links",
+        links=links,
+        nodes=nodes,
+        directed=directed,
+        weights_are_lengths=weights_are_lengths,
+    )
     numbered = db.view("numbered_links", query)
-    edges = db.view("edges", render("mining/graphs/edges", links=numbered, lengths=lengths))
-    return Graph(nodes, numbered, edges, db.count(nodes), lengths)
+    edges = db.view("edges", render("mining/graphs/edges", links=numbered, weights_are_lengths=weights_are_lengths))
+    return Graph(nodes, numbered, edges, db.count(nodes), weights_are_lengths)
 
 
-def _co_purchases(job: Job, options: Edges, part: Sql | None) -> Name:
+def _co_purchases(job: Job, options: Edges, group_key: Sql | None) -> Name:
     db = job.db
-    lines = db.step("lines", render("mining/graphs/basket_lines", rows=job.source, options=options, part=part))
-    sizes = compose("select count(*) as items from {} group by part, basket", lines)
+    lines = db.step(
+        "basket_items", render("mining/graphs/basket_lines", rows=job.source, options=options, group_key=group_key)
+    )
+    sizes = compose("select count(*) as items from {} group by group_key, basket", lines)
     [(pairs, largest)] = db.rows(compose("select sum(items * (items - 1) // 2), max(items) from ({})", sizes))
     if pairs and pairs > MAX_BASKET_PAIRS:
         raise DataError(
             f"The baskets hold {pairs:,} pairs of items, and the limit is {MAX_BASKET_PAIRS:,}. "
             f"The largest has {largest:,} items.\nLeave out such baskets with where, or use a coarser item."
         )
-    return db.step("links", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets))
+    return db.step("co_purchases", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets))

@@ -11,10 +11,12 @@ from warehouse.mining.graphs.edges import NO_EDGES, Graph, WeightedEdges, number
 from warehouse.mining.method import Job, OptionalColumn, Result, Seed
 from warehouse.project.declaration import Several
 
-LEAST_HISTORY = 2  # periods before the first one that is judged
+MIN_HISTORY = 2  # earlier periods that are needed to score a period
 
 
 class GraphAnomalies(WeightedEdges):
+    main_options = ("source", "target", "basket", "item", "time", "min_score")
+
     kind: Several[Literal["degree", "ties", "change"]] = Field(
         [], description="What to look for. Default: degree and ties, and change if time is given."
     )
@@ -22,7 +24,7 @@ class GraphAnomalies(WeightedEdges):
     grain: Literal["hour", "day", "week", "month", "quarter", "year"] = Field(
         "month", description="The periods into which dates are grouped."
     )
-    history: int = Field(6, ge=LEAST_HISTORY, le=100, description="How many earlier periods a period is compared with.")
+    history: int = Field(6, ge=MIN_HISTORY, le=100, description="How many earlier periods a period is compared with.")
     min_score: float = Field(
         4, ge=0, allow_inf_nan=False, description="The least score to report, in standard deviations."
     )
@@ -41,32 +43,34 @@ def graph_anomalies(job: Job, options: GraphAnomalies) -> Result:
     kinds = options.kind or ["degree", "ties", "change"]
     notes: list[str] = []
     graph = number_graph(job, read_links(job, options, notes, weight=options.weight))
-    graph = replace(graph, edges=db.step("edges", compose("select * from {}", graph.edges)))  # read often
+    graph = replace(
+        graph, edges=db.step("edges", compose("select * from {}", graph.edges))
+    )  # materialized: it is read often
 
     findings = []
     if "change" in kinds and options.time:
-        findings.append(_changes(job, options, options.time, notes))
+        findings.append(_change_anomalies(job, options, options.time, notes))
     if "degree" in kinds:
-        findings.append(db.view("odd_degrees", render("mining/graphs/odd_degrees", graph=graph)))
+        findings.append(db.view("degree_anomalies", render("mining/graphs/degree_anomalies", graph=graph)))
     if "ties" in kinds:
-        findings.append(_ties(job, options, graph))
+        findings.append(_tie_anomalies(job, options, graph))
     found = db.step("anomalies", render("mining/graphs/anomalies", findings=findings, min_score=options.min_score))
     if graph.is_empty(job):
         notes.append(NO_EDGES)
     elif not db.count(found):
-        notes.append(f"No node scores {options.min_score:g} or more. Lower min_score to see the nearest.")
+        notes.append(f"No node scores {options.min_score:g} or more. Lower min_score to see the highest scores.")
     return Result(compose("select * from {} order by score desc, node, kind", found), notes=notes)
 
 
-def _ties(job: Job, options: GraphAnomalies, graph: Graph) -> Name:
+def _tie_anomalies(job: Job, options: GraphAnomalies, graph: Graph) -> Name:
     from warehouse.mining.graphs.partition import partition
 
     members, _ = partition(job, graph, seed=options.seed)
-    ties = job.db.view("ties", render("mining/graphs/node_ties", graph=graph, members=members))
-    return job.db.view("odd_ties", render("mining/graphs/odd_ties", graph=graph, ties=ties))
+    ties = job.db.view("node_ties", render("mining/graphs/node_ties", graph=graph, members=members))
+    return job.db.view("tie_anomalies", render("mining/graphs/tie_anomalies", graph=graph, ties=ties))
 
 
-def _changes(job: Job, options: GraphAnomalies, time: str, notes: list[str]) -> Name:
+def _change_anomalies(job: Job, options: GraphAnomalies, time: str, notes: list[str]) -> Name:
     db = job.db
     if job.is_numeric(time):
         period = compose("{}", Name(time))
@@ -79,16 +83,16 @@ def _changes(job: Job, options: GraphAnomalies, time: str, notes: list[str]) -> 
         notes.append(f"Left {counted(undated, 'row')} with no time out of the search for changes.")
 
     every_basket = options.model_copy(update={"min_baskets": 1})
-    links = read_links(job, every_basket, [], weight=options.weight, part=period)
-    activity = db.step("activity", render("mining/graphs/activity", links=links))
+    links = read_links(job, every_basket, [], weight=options.weight, group_key=period)
+    activity = db.step("node_activity", render("mining/graphs/node_activity", links=links))
     periods = db.value(compose("select count(distinct period) from {}", activity))
-    if periods <= LEAST_HISTORY:
+    if periods <= MIN_HISTORY:
         notes.append(f"The edges cover {counted(periods, 'period')}: too few to see a change. Try a finer grain.")
     query = render(
-        "mining/graphs/odd_changes",
+        "mining/graphs/change_anomalies",
         activity=activity,
         history=options.history,
-        least_history=LEAST_HISTORY,
+        min_history=MIN_HISTORY,
         grain=None if job.is_numeric(time) else options.grain,
     )
-    return db.view("odd_changes", query)
+    return db.view("change_anomalies", query)

@@ -1,86 +1,105 @@
-"""Grows frequent shapes an edge at a time."""
+"""Frequent subgraph mining by level-wise candidate generation, as in FSG (Kuramochi and Karypis, 2001).
+
+Frequent patterns are extended by one edge, and a candidate is counted only if all its subpatterns are frequent.
+"""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
+from warehouse.engine.arrays import to_arrow, to_table
 from warehouse.engine.render import Name, compose, render
 from warehouse.errors import DataError, counted
-from warehouse.mining.graphs.matching import Index, TooHardError
-from warehouse.mining.graphs.shapes import IN, Kind, Shape, canonical
+from warehouse.mining.graphs.matching import GraphIndex, StepLimitError
+from warehouse.mining.graphs.patterns import IN, EdgeType, Pattern, canonical
 from warehouse.mining.method import Job
 
-TRIES_PER_PATTERN = 20
-SCHEMA = pa.schema(
-    {
-        "rank": pa.int64(),
-        "labels": pa.list_(pa.int64()),
-        "edges": pa.list_(pa.list_(pa.int64())),
-        "count": pa.int64(),
-    }
-)
+EXTENSIONS_PER_PATTERN = 20  # extensions that one level may try, for each pattern that max_patterns allows
 
 
-def frequent_shapes(
+def frequent_patterns(
     job: Job, nodes: Name, arcs: Name, *, by_graph: bool, min_count: int, max_size: int, max_patterns: int
 ) -> pa.Table:
-    index = _index(job, nodes, arcs, by_graph, min_count)
+    """A row of (rank, labels, edges, count) for each frequent pattern. An edge is [source, target, label]."""
+    index = _build_index(job, nodes, arcs, by_graph, min_count)
     count = partial(index.count, min_count=min_count, by_graph=by_graph)
-    leaving: dict[int, list[Kind]] = defaultdict(list)
-    for kind in index.kinds:
-        leaving[kind.here].append(kind)
+    types_by_label: dict[int, list[EdgeType]] = defaultdict(list)
+    for edge_type in index.edge_types:
+        types_by_label[edge_type.node_label].append(edge_type)
 
-    def refusal(what: str, size: int) -> DataError:
+    def limit_error(what: str, size: int) -> DataError:
         fewer = f", set max_size to {size - 1}" if size > 1 else ""
         return DataError(
             f"With a count of {min_count:,}, there are {what} at {counted(size, 'edge')}.\n"
             f"Raise the threshold{fewer}, or raise max_patterns from {max_patterns:,}."
         )
 
-    found: dict[Shape, int] = {}
+    found: dict[Pattern, int] = {}
     candidates = {
-        canonical((kind.here, kind.there), [(0, 1, kind.label)], bool(kind.way))
-        for kind in index.kinds
-        if kind.way != IN
+        canonical(
+            (edge_type.node_label, edge_type.neighbour_label), [(0, 1, edge_type.label)], bool(edge_type.direction)
+        )
+        for edge_type in index.edge_types
+        if edge_type.direction != IN
     }
     for size in range(1, max_size + 1):
         level = []
-        for done, shape in enumerate(sorted(candidates)):
+        for done, pattern in enumerate(sorted(candidates)):
             job.progress.update(f"{counted(size, 'edge')}: {done:,} of {len(candidates):,} candidates")
             try:
-                support = count(shape)
-            except TooHardError:
+                support = count(pattern)
+            except StepLimitError:
                 raise DataError(
                     f"The graph is too dense to search for patterns of {counted(size, 'edge')}.\n"
                     "Lower max_size, or leave out the best connected nodes with where."
                 ) from None
             if support >= min_count:
-                found[shape] = support
-                level.append(shape)
+                found[pattern] = support
+                level.append(pattern)
             if len(found) > max_patterns:
-                raise refusal("too many frequent subgraphs", size)
+                raise limit_error("too many frequent subgraphs", size)
         if size < max_size:
-            tries = sum(len(leaving[label]) for shape in level for label in shape.labels)
-            if tries > TRIES_PER_PATTERN * max_patterns:
-                raise refusal(f"{tries:,} candidates", size + 1)
-            grown = {larger for shape in level for larger in shape.grown(leaving)}
-            candidates = {shape for shape in grown if all(part in found for part in shape.shrunk())}
-    rows = [
-        {"rank": rank, "labels": shape.labels, "edges": shape.edges, "count": support}
-        for rank, (shape, support) in enumerate(found.items())
-    ]
-    return pa.Table.from_pylist(rows, SCHEMA)
+            n_extensions = sum(len(types_by_label[label]) for pattern in level for label in pattern.labels)
+            if n_extensions > EXTENSIONS_PER_PATTERN * max_patterns:
+                raise limit_error(f"{n_extensions:,} candidates", size + 1)
+            extensions = {larger for pattern in level for larger in pattern.extensions(types_by_label)}
+            candidates = {
+                pattern for pattern in extensions if all(smaller in found for smaller in pattern.subpatterns())
+            }
+    labels, edges = [pattern.labels for pattern in found], [pattern.edges for pattern in found]
+    all_edges = list(chain(*edges))
+    return to_table(
+        {
+            "rank": np.arange(len(found)),
+            "labels": _lists(labels, to_arrow(np.fromiter(chain(*labels), np.int64))),
+            "edges": _lists(edges, _lists(all_edges, to_arrow(np.fromiter(chain(*all_edges), np.int64)))),
+            "count": np.fromiter(found.values(), np.int64),
+        }
+    )
 
 
-def _index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int) -> Index:
+def _lists(rows: Sequence[Sequence[object]], values: pa.Array) -> pa.ListArray:
+    """Splits `values` into lists as long as `rows`."""
+    return pa.ListArray.from_arrays(to_arrow(np.cumsum([0, *map(len, rows)], dtype=np.int32)), values)
+
+
+def _build_index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int) -> GraphIndex:
     db = job.db
-    kinds = db.step("kinds", render("mining/graphs/frequent_kinds", arcs=arcs, by_graph=by_graph, min_count=min_count))
-    listed = db.rows(compose("select here, there, label, way from {} order by kind", kinds))
-    kept = compose("select node, kind, other from {} natural join {} order by all", arcs, kinds)
+    edge_types = db.step(
+        "frequent_edge_types",
+        render("mining/graphs/frequent_edge_types", arcs=arcs, by_graph=by_graph, min_count=min_count),
+    )
+    listed = db.rows(
+        compose("select node_label, neighbour_label, label, direction from {} order by edge_type", edge_types)
+    )
+    kept = compose("select node, edge_type, neighbour from {} natural join {} order by all", arcs, edge_types)
     units = compose("select {} as unit from {} order by id", Name("graph" if by_graph else "id"), nodes)
-    return Index.build(
-        [Kind(*row) for row in listed],
+    return GraphIndex.build(
+        [EdgeType(*row) for row in listed],
         db.relation(kept).to_arrow_table(),
         db.relation(units).to_arrow_table()["unit"],
     )

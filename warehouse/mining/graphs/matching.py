@@ -1,4 +1,8 @@
-"""Counts where a shape occurs. One match settles a node or a graph, so matches are never listed."""
+"""Counts a pattern's support by backtracking subgraph isomorphism. Patterns have *vertices*; the data has *nodes*.
+
+Support is the number of graphs that contain the pattern or, in one graph, the minimum image support (Bringmann and
+Nijssen, 2008). One match for each graph or node is enough for that, so the matches are never enumerated.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,110 +11,119 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from warehouse.engine.arrays import to_numpy
 from warehouse.mining.compiled import kernel
-from warehouse.mining.graphs.shapes import Kind, Shape
+from warehouse.mining.graphs.patterns import EdgeType, Pattern
 
 Integers = NDArray[np.int64]
 
-MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one shape
-UNKNOWN, MATCHED, HOPELESS = 0, 1, 2
-HERE, THERE, KIND, ALIKE, TO_LEAF = range(5)  # the columns of `ends`: a shape's edges, each from both ends in turn
-END, BINDS, CURSOR, STOP = range(4)  # those of `trail`: an end taken, whether its far vertex is new, the arcs to try
+MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one pattern
+UNKNOWN, MATCHED, NO_MATCH = 0, 1, 2  # in `state`, shape (n_vertices, n_nodes): whether a vertex can map to a node
+
+# The columns of `half_edges`, shape (2 * n_edges, 5), which lists each edge of the pattern from both ends in turn.
+# SAME_TYPE is how many edges of that type the vertex has.
+VERTEX, NEIGHBOUR, EDGE_TYPE, SAME_TYPE, TO_LEAF = range(5)
+# The columns of the backtracking `stack`, shape (n_edges, 4): the half edge being matched, whether that maps a new
+# vertex, and the range of arcs left to try.
+HALF_EDGE, MAPS_VERTEX, CURSOR, STOP = range(4)
 
 
-class TooHardError(Exception):
+class StepLimitError(Exception):
     """A search ran past MAX_STEPS."""
 
 
 @dataclass
-class Index:
-    """Each node's edges, sorted by kind and then by the node that they lead to."""
+class GraphIndex:
+    """Adjacency lists in CSR form. Each node's arcs are sorted by edge type and then by neighbour."""
 
-    kinds: dict[Kind, int]
-    starts: Integers  # by node: where its arcs begin
-    arcs: Integers  # kind × nodes + other node
-    holders: list[Integers]  # by kind: the nodes that have such an edge, ascending
-    units: Integers  # by node: what counts once, which is its graph or else itself
+    edge_types: dict[EdgeType, int]
+    starts: Integers  # (n_nodes + 1,): where each node's arcs begin
+    arcs: Integers  # (n_arcs,): edge type × n_nodes + neighbour
+    nodes_by_type: list[Integers]  # for each edge type: the nodes that have such an edge, ascending
+    units: Integers  # (n_nodes,): what support counts, which is the node's graph or the node itself
 
     @classmethod
-    def build(cls, kinds: list[Kind], arcs: pa.Table, units: pa.ChunkedArray) -> "Index":
+    def build(cls, edge_types: list[EdgeType], arcs: pa.Table, units: pa.ChunkedArray) -> "GraphIndex":
         size = len(units)
-        node, kind, other = (arcs[column].to_numpy() for column in ("node", "kind", "other"))
-        held = np.unique(kind * size + node)
-        holders = np.split(held % max(1, size), np.searchsorted(held, np.arange(1, len(kinds)) * size))
+        node, edge_type, neighbour = map(to_numpy, arcs.columns)
+        type_and_node = np.unique(edge_type * size + node)
+        nodes_by_type = np.split(
+            type_and_node % max(1, size), np.searchsorted(type_and_node, np.arange(1, len(edge_types)) * size)
+        )
         starts = np.searchsorted(node, np.arange(size + 1))
-        numbers = {kind: number for number, kind in enumerate(kinds)}
-        return cls(numbers, starts, kind * size + other, holders, np.array(units))
+        numbers = {edge_type: number for number, edge_type in enumerate(edge_types)}
+        return cls(numbers, starts, edge_type * size + neighbour, nodes_by_type, to_numpy(units))
 
-    def count(self, shape: Shape, min_count: int, by_graph: bool) -> int:
-        """The graphs that hold the shape; or the fewest nodes that stand for any one of its vertices.
-
-        Any count under `min_count` only says that it is under.
-        """
-        listed = [(here, there, self.kinds[kind]) for here, there, kind in shape.ends()]
-        degrees, alike = Counter(here for here, _, _ in listed), Counter((here, kind) for here, _, kind in listed)
-        ends = np.array([(here, there, kind, alike[here, kind], degrees[there] == 1) for here, there, kind in listed])
-        state = np.zeros((len(shape.labels), len(self.units)), np.int8)
-        fewest = len(self.units)
-        for root in range(1 if by_graph else len(shape.labels)):  # the best connected come first
-            nodes = min((self.holders[kind] for here, _, kind in listed if here == root), key=len)
-            fewest, steps_left = _count(
-                MAX_STEPS, self.starts, self.arcs, self.units, ends, root, nodes, state, min_count, fewest
+    def count(self, pattern: Pattern, min_count: int, by_graph: bool) -> int:
+        """The pattern's support. Counting stops early below `min_count`, so such a result is not exact."""
+        listed = [(near, far, self.edge_types[edge_type]) for near, far, edge_type in pattern.half_edges()]
+        degrees = Counter(near for near, _, _ in listed)
+        same_type = Counter((near, edge_type) for near, _, edge_type in listed)
+        half_edges = np.array(
+            [(near, far, edge_type, same_type[near, edge_type], degrees[far] == 1) for near, far, edge_type in listed]
+        )
+        state = np.zeros((len(pattern.labels), len(self.units)), np.int8)
+        support = len(self.units)
+        for root in range(1 if by_graph else len(pattern.labels)):  # in order of falling degree
+            nodes = min((self.nodes_by_type[edge_type] for near, _, edge_type in listed if near == root), key=len)
+            support, steps_left = _count_matches(
+                MAX_STEPS, self.starts, self.arcs, self.units, half_edges, root, nodes, state, min_count, support
             )
             if steps_left < 0:
-                raise TooHardError
-            if fewest < min_count:
+                raise StepLimitError
+            if support < min_count:
                 break
-        return fewest
+        return support
 
 
 @kernel()
-def _count(
+def _count_matches(
     steps: int,
     starts: Integers,
     arcs: Integers,
     units: Integers,
-    ends: Integers,
+    half_edges: Integers,
     root: int,
     nodes: Integers,
     state: NDArray[np.int8],
     min_count: int,
     enough: int,
 ) -> tuple[int, int]:
-    """The units in which some of `nodes` can stand for the root, up to `enough`; and the steps left, or under 0."""
-    size, edges = len(units), len(ends) // 2
-    image = np.empty(len(state), np.int64)  # the node that stands for each vertex, or -1
-    trail = np.empty((edges, 4), np.int64)
-    found, counted, other = 0, -1, -1
-    for place, node in enumerate(nodes):
-        if found >= enough or found + len(nodes) - place < min_count:
+    """Counts the units in which `root` maps to one of `nodes`, up to `enough`. Also returns the steps left, or < 0."""
+    size, edges = len(units), len(half_edges) // 2
+    image = np.empty(len(state), np.int64)  # the node that each vertex maps to, or -1
+    stack = np.empty((edges, 4), np.int64)
+    found, counted, neighbour = 0, -1, -1
+    for index, node in enumerate(nodes):
+        if found >= enough or found + len(nodes) - index < min_count:
             break
         if units[node] == counted:
             continue
         steps -= 1
-        if state[root, node] == UNKNOWN and _has_edges(starts, arcs, ends, root, node):
+        if state[root, node] == UNKNOWN and _has_edges(starts, arcs, half_edges, root, node):
             for vertex in range(len(image)):
                 image[vertex] = node if vertex == root else -1
             depth, advanced = 0, True
             while 0 <= depth < edges:
                 if advanced:
-                    _choose(starts, arcs, ends, image, trail, depth)
-                there, base = ends[trail[depth, END], THERE], ends[trail[depth, END], KIND] * size
+                    _push_next_edge(starts, arcs, half_edges, image, stack, depth)
+                far = half_edges[stack[depth, HALF_EDGE], NEIGHBOUR]
+                base = half_edges[stack[depth, HALF_EDGE], EDGE_TYPE] * size
                 advanced = False
-                while trail[depth, CURSOR] < trail[depth, STOP] and not advanced:
-                    other = arcs[trail[depth, CURSOR]] - base
-                    trail[depth, CURSOR] += 1
+                while stack[depth, CURSOR] < stack[depth, STOP] and not advanced:
+                    neighbour = arcs[stack[depth, CURSOR]] - base
+                    stack[depth, CURSOR] += 1
                     steps -= 1
                     advanced = True
-                    if trail[depth, BINDS]:
-                        advanced = state[there, other] != HOPELESS
+                    if stack[depth, MAPS_VERTEX]:
+                        advanced = state[far, neighbour] != NO_MATCH
                         for vertex in range(len(image)):
-                            advanced &= image[vertex] != other
-                        advanced = advanced and _has_edges(starts, arcs, ends, there, other)
+                            advanced &= image[vertex] != neighbour
+                        advanced = advanced and _has_edges(starts, arcs, half_edges, far, neighbour)
                 if steps < 0:
                     return found, steps
-                if trail[depth, BINDS]:
-                    image[there] = other if advanced else -1
+                if stack[depth, MAPS_VERTEX]:
+                    image[far] = neighbour if advanced else -1
                 depth += 1 if advanced else -1
             if depth > 0:
                 for vertex in range(len(image)):
@@ -118,45 +131,49 @@ def _count(
         if state[root, node] == MATCHED:
             found, counted = found + 1, units[node]
         else:
-            state[root, node] = HOPELESS
+            state[root, node] = NO_MATCH
     return found, steps
 
 
 @kernel(_nrt=False)
-def _choose(starts: Integers, arcs: Integers, ends: Integers, image: Integers, trail: Integers, depth: int) -> None:
-    """Takes next the edge that has the fewest arcs to try, and leaves last: so a search goes round a hub."""
-    size, taken, least = len(starts) - 1, 0, -1
+def _push_next_edge(
+    starts: Integers, arcs: Integers, half_edges: Integers, image: Integers, stack: Integers, depth: int
+) -> None:
+    """Pushes the unmatched edge with the fewest candidate arcs, with edges to leaves last. That avoids hubs."""
+    size, taken, lowest_cost = len(starts) - 1, 0, -1
     for earlier in range(depth):
-        taken |= 3 << (trail[earlier, END] & ~1)
-    for end in range(len(ends)):
-        here, there, base = image[ends[end, HERE]], image[ends[end, THERE]], ends[end, KIND] * size
-        if here >= 0 and not taken >> end & 1:
-            low, high = (0, size) if there < 0 else (there, there + 1)
-            first, stop = _seek(starts, arcs, here, base + low), _seek(starts, arcs, here, base + high)
-            cost = stop - first + size * ends[end, TO_LEAF]
-            if least < 0 or cost < least:
-                least = cost
-                trail[depth, END], trail[depth, BINDS] = end, there < 0
-                trail[depth, CURSOR], trail[depth, STOP] = first, stop
-            if least <= 1:
+        taken |= 3 << (stack[earlier, HALF_EDGE] & ~1)  # a bit for each half of a matched edge
+    for half_edge in range(len(half_edges)):
+        near, far = image[half_edges[half_edge, VERTEX]], image[half_edges[half_edge, NEIGHBOUR]]
+        base = half_edges[half_edge, EDGE_TYPE] * size
+        if near >= 0 and not taken >> half_edge & 1:
+            low, high = (0, size) if far < 0 else (far, far + 1)
+            first, stop = _find_arc(starts, arcs, near, base + low), _find_arc(starts, arcs, near, base + high)
+            cost = stop - first + size * half_edges[half_edge, TO_LEAF]
+            if lowest_cost < 0 or cost < lowest_cost:
+                lowest_cost = cost
+                stack[depth, HALF_EDGE], stack[depth, MAPS_VERTEX] = half_edge, far < 0
+                stack[depth, CURSOR], stack[depth, STOP] = first, stop
+            if lowest_cost <= 1:
                 break
 
 
 @kernel(_nrt=False)
-def _has_edges(starts: Integers, arcs: Integers, ends: Integers, vertex: int, node: int) -> bool:
-    """Whether the node has as many edges of each kind as the vertex has."""
+def _has_edges(starts: Integers, arcs: Integers, half_edges: Integers, vertex: int, node: int) -> bool:
+    """Whether the node has as many edges of each type as the vertex has."""
     size = len(starts) - 1
-    for end in range(len(ends)):
-        if ends[end, HERE] == vertex:
-            last = _seek(starts, arcs, node, ends[end, KIND] * size) + ends[end, ALIKE] - 1
-            if last >= starts[node + 1] or arcs[last] >= (ends[end, KIND] + 1) * size:
+    for half_edge in range(len(half_edges)):
+        if half_edges[half_edge, VERTEX] == vertex:
+            first = _find_arc(starts, arcs, node, half_edges[half_edge, EDGE_TYPE] * size)
+            last = first + half_edges[half_edge, SAME_TYPE] - 1
+            if last >= starts[node + 1] or arcs[last] >= (half_edges[half_edge, EDGE_TYPE] + 1) * size:
                 return False
     return True
 
 
 @kernel(_nrt=False)
-def _seek(starts: Integers, arcs: Integers, node: int, arc: int) -> int:
-    """The place of the node's first arc that is not below `arc`. np.searchsorted is slow to compile."""
+def _find_arc(starts: Integers, arcs: Integers, node: int, arc: int) -> int:
+    """Binary search for the node's first arc that is not below `arc`. np.searchsorted is slow to compile."""
     low: int = starts[node]
     high: int = starts[node + 1]
     while low < high:

@@ -1,10 +1,12 @@
-"""Splits a graph into communities, by Louvain's method or by its spectrum."""
+"""Community detection by the Louvain method (Blondel et al., 2008) or by regularized spectral clustering (Qin and
+Rohe, 2013).
+"""
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
+from warehouse.engine.arrays import to_table
 from warehouse.engine.extras import extra
 from warehouse.engine.render import Name
 from warehouse.errors import DataError, OptionError, counted
@@ -14,10 +16,10 @@ from warehouse.mining.method import Job
 
 Labels = NDArray[np.int64]
 
-MOST_RESTARTS = 30
-RESTART_BUDGET = 500_000  # edges, over all of the restarts that nobody asked for
-MOST_ROUNDS = 300  # of the eigenvalue solver
-DENSE_UP_TO = 500  # nodes; a dense solver cannot miss a repeated eigenvalue
+MAX_RESTARTS = 30
+RESTART_BUDGET = 500_000  # by default, restarts × edges is at most this
+MAX_ITERATIONS = 300  # of the eigenvalue solver
+MAX_DENSE_SIZE = 500  # nodes; a dense solver cannot miss a repeated eigenvalue
 
 
 def partition(
@@ -33,21 +35,21 @@ def partition(
 
     Communities are numbered from the largest. A node with no edge is a community of its own.
     """
-    one_way = adjacency(job.db, graph)
-    matrix = one_way + one_way.T
+    upper_triangle = adjacency(job.db, graph)
+    matrix = upper_triangle + upper_triangle.T
     linked = np.diff(matrix.indptr) > 0
-    labels, quality = np.arange(graph.size) + graph.size, 0.0
+    labels, modularity = np.arange(graph.size) + graph.size, 0.0
     if matrix.nnz:
         matrix = matrix if linked.all() else matrix[linked][:, linked]
         matrix.data /= matrix.data.max()  # scikit-network works in single precision
         if k:
             found = _spectral(matrix, k, seed)
-            quality = _modularity(matrix, found, resolution)
+            modularity = _modularity(matrix, found, resolution)
         else:
-            quality, found = _louvain(job, matrix, resolution, restarts, seed)
+            modularity, found = _louvain(job, matrix, resolution, restarts, seed)
         labels[linked] = found
-    members = pa.table({"id": np.arange(graph.size, dtype=np.int32), "community": _largest_first(labels)})
-    return job.db.share("members", members), quality
+    members = to_table({"id": np.arange(graph.size, dtype=np.int32), "community": _largest_first(labels)})
+    return job.db.share("community_members", members), modularity
 
 
 def _louvain(
@@ -56,7 +58,7 @@ def _louvain(
     with extra("analytics"):
         from sknetwork.clustering import Louvain
 
-    restarts = restarts or int(np.clip(RESTART_BUDGET // (matrix.nnz // 2), 1, MOST_RESTARTS))
+    restarts = restarts or int(np.clip(RESTART_BUDGET // (matrix.nnz // 2), 1, MAX_RESTARTS))
     louvain = Louvain(
         resolution,
         modularity="newman",
@@ -67,16 +69,16 @@ def _louvain(
         random_state=seed,
     )
 
-    def attempt(number: int) -> tuple[float, Labels]:
-        job.progress.update(f"try {number + 1} of {restarts}")
+    def run_once(number: int) -> tuple[float, Labels]:
+        job.progress.update(f"run {number + 1} of {restarts}")
         labels = louvain.fit_predict(matrix)
         return _modularity(matrix, labels, resolution), labels
 
-    return max(map(attempt, range(restarts)), key=lambda scored: round(scored[0], 12))
+    return max(map(run_once, range(restarts)), key=lambda scored: round(scored[0], 12))
 
 
 def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
-    """K-means on the leading eigenvectors. Padded degrees keep stray fragments from claiming those."""
+    """K-means on the leading eigenvectors. Regularized degrees keep tiny components from dominating them."""
     from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
     with extra("analytics"):
@@ -89,18 +91,18 @@ def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
     degrees = matrix @ np.ones(size)
     scaling = sparse.diags((degrees + degrees.mean()) ** -0.5)
     normalized = scaling @ matrix @ scaling
-    if size <= max(DENSE_UP_TO, k + 1):
+    if size <= max(MAX_DENSE_SIZE, k + 1):
         vectors = np.linalg.eigh(normalized.toarray())[1][:, -k:]
     else:
         start = np.random.default_rng(seed).normal(size=size)
         try:
-            vectors = eigsh(normalized, k, which="LA", v0=start, tol=1e-6, maxiter=MOST_ROUNDS)[1]
+            vectors = eigsh(normalized, k, which="LA", v0=start, tol=1e-6, maxiter=MAX_ITERATIONS)[1]
         except ArpackNoConvergence:
             raise DataError(
-                f"The graph's spectrum did not settle in {MOST_ROUNDS} rounds: it shows no clear split "
+                f"The eigenvalue solver did not converge in {MAX_ITERATIONS} iterations: the graph has no clear split "
                 f"into {k} parts.\nTry another k, or algorithm louvain."
             ) from None
-    vectors[np.linalg.norm(vectors, axis=1) < 1e-7] = 0  # rounding noise has no direction
+    vectors[np.linalg.norm(vectors, axis=1) < 1e-7] = 0  # so that normalizing does not magnify rounding error
     return np.asarray(KMeans(k, n_init=10, random_state=seed).fit_predict(normalize(vectors)), np.int64)
 
 

@@ -10,6 +10,8 @@ from warehouse.project.declaration import Several
 
 
 class Paths(Edges):
+    main_options = ("source", "target", "start", "end", "weight", "directed")
+
     start: Several[str] = Field([], description="The nodes that paths start from. Default: every node.")
     end: Several[str] = Field([], description="The nodes that paths lead to. Default: every node.")
     weight: OptionalColumn = Field(
@@ -23,29 +25,31 @@ class Paths(Edges):
 
 def paths(job: Job, options: Paths) -> Result:
     """Find the shortest path from each start node to each end node that it can reach."""
-    from warehouse.mining.graphs.routes import shortest_routes
+    from warehouse.mining.graphs.dijkstra import shortest_paths
 
     db = job.db
     notes: list[str] = []
     links = read_links(job, options, notes, weight=options.weight)
-    if options.basket:  # shared baskets are no length
+    if options.basket:  # a count of shared baskets is not a length, so count hops
         links = db.view("hops", compose("select * replace (1e0 as weight) from {}", links))
-    graph = number_graph(job, links, directed=options.directed, lengths=True)
+    graph = number_graph(job, links, directed=options.directed, weights_are_lengths=True)
     starts, ends = _ids(job, graph, "start", options.start), _ids(job, graph, "end", options.end)
-    routes = db.share("routes", shortest_routes(job, graph, starts, ends, options.directed, options.max_distance))
-    if not db.count(routes):
+    found_paths = db.share(
+        "shortest_paths", shortest_paths(job, graph, starts, ends, options.directed, options.max_distance)
+    )
+    if not db.count(found_paths):
         within = "" if options.max_distance is None else " within max_distance"
         notes.append(f"No path leads from a start node to a different end node{within}.")
-    return Result(render("mining/graphs/paths", routes=routes, nodes=graph.nodes), notes=notes)
+    return Result(render("mining/graphs/paths", found_paths=found_paths, nodes=graph.nodes), notes=notes)
 
 
 def _ids(job: Job, graph: Graph, option: str, nodes: list[str]) -> list[int] | None:
     """The numbers of the nodes that an option names, or None if it names none."""
     if not nodes:
         return None
-    ids = dict(job.db.rows(render("mining/graphs/named_nodes", nodes=graph.nodes, wanted=nodes)))
+    ids = dict(job.db.rows(render("mining/graphs/find_nodes", nodes=graph.nodes, wanted=nodes)))
     for node in nodes:
         if node not in ids:
-            some = job.db.rows(compose("select cast(node as text) from {} order by id limit 20000", graph.nodes))
-            raise OptionError(option, f'the graph has no node "{node}". {suggest(node, (row[0] for row in some))}')
+            examples = job.db.rows(compose("select cast(node as text) from {} order by id limit 20000", graph.nodes))
+            raise OptionError(option, f'the graph has no node "{node}". {suggest(node, (row[0] for row in examples))}')
     return sorted(set(ids.values()))

@@ -6,13 +6,15 @@ from pydantic import Field, model_validator
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.graphs.edges import Edges, read_links, with_ends
+from warehouse.mining.graphs.edges import Edges, read_links, with_default_columns
 from warehouse.mining.method import Job, OptionalColumn, Result
 from warehouse.mining.patterns.limit import MaxPatterns
 from warehouse.mining.patterns.thresholds import Support
 
 
 class Subgraphs(Support, Edges):
+    main_options = ("source", "target", "graph", "source_label", "target_label", "min_support")
+
     graph: OptionalColumn = Field(
         None, description="The column that says which graph an edge is in. Default: all are one graph."
     )
@@ -25,7 +27,7 @@ class Subgraphs(Support, Edges):
     max_patterns: MaxPatterns = 50_000
 
     @model_validator(mode="after")
-    def _labels_fit_the_input(self) -> Self:
+    def _labels_match_input(self) -> Self:
         if self.item_label and not self.basket:
             raise OptionError("item_label", "it is for co-purchases. Set source_label and target_label.")
         if bool(self.source_label) != bool(self.target_label):
@@ -36,13 +38,13 @@ class Subgraphs(Support, Edges):
 
 def subgraphs(job: Job, options: Subgraphs) -> Result:
     """Find the connected, labelled patterns of up to four edges that recur in one graph or across many."""
-    from warehouse.mining.graphs.growth import frequent_shapes
+    from warehouse.mining.graphs.growth import frequent_patterns
 
     db = job.db
     notes: list[str] = []
-    part = compose("{}", Name(options.graph) if options.graph else 0)
-    links = read_links(job, options, notes, part=part, label=options.edge_label)
-    nodes = _labelled_nodes(job, with_ends(job, options), part, notes)
+    group_key = compose("{}", Name(options.graph) if options.graph else 0)
+    links = read_links(job, options, notes, group_key=group_key, label=options.edge_label)
+    nodes = _labelled_nodes(job, with_default_columns(job, options), group_key, notes)
     labels = compose("select distinct label from {}", links)
     edge_labels = db.step(
         "edge_labels", compose("select row_number() over (order by label) as id, label from ({})", labels)
@@ -53,7 +55,7 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
     )
     total = db.value(compose("select count(distinct {}) from {}", Name("graph" if options.graph else "id"), nodes))
     min_count = options.least_count(total)
-    shapes = frequent_shapes(
+    patterns = frequent_patterns(
         job,
         nodes,
         arcs,
@@ -62,11 +64,11 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
         max_size=options.max_size,
         max_patterns=options.max_patterns,
     )
-    if not len(shapes):
-        notes.append(f"No kind of edge reaches a count of {min_count:,}. Lower the threshold.")
+    if not len(patterns):
+        notes.append(f"No type of edge reaches a count of {min_count:,}. Lower the threshold.")
     main = render(
         "mining/graphs/subgraphs",
-        shapes=db.share("shapes", shapes),
+        patterns=db.share("frequent_patterns", patterns),
         nodes=nodes,
         edge_labels=edge_labels,
         directed=options.directed,
@@ -75,20 +77,23 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
     return Result(main, notes=notes)
 
 
-def _labelled_nodes(job: Job, options: Subgraphs, part: Sql, notes: list[str]) -> Name:
+def _labelled_nodes(job: Job, options: Subgraphs, group_key: Sql, notes: list[str]) -> Name:
     db = job.db
     labelled = (
         [(options.item, options.item_label)]
         if options.basket
         else [(options.source, options.source_label), (options.target, options.target_label)]
     )
-    nodes = db.step("nodes", render("mining/graphs/labelled_nodes", rows=job.source, labelled=labelled, part=part))
-    clashes = compose("select node, label, second_label from {} where second_label is not null order by id", nodes)
-    for node, first, second in db.rows(compose("{} limit 1", clashes)):
+    nodes = db.step(
+        "labelled_nodes",
+        render("mining/graphs/labelled_nodes", rows=job.source, labelled=labelled, group_key=group_key),
+    )
+    conflicts = compose("select node, label, second_label from {} where second_label is not null order by id", nodes)
+    for node, first, second in db.rows(compose("{} limit 1", conflicts)):
         raise DataError(
             f'Node {node} is labelled both "{first}" and "{second}".\n'
             "Give each node one label; or set graph, if these are nodes of different graphs."
         )
-    if options.graph and db.rows(compose("select 1 from {} where {} is null limit 1", job.source, part)):
+    if options.graph and db.rows(compose("select 1 from {} where {} is null limit 1", job.source, group_key)):
         notes.append(f'Left out the rows in which "{options.graph}" is NULL.')
     return nodes

@@ -1,4 +1,4 @@
--- One row per wanted name that is a node's, with that node's number. 7 names 7.0, but 7.4 does not name 7.
+-- One row per given name that matches a node, with that node's id. 7 matches 7.0, but 7.4 does not match 7.
 select wanted.name, nodes.id
 from unnest([{{ wanted }}]) as wanted (name)
 join {{ nodes }} as nodes on cast(nodes.node as text) = wanted.name
