@@ -107,10 +107,10 @@ def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
 
 
 def _modularity(matrix: sparse.csr_matrix, labels: Labels, resolution: float) -> float:
-    total = matrix.data.sum()
-    inside = matrix.data @ (np.repeat(labels, np.diff(matrix.indptr)) == labels[matrix.indices])
-    shares = np.bincount(labels, matrix @ np.ones(len(labels))) / total
-    return float(inside / total - resolution * shares @ shares)
+    with extra("analytics"):
+        from sknetwork.clustering import get_modularity
+
+    return float(get_modularity(matrix, labels, resolution=resolution))
 
 
 def _largest_first(labels: Labels) -> NDArray[np.int32]:
