@@ -246,7 +246,7 @@ def test_bad_options(wh, options, message):
 
 @pytest.mark.parametrize(("budget", "is_compiled"), [(20_000_000, False), (2_500_000, True)])
 def test_a_search_that_outgrows_sql_is_compiled(wh, monkeypatch, budget, is_compiled):
-    monkeypatch.setattr("warehouse.mining.sequences.sequences.FEW_JOINED", budget)
+    monkeypatch.setattr("warehouse.mining.sequences.sequences.AUTO_MAX_JOINED_ROWS", budget)
     rows = "select 1 as sequence, i as position, chr(97 + i::int) as item from range(4) t(i)"
     assert counts(wh.mine("sequences", rows)) == brute_force(log("abcd").to_pylist(), 1)
     assert ("need Python" in wh.mining_sql("sequences", rows)) == is_compiled
@@ -261,7 +261,7 @@ def test_a_gap_keeps_sql_from_searching_the_whole_of_a_long_sequence(wh):
 def test_long_sequences_that_must_explode_are_refused_without_a_search(wh, monkeypatch):
     once = "select 1 as sequence, i as position, chr(97 + (i // 1000)::int) as item from range(2000) t(i)"
     assert len(wh.mine("sequences", once, max_size=6, max_patterns=27)) == 2 + 3 + 4 + 5 + 6 + 7
-    monkeypatch.setattr("warehouse.mining.sequences.prefixspan.grow", None)
+    monkeypatch.setattr("warehouse.mining.sequences.prefixspan.grow_patterns", None)
     long = "select i % 3 as sequence, i // 9 as position, hash(i) % 50 as item from range(30000) t(i)"
     with pytest.raises(WarehouseError, match=r"max_patterns\)\. No higher support"):
         wh.mine("sequences", long)

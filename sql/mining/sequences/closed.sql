@@ -1,4 +1,4 @@
--- One row per pattern that no pattern with one more item matches in as many sequences.
+-- One row per pattern that is closed: no pattern with one more item has the same count.
 select *
 from {{ patterns }} as patterns
-anti join {{ shorter }} as longer on patterns.codes = longer.shorter and patterns.count = longer.count
+anti join {{ subpatterns }} as longer on patterns.codes = longer.subpattern and patterns.count = longer.count

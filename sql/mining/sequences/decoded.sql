@@ -3,12 +3,12 @@ with all_items as (
     select list(name order by id) as names from {{ items }}
 ),
 
-split as (
+with_step_starts as (
     select
         codes,
         count,
         list_select(all_items.names, list_transform(codes, lambda code: code // 2)) as names,
-        list_filter(generate_series(1, len(codes)), lambda place: codes[place] % 2 = 0) as starts
+        list_filter(generate_series(1, len(codes)), lambda item_index: codes[item_index] % 2 = 0) as starts
     from {{ patterns }}, all_items
 )
 
@@ -20,4 +20,4 @@ select
         when len(starts) = len(codes) then list_transform(names, lambda name: [name])
         else list_transform(starts, lambda start, step: list_sort(names[start:coalesce(starts[step + 1] - 1, -1)]))
     end as pattern
-from split
+from with_step_starts

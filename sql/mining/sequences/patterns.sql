@@ -8,5 +8,7 @@ select
     count,
     count / {{ total }} as support
 from {{ decoded }}
+{% if min_size > 1 %}
 where len(codes) >= {{ min_size }}
+{% endif %}
 order by count desc, size, pattern_text, codes

@@ -2,16 +2,16 @@
 {% import "mining/sequences/text.sql" as text %}
 with rules as (
     select
-        whole.codes,
-        whole.pattern[:-2] as antecedent,
-        whole.pattern[-1] as consequent,
-        whole.count,
+        patterns.codes,
+        patterns.pattern[:-2] as antecedent,
+        patterns.pattern[-1] as consequent,
+        patterns.count,
         {{ total }} as total,
-        earlier.count as antecedent_count,
-        later.count as consequent_count
-    from {{ decoded }} as whole
-    join {{ patterns }} as earlier on earlier.codes = whole.codes[:whole.last_start - 1]
-    join {{ patterns }} as later on later.codes = whole.codes[whole.last_start:]
+        antecedents.count as antecedent_count,
+        consequents.count as consequent_count
+    from {{ decoded }} as patterns
+    join {{ patterns }} as antecedents on antecedents.codes = patterns.codes[:patterns.last_start - 1]
+    join {{ patterns }} as consequents on consequents.codes = patterns.codes[patterns.last_start:]
 )
 
 select
@@ -24,5 +24,7 @@ select
     count / antecedent_count as confidence,
     count * total / (antecedent_count * consequent_count) as lift
 from rules
-where {{ confident }} and {{ lifted }}
+{% for condition in conditions %}
+{% if loop.first %}where{% else %}    and{% endif %} {{ condition }}
+{% endfor %}
 order by lift desc, count desc, antecedent_text, consequent_text, codes

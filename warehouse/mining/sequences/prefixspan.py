@@ -1,29 +1,30 @@
-"""PrefixSpan: hands the events to the compiled search, and its patterns back to SQL."""
+"""PrefixSpan (Pei et al., 2001): passes the events to the compiled search, and its patterns back to SQL."""
 
 import numpy as np
 import pyarrow as pa
 
+from warehouse.engine.arrays import to_arrow, to_numpy, to_table
 from warehouse.engine.render import Name, compose, names
 from warehouse.errors import DataError
 from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
-from warehouse.mining.sequences.projection import LENGTH, SUPPORT, Rows, grow, spell
+from warehouse.mining.sequences.projection import LENGTH, SUPPORT, Rows, expand_patterns, grow_patterns
 from warehouse.mining.sequences.search import Search
 
-PIECES_PER_THREAD = 4
+TASKS_PER_THREAD = 4
 
 
 def prefixspan(job: Job, search: Search) -> Name:
     entries, events = _entries(job, search), _events(job, search)
     threads, items = job.db.threads, search.baskets.item_count + 1
-    found = np.zeros(min(items, threads * PIECES_PER_THREAD), np.int64)
+    found = np.zeros(min(items, threads * TASKS_PER_THREAD), np.int64)
     limits = min(search.min_count, len(events)), search.max_size, search.max_patterns
     shrink = search.gaps["max_gap"] is None
     first_only = not search.is_bounded and bool(np.diff(entries[:, 1]).all())
 
-    def work(piece: int) -> Rows:
+    def work(task: int) -> Rows:
         job.progress.update(f"{found.sum():,} patterns")
-        return grow(entries, events, items, piece, found, *limits, shrink, first_only)
+        return grow_patterns(entries, events, items, task, found, *limits, shrink, first_only)
 
     try:
         tree = np.concatenate(in_parallel(work, range(len(found)), threads))
@@ -31,37 +32,37 @@ def prefixspan(job: Job, search: Search) -> Name:
         raise DataError(
             "The search goes too deep into long sequences to fit in memory. Set max_size, or raise the threshold."
         ) from None
-    search.check(int(found.sum()), tree[:, LENGTH].max(initial=0))
+    search.check_limits(int(found.sum()), tree[:, LENGTH].max(initial=0))
     offsets = np.concatenate([[0], tree[:, LENGTH].cumsum()])
     codes = np.empty(offsets[-1], np.int32)
-    spell(tree, codes)
-    lists = pa.LargeListArray.from_arrays(offsets, codes)
-    return job.db.share("patterns", pa.table({"codes": lists, "count": tree[:, SUPPORT].astype(np.int64)}))
+    expand_patterns(tree, codes)
+    lists = pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(codes))
+    return job.db.share("frequent_patterns", to_table({"codes": lists, "count": tree[:, SUPPORT].astype(np.int64)}))
 
 
 def _entries(job: Job, search: Search) -> Rows:
-    """Rows of (item, event), each once, by event and then by item."""
+    """Distinct (item, event) rows, sorted by event and then by item."""
     query = compose("select basket * {} + item from {}", 2**32, search.baskets.coded)
-    keys = np.sort(job.db.relation(query).to_arrow_table()[0].to_numpy())
+    keys = np.sort(to_numpy(job.db.relation(query).to_arrow_table()[0]))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.column_stack([keys & 0xFFFFFFFF, keys >> 32]).astype(np.int32)
 
 
 def _events(job: Job, search: Search) -> Rows:
-    """A row of (sequence, first_next, last_next, reach) for each event number."""
+    """A row of (sequence, first_next, last_next, window_end) for each event number."""
 
     def fetch(table: Name, *columns: str) -> list[np.ndarray]:
         rows = job.db.relation(compose("select {} from {}", names(columns), table)).to_arrow_table()
-        return [column.to_numpy() for column in rows.columns]
+        return [to_numpy(column) for column in rows.columns]
 
     if any(search.gaps.values()):
-        event, *columns = fetch(search.events, "event", "sequence", "first_next", "last_next", "reach")
-    else:  # any later event may come next, which takes no window functions to say
+        event, *columns = fetch(search.events, "event", "sequence", "first_next", "last_next", "window_end")
+    else:  # any later event may come next, so the window functions can be skipped
         event, sequence = fetch(search.lines, "event", "sequence")
         last = np.zeros(sequence.max(initial=0) + 1, np.int64)
         np.maximum.at(last, sequence, event)
         columns = [sequence, event + 1, *[last[sequence]] * 2]
     events = np.zeros((event.max(initial=0) + 1, 4), np.int32)
-    for place, column in enumerate(columns):
-        events[event, place] = column
+    for index, column in enumerate(columns):
+        events[event, index] = column
     return events

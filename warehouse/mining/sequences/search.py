@@ -1,7 +1,7 @@
-"""What the three algorithms are given.
+"""The input that GSP, SPADE and PrefixSpan share.
 
-Each gives back a table of (codes, count). A pattern's codes are its items in order, each as twice
-its number, plus one if it joins the step of the item before. Within a step, numbers rise.
+Each returns a table of (codes, count). `codes` lists a pattern's items in order. An item's code is twice its id,
+plus 1 if it is in the same step as the item before it. Within a step, ids ascend.
 """
 
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from warehouse.mining.patterns.baskets import Baskets
 from warehouse.mining.patterns.limit import TooMany
 from warehouse.mining.sequences.gaps import Gap
 
-LONGEST = 1000  # items in a pattern
-LONG = 1000  # rows in the average sequence, from which it takes long to find too many patterns
+MAX_LENGTH = 1000  # items in a pattern
+LONG_SEQUENCE = 1000  # from this average number of rows, a search is slow to reach max_patterns
 
 
 @dataclass(frozen=True)
 class Search:
-    lines: Name  # sequence, event (both from 1, rising together), …
-    events: Name  # event, sequence, first_next, last_next, reach
+    lines: Name  # columns: sequence, event (both numbered from 1, in the same order), …
+    events: Name  # columns: event, sequence, first_next, last_next, window_end
     baskets: Baskets  # the numbered items, with each event as a basket
     gaps: dict[str, Gap | None]  # min_gap, max_gap and window
     min_count: int
@@ -29,23 +29,28 @@ class Search:
 
     @property
     def is_bounded(self) -> bool:
-        """Whether a step can come too late, so that a match's earliest end does not stand for the others."""
+        """Whether max_gap or window is set. If not, only a pattern's first occurrence in a sequence matters."""
         return bool(self.gaps["max_gap"] or self.gaps["window"])
 
-    def foresee(self, db: Session) -> None:
-        """Stops a search of long sequences that must find too much, if two items alone show that."""
+    def precheck_limit(self, db: Session) -> None:
+        """Fails early if long sequences are certain to hold more than max_patterns patterns.
+
+        A sequence that alternates between two items 2n times contains all 2^n strings of n of them.
+        """
         size = self.max_patterns.bit_length()
         if any(self.gaps.values()) or self.max_size < size:
             return
-        if db.value(compose("select count(*) >= {} * max(sequence) from {}", LONG, self.lines)):
+        if db.value(compose("select count(*) >= {} * max(sequence) from {}", LONG_SEQUENCE, self.lines)):
             tables = {"coded": self.baskets.coded, "lines": self.lines}
-            query = render("mining/sequences/alternating", **tables, second=self.baskets.item_count - 1, size=size)
+            query = render(
+                "mining/sequences/alternating_sequences", **tables, second=self.baskets.item_count - 1, size=size
+            )
             if db.value(query) >= self.min_count:
                 raise TooMany
 
-    def check(self, patterns: int, longest: int) -> None:
-        """Stops a search that has found too much."""
-        if longest > LONGEST:
-            raise DataError(f"A frequent pattern has more than {LONGEST:,} items, the limit. Set max_size.")
+    def check_limits(self, patterns: int, longest: int) -> None:
+        """Stops a search that has found too many patterns, or one that is too long."""
+        if longest > MAX_LENGTH:
+            raise DataError(f"A frequent pattern has more than {MAX_LENGTH:,} items, the limit. Set max_size.")
         if patterns > self.max_patterns:
             raise TooMany

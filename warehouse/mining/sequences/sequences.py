@@ -11,12 +11,13 @@ from warehouse.mining.patterns.limit import TooMany, refusal
 from warehouse.mining.patterns.lines import read_layout
 from warehouse.mining.patterns.options import BasketOptions
 from warehouse.mining.patterns.thresholds import at_least
-from warehouse.mining.sequences.levels import OverBudget, level_by_level
+from warehouse.mining.sequences.levelwise import CostLimitExceeded, levelwise_search
 from warehouse.mining.sequences.options import Sequences
-from warehouse.mining.sequences.search import LONGEST, Search
+from warehouse.mining.sequences.search import MAX_LENGTH, Search
 
-# A search within these ends in SQL before a compiler would: rows of input, and rows joined.
-FEW_ROWS, FEW_JOINED = 200_000, 20_000_000
+# `auto` runs SPADE up to this many input rows and estimated joined rows, and otherwise PrefixSpan.
+# Both are counted from the input, so the same input and options always give the same choice.
+AUTO_MAX_ROWS, AUTO_MAX_JOINED_ROWS = 200_000, 20_000_000
 
 
 def sequences(job: Job, options: Sequences) -> Result:
@@ -31,56 +32,55 @@ def sequences(job: Job, options: Sequences) -> Result:
     baskets = _number_items(job, options, lines, min_count)
     search = Search(
         lines=lines,
-        events=db.view("events", render("mining/sequences/events", lines=lines, gaps=options.gaps)),
+        events=db.view("event_ranges", render("mining/sequences/event_ranges", lines=lines, gaps=options.gaps)),
         baskets=baskets,
         gaps=options.gaps,
         min_count=min_count,
-        max_size=min(options.max_size or LONGEST + 1, LONGEST + 1),
+        max_size=min(options.max_size or MAX_LENGTH + 1, MAX_LENGTH + 1),
         max_patterns=options.max_patterns,
     )
-    patterns = _find_or_refuse(job, options, search, total)
+    patterns = _search_within_limit(job, options, search, total)
     if not db.count(patterns):
         notes.append(f"No item is in {min_count:,} of the {counted(total, 'sequence')}. Lower the threshold.")
 
-    shown = _closed(job, options, patterns) if options.kind == "closed" else patterns
+    decoded = _decoded(job, patterns, baskets.items)
+    shown = _decoded(job, _closed(job, options, patterns), baskets.items) if options.kind == "closed" else decoded
+    minimums = {
+        ("count", "antecedent_count"): options.min_confidence,
+        ("count * total", "antecedent_count * consequent_count"): options.min_lift,
+    }
     rules = render(
         "mining/sequences/rules",
-        decoded=_decoded(job, patterns, baskets.items),
+        decoded=decoded,
         patterns=patterns,
         total=total,
-        confident=at_least("count", "antecedent_count", options.min_confidence),
-        lifted=at_least("count * total", "antecedent_count * consequent_count", options.min_lift),
+        conditions=[at_least(*ratio, minimum) for ratio, minimum in minimums.items() if minimum],
     )
-    main = render(
-        "mining/sequences/patterns",
-        decoded=_decoded(job, shown, baskets.items),
-        total=total,
-        min_size=options.min_size,
-    )
+    main = render("mining/sequences/patterns", decoded=shown, total=total, min_size=options.min_size)
     return Result(main, sides={"rules": rules}, notes=notes)
 
 
-def _find(job: Job, options: Sequences, search: Search) -> Name:
-    search.foresee(job.db)
+def _run_algorithm(job: Job, options: Sequences, search: Search) -> Name:
+    search.precheck_limit(job.db)
     if options.algorithm == "spade" or options.algorithm == "gsp":
-        return level_by_level(job, search, options.algorithm)
-    if options.algorithm == "auto" and job.db.count(search.lines) <= FEW_ROWS:
-        with suppress(OverBudget):
-            return level_by_level(job, search, "spade", FEW_JOINED)
+        return levelwise_search(job, search, options.algorithm)
+    if options.algorithm == "auto" and job.db.count(search.lines) <= AUTO_MAX_ROWS:
+        with suppress(CostLimitExceeded):
+            return levelwise_search(job, search, "spade", AUTO_MAX_JOINED_ROWS)
     from warehouse.mining.sequences.prefixspan import prefixspan
 
     return prefixspan(job, search)
 
 
-def _find_or_refuse(job: Job, options: Sequences, search: Search, total: int) -> Name:
+def _search_within_limit(job: Job, options: Sequences, search: Search, total: int) -> Name:
     def count_at(min_count: int, limit: int) -> int:
         if min_count > job.db.value(compose("select max(lines) from {}", search.baskets.items)):
             return 0
         with search.baskets.scope():
-            return job.db.count(_find(job, options, replace(search, min_count=min_count, max_patterns=limit)))
+            return job.db.count(_run_algorithm(job, options, replace(search, min_count=min_count, max_patterns=limit)))
 
     try:
-        return _find(job, options, search)
+        return _run_algorithm(job, options, search)
     except TooMany:
         raise refusal(
             "pattern",
@@ -93,7 +93,7 @@ def _find_or_refuse(job: Job, options: Sequences, search: Search, total: int) ->
 
 
 def _number_items(job: Job, options: Sequences, lines: Name, min_count: int) -> Baskets:
-    """Encodes as for itemsets, with each event as a basket."""
+    """Numbers the frequent items as itemset mining does, treating each event as a basket."""
     events = replace(job, source=lines, columns=job.db.columns(lines))
     as_baskets = BasketOptions(basket=["event"], item="item", label=options.label and "label", min_count=min_count)
     return encode(events, read_layout(events, as_baskets), wanted=[])
@@ -103,15 +103,17 @@ def _number_events(job: Job, options: Sequences, notes: list[str]) -> tuple[Name
     """The input as numbered sequences and events, and how many sequences it has."""
     db = job.db
     keys = [Name(f"key_{number}") for number in range(len(options.sequence))]
-    query = render("mining/sequences/lines", rows=job.source, options=options, keys=keys, scale=_scale(job, options))
-    lines = db.step("lines", query)
+    query = render(
+        "mining/sequences/numbered_events", rows=job.source, options=options, keys=keys, scale=_gap_scale(job, options)
+    )
+    lines = db.step("numbered_events", query)
     [(total, kept)] = db.rows(compose("select coalesce(max(sequence), 0), count(*) from {}", lines))
     if left_out := db.count(job.source) - kept:
         notes.append(f"Left out {counted(left_out, 'row')} with a NULL sequence or order.")
     return lines, total
 
 
-def _scale(job: Job, options: Sequences) -> str | None:
+def _gap_scale(job: Job, options: Sequences) -> str | None:
     """Whether gaps are measured in time or in numbers; None if none is measured on the order's values."""
     order, kind = options.order, job.columns[options.order]
     if kind == "VARCHAR":
@@ -130,8 +132,8 @@ def _scale(job: Job, options: Sequences) -> str | None:
             units = f'"{gap.amount} days" or ' if is_time else ""
             raise OptionError(option, f'column "{order}" holds {kind}, so give a unit: {units}"{gap.amount} steps".')
     if scale and kind.startswith(("DATE", "TIMESTAMP", "FLOAT", "DOUBLE")):
-        endless = compose("select count(*) from {} where not isfinite({})", job.source, Name(order))
-        if rows := job.db.value(endless):
+        not_finite = compose("select count(*) from {} where not isfinite({})", job.source, Name(order))
+        if rows := job.db.value(not_finite):
             raise DataError(
                 f'Column "{order}" is not finite in {counted(rows, "row")}, so gaps cannot be measured.\n'
                 "Leave those rows out with where."
@@ -140,10 +142,10 @@ def _scale(job: Job, options: Sequences) -> str | None:
 
 
 def _closed(job: Job, options: Sequences, patterns: Name) -> Name:
-    query = render("mining/sequences/shorter", patterns=patterns, contiguous=options.max_gap)
-    shorter = job.db.view("shorter", query)
-    return job.db.view("closed", render("mining/sequences/closed", patterns=patterns, shorter=shorter))
+    query = render("mining/sequences/subpatterns", patterns=patterns, contiguous=options.max_gap)
+    subpatterns = job.db.view("subpatterns", query)
+    return job.db.view("closed_patterns", render("mining/sequences/closed", patterns=patterns, subpatterns=subpatterns))
 
 
 def _decoded(job: Job, patterns: Name, items: Name) -> Name:
-    return job.db.view("decoded", render("mining/sequences/decoded", patterns=patterns, items=items))
+    return job.db.view("decoded_patterns", render("mining/sequences/decoded", patterns=patterns, items=items))

@@ -1,4 +1,4 @@
--- One row: how many sequences alternate between the two commonest items enough to hold every string of size of them.
+-- One row: how many sequences alternate between the two most frequent items at least 2 * size times.
 with events as (
     select lines.sequence, lines.event, min(coded.item) as item
     from {{ coded }} as coded

@@ -1,5 +1,5 @@
--- One row per input row, with its sequence and its event numbered from 1. clock is what gaps are measured on.
-with lines as (
+-- One row per input row, with its sequence and its event numbered from 1. Gaps are measured on order_value.
+with renamed as (
     select
         {% for column in options.sequence %}
         input.{{ column | name }} as {{ keys[loop.index0] }},
@@ -14,13 +14,16 @@ select
     dense_rank() over (order by {{ keys }}) as sequence,
     dense_rank() over (order by {{ keys }}, position) as event,
     {% if scale == "time" %}
-    epoch_us(position) as clock,
+    epoch_us(position) as order_value,
     {% elif scale == "number" %}
-    cast(position as decimal(38, 12)) as clock,
+    cast(position as decimal(38, 12)) as order_value,
     {% else %}
-    0 as clock,
+    0 as order_value,
     {% endif %}
     item,
     label
-from lines
-where position is not null {% for key in keys %}and {{ key }} is not null {% endfor %}
+from renamed
+where position is not null
+{% for key in keys %}
+    and {{ key }} is not null
+{% endfor %}

@@ -1,4 +1,4 @@
--- One row per candidate that enough sequences hold.
+-- One row per candidate that occurs in at least min_count sequences.
 with counts as (
     select pattern as id, count(distinct sequence) as count
     from {{ occurrences }}
