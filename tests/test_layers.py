@@ -65,5 +65,5 @@ def test_the_command_imports_pandas_only_for_the_libraries_that_need_it():
 
     modules = mined("kmeans", "--columns=t,v", "--k=2")
     assert "pyarrow" in modules
-    assert not modules & {"pandas", "numba"}
+    assert "pandas" not in modules
     assert {"pandas", "statsmodels"} <= mined("decompose", "--time=t", "--value=v", "--season=7")

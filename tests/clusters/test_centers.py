@@ -1,7 +1,5 @@
 """k-means, PAM, CLARA and CLARANS."""
 
-import subprocess
-import sys
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +10,8 @@ from sklearn.metrics import silhouette_score
 from sklearn.metrics.pairwise import haversine_distances
 
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.clusters import clara, features, pam, swaps
+from warehouse.mining.clusters.common import features
+from warehouse.mining.clusters.medoids import clara, pam
 
 MEDOIDS = ["pam", "clara", "clarans"]
 IRIS = ["sepallength", "sepalwidth", "petallength", "petalwidth"]
@@ -27,7 +26,7 @@ def test_kmeans_reaches_the_known_inertia(wh, datasets, file, columns, k, inerti
     assert quality.select("cost, converged").fetchall() == [(pytest.approx(inertia, rel=1e-6), True)]
 
 
-@pytest.mark.parametrize("rows", [600, 140_000], ids=["numpy", "compiled"])
+@pytest.mark.parametrize("rows", [600, 140_000], ids=["all rows", "sampled"])
 def test_kmeans_recovers_blobs(mine, blobs, same_partition, rows):
     points, blob = blobs(rows, 6, width=5)
     found = mine("kmeans", points, k=6)
@@ -107,28 +106,20 @@ def test_pam_on_more_rows_than_a_sample_gives_each_cluster_its_medoid(mine, blob
     assert mine("pam", points, k=3, scale="none")["distance"].sum() == pytest.approx(least)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
-def test_compiled_swaps_find_the_same_medoids(mine, monkeypatch, metric):
-    points = np.random.default_rng(0).random((300, 5))
-    plain = mine("pam", points, k=6, metric=metric)
-    monkeypatch.setattr(swaps, "PLAIN_PAIRS", 0)
-    np.testing.assert_equal(mine("pam", points, k=6, metric=metric), plain)
-
-
 def test_hashes_that_differ_in_their_low_bits_only_are_ordered_and_counted():
     hashes = np.array([1 << 40 | 2, 3, 1, 1 << 50, 3, 1 << 40, 0], np.uint64)
-    rows, distinct = features._by_hash(hashes, np.arange(6))
+    rows, distinct = features._sort_by_hash(hashes, np.arange(6))
     assert (rows.tolist(), distinct) == ([2, 1, 4, 5, 0, 3], 5)
 
 
 def test_pam_names_the_methods_for_more_rows(mine, blobs, monkeypatch):
-    monkeypatch.setattr(pam, "MOST_ROWS", 50)
+    monkeypatch.setattr(pam, "MAX_ROWS", 50)
     with pytest.raises(DataError, match=r"Use clara.*clarans"):
         mine("pam", blobs(51, 2)[0], k=2)
 
 
 def test_clara_labels_rows_that_it_never_held(mine, blobs, same_partition, monkeypatch):
-    monkeypatch.setattr(clara, "JUDGED_ROWS", 300)
+    monkeypatch.setattr(clara, "MAX_ROWS_IN_MEMORY", 300)
     points, blob = blobs(3000, 4)
     found, backwards = (mine("clara", each.round(), k=4) for each in (points, points[::-1]))
     assert same_partition(found["cluster"], blob)
@@ -164,26 +155,14 @@ def test_nearest_center_in_sql(wh):
         ) as t(point, centers)
     """).fetchall()
     assert rows == [({"cluster": 0, "distance": 5},), ({"cluster": 1, "distance": 1},), *[(None,)] * 3]
+    assert wh.sql("select nearest_center([1], [[1], [null]])").fetchall() == [(None,)]
     constant = wh.sql("select nearest_center([range], [[0], [5]]).cluster from range(5)").fetchall()
     assert constant == [(0,), (0,), (0,), (1,), (1,)]
 
 
-def test_small_input_needs_no_compiler(tmp_path):
-    script = """
-import sys, warehouse
-query = "select range % 7 as x, range % 11 as y from range(300)"
-for method in ("kmeans", "pam", "clara", "clarans", "dbscan"):
-    options = {} if method == "dbscan" else {"k": 5}
-    warehouse.Warehouse().mine(method, query, columns=["x", "y"], **options)
-print("numba" in sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "False"
-
-
 def test_clarans_goes_on_from_a_sample_to_all_the_rows(wh, monkeypatch):
     """With patience for every row, it must end where no swap helps: at the middle of each group."""
-    monkeypatch.setattr("warehouse.mining.clusters.clarans.SEARCHED_ROWS", 30)
+    monkeypatch.setattr("warehouse.mining.clusters.medoids.clarans.MAX_RESTART_ROWS", 30)
     rows = "select 1000 * (i // 101) + i % 101 as x from range(303) t(i)"
     centers = wh.mine("clarans", rows, columns="x", k=3, scale="none", max_neighbors=303, result="centers")
     assert sorted(centers.select("x, size").fetchall()) == [(50, 101), (1050, 101), (2050, 101)]

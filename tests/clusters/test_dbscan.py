@@ -3,11 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN
 
-from warehouse.mining.clusters import neighbors
-
 
 @pytest.mark.parametrize("seed", range(24))
-def test_cores_and_their_partition_equal_scikit_learns(mine, same_partition, monkeypatch, seed):
+def test_cores_and_their_partition_equal_scikit_learns(mine, same_partition, seed):
     random = np.random.default_rng(seed)
     width, min_points = random.choice([1, 2, 2, 3, 8]), int(random.choice([1, 3, 6, 40]))
     points = random.normal(size=(9000 if seed < 4 else 700, width)) * 6
@@ -19,8 +17,6 @@ def test_cores_and_their_partition_equal_scikit_learns(mine, same_partition, mon
     if seed % 3 == 0 and not options:  # a lattice, where many pairs are exactly eps apart
         points, eps = points.round(), np.ceil(eps)
     found = mine("dbscan", points, eps=eps, min_points=min_points, metric=metric, **options)
-    monkeypatch.setattr(neighbors, "LISTED_VALUES", 0)
-    np.testing.assert_equal(mine("dbscan", points, eps=eps, min_points=min_points, metric=metric, **options), found)
     theirs = DBSCAN(eps, min_samples=min_points, metric=metric, algorithm="kd_tree", **options).fit(points)
     cores = theirs.core_sample_indices_
     assert np.flatnonzero(found["role"] == "core").tolist() == cores.tolist()
@@ -35,9 +31,7 @@ def test_a_border_point_joins_its_nearest_core_point(mine):
     assert found["cluster"][4] == found["cluster"][5] != found["cluster"][3]
 
 
-@pytest.mark.parametrize("listed", [0, 100], ids=["compiled", "listed"])
-def test_equal_points_all_count(mine, monkeypatch, listed):
-    monkeypatch.setattr(neighbors, "LISTED_VALUES", listed)
+def test_equal_points_all_count(mine):
     points = np.c_[np.repeat([0, 1, 2, 9], [40_000, 20_000, 10_000, 30_000])]
     found = mine("dbscan", points, eps=1, min_points=60_000)
     assert set(zip(found["x0"], found["role"], strict=True)) == {(0, "core"), (1, "core"), (2, "border"), (9, "noise")}

@@ -1,10 +1,13 @@
 """What all clusterings promise."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from warehouse import Warehouse
-from warehouse.mining.clusters import partition
+from warehouse.mining.clusters.common import partition
 
 METHODS = {
     "kmeans": {"k": 3},
@@ -71,6 +74,33 @@ def test_awkward_column_names(wh, method, options):
     assert centers.columns[:3] == ["cluster_2", "size_2", "share"]
 
 
+def test_no_method_imports_pandas(write, tmp_path):
+    models = {method: {"method": method, **options} for method, options in METHODS.items()}
+    models["normalize"] = {"method": "normalize", "by": "y"}
+    models = {name: {"from": "points", "columns": ["x", "y"], **model} for name, model in models.items()}
+    write("marts/m/mart.yml", f"models: {models}")
+    write("marts/m/points.sql", "select nullif(range % 7, 0) as x, range % 11 as y from range(300)")
+    write("marts/m/udfs.sql", "select rescale(x, 1, 2) as a, nearest_center([x], [[0], [5]]) as b from points")
+    script = "import sys, warehouse; warehouse.Warehouse().run(); print('pandas' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "False"
+
+
+@pytest.mark.parametrize("k", [7, "auto"])
+def test_kmeans_keeps_its_partition_until_the_features_change(wh, write, k):
+    """Uniform points converge slowly, so one more iteration would move some of them."""
+    write("marts/m/mart.yml", f"models: {{c: {{method: kmeans, from: points, columns: [y, x], k: {k}}}}}")
+    points = "select range as id, hash(id) % 9973 as x, hash(id, 1) % {} as y, {} as other from range(20000)"
+    results = []
+    for height, other in [(997, 1), (997, 2), (991, 2)]:
+        write("marts/m/points.sql", points.format(height, other))
+        wh.run()
+        assert wh.sql("select distinct other from m.c").fetchall() == [(other,)]
+        results.append([wh.sql(f"from {table} order by all").fetchall() for table in ("m.c_centers", "m.c_quality")])
+    assert results[0] == results[1]
+    assert [row[3:5] for row in results[1][0]] != [row[3:5] for row in results[2][0]]
+
+
 @pytest.fixture
 def rebuild(write, tmp_path):
     """Builds a project whose model clusters blobs of the given places and sizes."""
@@ -94,13 +124,13 @@ def rebuild(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model", "spelled_out"),
+    ("model", "max_inlined"),
     [("method: kmeans, k: 3, scale: none", 6), ("method: pam, k: 3, metric: manhattan, scale: none", 5)],
 )
 def test_numbers_stay_with_their_segments_and_the_macro_agrees(
-    rebuild, shell, tmp_path, monkeypatch, model, spelled_out
+    rebuild, shell, tmp_path, monkeypatch, model, max_inlined
 ):
-    monkeypatch.setattr(partition, "SPELLED_OUT", spelled_out)
+    monkeypatch.setattr(partition, "MAX_INLINED_VALUES", max_inlined)
     assert rebuild(model, {0: 60, 10: 40, 20: 20}) == {0: 0, 10: 1, 20: 2}
     assert rebuild(model, {0: 10, 10: 30, 20: 90}) == {0: 0, 10: 1, 20: 2}
     query = "select bool_and(m.c_assign(x, y) = cluster) as same, max(m.c_assign(null, 1)) as unknown from m.c"

@@ -5,10 +5,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.clusters import subspaces
+from warehouse.mining.clusters.grid import subspaces
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,14 @@ def test_rings_are_recovered_from_noise(mine, method, options):
     assert found.max() == 1
     assert adjusted_rand_score(ring, found[:20_000]) > 0.85
     assert (found[20_000:] < 0).mean() > 0.7
+
+
+@pytest.mark.parametrize(("width", "share"), [(1, 0.6), (2, 0.25), (3, 0.08), (4, 0.02)])
+def test_sting_joins_the_cells_that_scipy_does(mine, same_partition, width, share):
+    is_dense = np.random.default_rng(0).random((16,) * width) < share
+    is_dense.flat[[0, -1]] = True
+    found = mine("sting", np.argwhere(is_dense), grid=16, density=1)["cluster"]
+    assert same_partition(found, ndimage.label(is_dense, np.ones((3,) * width))[0][is_dense])
 
 
 def test_every_sting_cell_has_the_statistics_of_its_rows(mine):
@@ -86,7 +95,7 @@ def test_an_l_shape_is_covered_by_two_boxes():
 
 
 def test_clique_refuses_too_many_subspaces(mine, monkeypatch):
-    monkeypatch.setattr(subspaces, "MOST_SUBSPACES", 20)
+    monkeypatch.setattr(subspaces, "MAX_SUBSPACES", 20)
     with pytest.raises(DataError, match="max_dimensions"):
         mine("clique", np.ones((5, 30)))
 

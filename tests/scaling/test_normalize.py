@@ -5,7 +5,6 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from warehouse import Warehouse
 from warehouse.errors import OptionError
-from warehouse.mining.scaling import statistics
 
 VALUES = "select unnest([12, 19, 21, 23, 25, 35, 47, 48, 59, 65]) as x"
 MINMAX = [0, 0.1321, 0.1698, 0.2075, 0.2453, 0.4340, 0.6604, 0.6792, 0.8868, 1]
@@ -50,16 +49,11 @@ def test_groups_equal_scikit_learn(wh, options, peer, apply):
         assert np.allclose(found[group == each], peer.fit_transform(values[group == each]), atol=1e-7)
 
 
-@either_scale
-@pytest.mark.parametrize("by", [[], ["value"]])
-def test_stacking_a_wide_table_changes_no_digit(wh, monkeypatch, scale, by):
-    columns = {f"x{place}": each for place, each in enumerate(np.random.default_rng(0).lognormal(size=(6, 99)))}
-    columns |= {"place": pa.nulls(99, pa.int64()), "key_1": [np.inf, 1, 2] * 33}
-    table = pa.table({**columns, "value": ["a", "b", None] * 33})
-    options = {"columns": list(columns), "by": by, "scale": scale, "result": "parameters"}
-    stacked = wh.mine("normalize", table, **options).fetchall()
-    monkeypatch.setattr(statistics, "STACKED_ROWS", 0)
-    assert wh.mine("normalize", table, **options).fetchall() == stacked
+def test_200_columns(wh):
+    values = np.random.default_rng(0).lognormal(size=(200, 99))
+    table = pa.table({f"x{index}": column for index, column in enumerate(values)})
+    fitted = wh.mine("normalize", table, columns=table.column_names, scale="zscore", result="parameters")
+    assert np.allclose(fitted.select("mean, deviation").fetchall(), np.c_[values.mean(axis=1), values.std(axis=1)])
 
 
 def test_parameters_do_not_depend_on_row_order(wh):

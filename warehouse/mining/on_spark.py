@@ -12,11 +12,11 @@ from warehouse.mining.registry import Method
 if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
 
-# The methods that run there, and the options that they then have. None of these changes the rows.
-_PATTERNS: dict[str, object] = {"headroom": 0, "sample": None}
+# The methods that run there, and the options that are overridden there. No override changes a result.
+_PATTERN_OVERRIDES: dict[str, object] = {"headroom": 0, "sample": None}
 METHODS: dict[str, dict[str, object]] = {
-    "itemsets": _PATTERNS,
-    "rules": _PATTERNS,
+    "itemsets": _PATTERN_OVERRIDES,
+    "rules": _PATTERN_OVERRIDES,
     "normalize": {"apply": "sql"},
     "kmeans": {},
 }
@@ -31,16 +31,16 @@ def check(method: str, options: object) -> None:
 
 
 def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) -> Result:
-    """`job` is as it would be for DuckDB, and the result's queries are for DuckDB too."""
+    """Takes a job for DuckDB, runs it on Spark, and returns queries that read the results in DuckDB."""
     if not cluster.is_on_cluster(job.source):
         needed = filter(options.needs_column(job.hierarchies), job.db.columns(job.source))
-        narrow = compose("select {} from {}", names(list(needed)) or Sql("*"), job.source)
-        job = replace(job, source=job.db.view("narrow", narrow))
+        projection = compose("select {} from {}", names(list(needed)) or Sql("*"), job.source)
+        job = replace(job, source=job.db.view("needed_columns", projection))
     cluster.upload(job.source)
     cluster.unordered_steps = {"rows", "basket_numbers"}
     job, options = replace(job, db=cluster, added=None), options.model_copy(update=METHODS[method.name])
     if method.name == "kmeans":
-        from warehouse.mining.mllib import kmeans
+        from warehouse.mining.clusters.kmeans.mllib import kmeans
 
         return replace(method, function=kmeans)(job, options)
     result = method(job, options)

@@ -11,21 +11,21 @@ from warehouse.engine.session import Session, explained
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining.method import NAMES_COLUMNS, Job, Options, Result
 
-# Method: family. `graph-anomalies` is the function `graph_anomalies` in mining/graphs/graph_anomalies.py.
-FAMILIES = {
+# Each method's package. `graph-anomalies` is the function `graph_anomalies` in mining/graphs/graph_anomalies.py.
+PACKAGES = {
     "itemsets": "patterns",
     "rules": "patterns",
     "sequences": "sequences",
     "normalize": "scaling",
     "sample": "scaling",
-    "kmeans": "clusters",
-    "pam": "clusters",
-    "clara": "clusters",
-    "clarans": "clusters",
-    "dbscan": "clusters",
-    "sting": "clusters",
-    "clique": "clusters",
-    "wavecluster": "clusters",
+    "kmeans": "clusters.kmeans",
+    "pam": "clusters.medoids",
+    "clara": "clusters.medoids",
+    "clarans": "clusters.medoids",
+    "dbscan": "clusters.density",
+    "sting": "clusters.grid",
+    "clique": "clusters.grid",
+    "wavecluster": "clusters.grid",
     "decompose": "series",
     "periods": "series",
     "forecast": "series",
@@ -36,6 +36,7 @@ FAMILIES = {
     "subgraphs": "graphs",
     "classify": "classify",
 }
+FAMILIES = {name: package.partition(".")[0] for name, package in PACKAGES.items()}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def method(name: str) -> Method:
     if name not in FAMILIES:
         raise OptionError("method", f'there is no method "{name}". {suggest(name, FAMILIES)}')
     function = name.replace("-", "_")
-    return Method(name, getattr(import_module(f"warehouse.mining.{FAMILIES[name]}.{function}"), function))
+    return Method(name, getattr(import_module(f"warehouse.mining.{PACKAGES[name]}.{function}"), function))
 
 
 def _filtered(db: Session, table: Name, where: str) -> Name:

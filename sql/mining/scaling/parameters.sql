@@ -5,7 +5,7 @@ select
     {% endfor %}
     unnest([{{ columns }}]) as {{ labels.column_name }},
     unnest(fitted.count)::bigint as {{ labels["count"] }},
-    {% for figure in (["mean", "deviation"] if zscore else ["low", "high"]) %}
-    unnest(fitted.{{ figure | name }}) as {{ labels[figure] }},
+    {% for statistic in (["mean", "deviation"] if zscore else ["low", "high"]) %}
+    unnest(fitted.{{ statistic | name }}) as {{ labels[statistic] }},
     {% endfor %}
 from {{ fitted }} as fitted

@@ -10,14 +10,11 @@ numbered as (
     select
         item,
         items.stratum,
-        row_number() over (
-            {% if by %}partition by items.stratum {% endif %}
-            {% if not as_stored %}order by hash(item){% endif %}
-
-        ){% if earlier %} + coalesce(seen.number, 0){% endif %} as number
+        row_number() over ({% if by %}partition by items.stratum {% endif %}{% if not in_table_order %}order by hash(item){% endif %})
+            {%- if previous %} + coalesce(seen.number, 0){% endif %} as number
     from items
-    {% if earlier %}
-    left join (select stratum, max(number) as number from {{ earlier }} group by stratum) as seen
+    {% if previous %}
+    left join (select stratum, max(number) as number from {{ previous }} group by stratum) as seen
         on items.stratum is not distinct from seen.stratum
     {% endif %}
 ),
@@ -27,15 +24,15 @@ drawn as (
     from numbered
 ),
 
-offers as (
+candidates as (
     select stratum, if(draw <= {{ size }}, draw, 0) as slot, number, item
     from drawn
-    {% if earlier %}
+    {% if previous %}
     union all
-    select stratum, slot, number, item from {{ earlier }}
+    select stratum, slot, number, item from {{ previous }}
     {% endif %}
 )
 
 select stratum, slot, max(number) as number, arg_max(item, number) filter (slot > 0) as item
-from offers
+from candidates
 group by stratum, slot

@@ -1,10 +1,10 @@
 {# The arguments scaled, or unscaled, as the model does it: a number for one column, a struct for several. #}
-{% from "mining/scaling/arithmetic.sql" import scaled, unscaled %}
+{% from "mining/scaling/expressions.sql" import scaled, unscaled %}
 {% set convert = unscaled if inverse else scaled %}
-{% macro converted(place) %}
+{% macro converted(index) %}
 {% if keys %}
 (
-    select {{ convert(arguments[place], "_center" | name, "_spread" | name, start, width) }}
+    select {{ convert(arguments[index], "_center" | name, "_spread" | name, range_low, range_width) }}
     from (
         select
             {% for column in by %}
@@ -16,13 +16,12 @@
             stored.{{ labels.low }} as _center, stored.{{ labels.high }} - stored.{{ labels.low }} as _spread
             {% endif %}
         from {{ parameters }} as stored
-        where stored.{{ labels.column_name }} = {{ columns[place] }}
+        where stored.{{ labels.column_name }} = {{ columns[index] }}
     )
-    where true{% for column in by %} and _key_{{ loop.index }} is not distinct from {{ column | name }}{% endfor %}
-
+    where {% for column in by %}_key_{{ loop.index }} is not distinct from {{ column | name }}{% if not loop.last %} and {% endif %}{% endfor +%}
 )
 {% else %}
-{{ convert(arguments[place], overall[place][0], overall[place][1], start, width) }}
+{{ convert(arguments[index], ungrouped[index][0], ungrouped[index][1], range_low, range_width) }}
 {% endif %}
 {% endmacro %}
 {% if columns | length == 1 %}

@@ -1,8 +1,8 @@
--- One row per group, in order: lists with each column's count of finite values, range, mean and deviation.
-{% from "mining/scaling/arithmetic.sql" import finite %}
-{% set places = range(1, columns | length + 1) %}
-{% set steps = 2.0 ** 61 %}
-with numbers as not materialized (
+-- One row per group, in order: lists with each column's count of finite values, range, mean and standard deviation.
+{% from "mining/scaling/expressions.sql" import finite, same_group %}
+{% set indexes = range(1, columns | length + 1) %}
+{% set fixed_point_scale = 2.0 ** 61 %}
+with finite_values as not materialized (
     select
         {% for key in keys %}
         source.{{ by[loop.index0] | name }} as {{ key }},
@@ -18,58 +18,57 @@ ranges as (
         {% for key in keys %}
         {{ key }},
         {% endfor %}
-        {% for i in places %}
+        {% for i in indexes %}
         count(x{{ i }}) as count{{ i }}, min(x{{ i }}) as low{{ i }}, max(x{{ i }}) as high{{ i }},
         {% if moments %}
-        pow(2, -ceil(log2(greatest(high{{ i }} - low{{ i }}, abs(low{{ i }}) * 1e-17, 1e-280)))) as shrink{{ i }},
+        pow(2, -ceil(log2(greatest(high{{ i }} - low{{ i }}, abs(low{{ i }}) * 1e-17, 1e-280)))) as factor{{ i }},
         {% endif %}
         {% endfor %}
-    from numbers
+    from finite_values
     group by all
 )
 {%- if moments %},
 
--- Each value as a fraction of its range, rounded up to a power of two so that no digit is lost.
+-- Each value as a fraction of its column's range. The range is rounded up to a power of two, so that no digit is lost.
 fractions as (
     select
         {% for key in keys %}
-        numbers.{{ key }},
+        finite_values.{{ key }},
         {% endfor %}
-        {% for i in places %}
-        x{{ i }} * shrink{{ i }} - low{{ i }} * shrink{{ i }} as f{{ i }},
+        {% for i in indexes %}
+        x{{ i }} * factor{{ i }} - low{{ i }} * factor{{ i }} as fraction{{ i }},
         {% endfor %}
-    from numbers
-    join ranges on true{% for key in keys %} and numbers.{{ key }} is not distinct from ranges.{{ key }}{% endfor %}
-
+    from finite_values
+    join ranges on {{ same_group(keys, "finite_values", "ranges") }}
 ),
 
--- Sums of integers, unlike sums of doubles, do not depend on the order of the rows.
+-- Fixed-point sums, unlike sums of doubles, do not depend on the order of the rows.
 sums as (
     select
         {% for key in keys %}
         {{ key }},
         {% endfor %}
-        {% for i in places %}
-        sum((f{{ i }} * {{ steps }})::bigint) / {{ steps }} as sum{{ i }},
-        sum((f{{ i }} * f{{ i }} * {{ steps }})::bigint) / {{ steps }} as squares{{ i }},
+        {% for i in indexes %}
+        sum((fraction{{ i }} * {{ fixed_point_scale }})::bigint) / {{ fixed_point_scale }} as sum{{ i }},
+        sum((fraction{{ i }} * fraction{{ i }} * {{ fixed_point_scale }})::bigint) / {{ fixed_point_scale }} as sum_of_squares{{ i }},
         {% endfor %}
     from fractions
     group by all
 )
-{% endif %}
+{%- endif +%}
 
 select
     {% for key in keys %}
     ranges.{{ key }},
     {% endfor %}
-    [{% for i in places %}count{{ i }}::double, {% endfor %}] as count,
-    [{% for i in places %}low{{ i }}, {% endfor %}] as low,
-    [{% for i in places %}high{{ i }}, {% endfor %}] as high,
+    [{% for i in indexes %}count{{ i }}::double, {% endfor %}] as count,
+    [{% for i in indexes %}low{{ i }}, {% endfor %}] as low,
+    [{% for i in indexes %}high{{ i }}, {% endfor %}] as high,
     {% if moments %}
-    [{% for i in places %}low{{ i }} + sum{{ i }} / count{{ i }} / shrink{{ i }}, {% endfor %}] as mean,
+    [{% for i in indexes %}low{{ i }} + sum{{ i }} / count{{ i }} / factor{{ i }}, {% endfor %}] as mean,
     [
-        {% for i in places %}
-        sqrt(abs(squares{{ i }} - sum{{ i }} * sum{{ i }} / count{{ i }}) / count{{ i }}) / shrink{{ i }},
+        {% for i in indexes %}
+        sqrt(abs(sum_of_squares{{ i }} - sum{{ i }} * sum{{ i }} / count{{ i }}) / count{{ i }}) / factor{{ i }},
         {% endfor %}
     ] as deviation
     {% else %}
@@ -78,8 +77,7 @@ select
     {% endif %}
 from ranges
 {% if moments %}
-join sums on true{% for key in keys %} and sums.{{ key }} is not distinct from ranges.{{ key }}{% endfor %}
-
+join sums on {{ same_group(keys, "sums", "ranges") }}
 {% endif %}
 {% if keys %}
 order by {{ keys | map(attribute="last") | names("ranges") }}

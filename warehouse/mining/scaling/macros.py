@@ -10,17 +10,17 @@ EARTH_RADIUS_KM = 6371.0088
 
 _SCALED = "(x::double - {center}) / coalesce(nullif({spread}, 0), 'infinity'::double) + 0"
 
-_BETWEEN_LISTS = """case
+_IF_COMPARABLE = """case
     when len(a) != len(b) then error('The two lists must have the same length.')
     when list_count(a) = len(a) and list_count(b) = len(b) then {}
 end"""
 
-_OF_GAPS = "(select {} from (select abs(unnest(a::double[]) - unnest(b::double[])) as _gap))"
+_OVER_DIFFERENCES = "(select {} from (select abs(unnest(a::double[]) - unnest(b::double[])) as _gap))"
 
 _MINKOWSKI = f"""case
         when p < 1 then error('The power of a Minkowski distance must be at least 1.')
-        when isinf(p::double) then {_OF_GAPS.format("max(_gap)")}
-        else pow({_OF_GAPS.format("sum(pow(_gap, p))")}, 1 / p)
+        when isinf(p::double) then {_OVER_DIFFERENCES.format("max(_gap)")}
+        else pow({_OVER_DIFFERENCES.format("sum(pow(_gap, p))")}, 1 / p)
     end"""
 
 _JACCARD = """case
@@ -40,10 +40,10 @@ end"""
 MACROS: dict[str, Macro] = {
     "minmax": Macro(["x", "low", "high"], Sql(_SCALED.format(center="low", spread="high::double - low"))),
     "zscore": Macro(["x", "mean", "deviation"], Sql(_SCALED.format(center="mean", spread="deviation::double"))),
-    "euclidean": Macro(["a", "b"], Sql(_BETWEEN_LISTS.format("list_distance(a::double[], b::double[])"))),
-    "manhattan": Macro(["a", "b"], Sql(_BETWEEN_LISTS.format(_OF_GAPS.format("sum(_gap)")))),
-    "chebyshev": Macro(["a", "b"], Sql(_BETWEEN_LISTS.format(_OF_GAPS.format("max(_gap)")))),
-    "minkowski": Macro(["a", "b", "p"], Sql(_BETWEEN_LISTS.format(_MINKOWSKI))),
+    "euclidean": Macro(["a", "b"], Sql(_IF_COMPARABLE.format("list_distance(a::double[], b::double[])"))),
+    "manhattan": Macro(["a", "b"], Sql(_IF_COMPARABLE.format(_OVER_DIFFERENCES.format("sum(_gap)")))),
+    "chebyshev": Macro(["a", "b"], Sql(_IF_COMPARABLE.format(_OVER_DIFFERENCES.format("max(_gap)")))),
+    "minkowski": Macro(["a", "b", "p"], Sql(_IF_COMPARABLE.format(_MINKOWSKI))),
     "jaccard_distance": Macro(["a", "b"], Sql(_JACCARD)),
     "haversine": Macro(["latitude1", "longitude1", "latitude2", "longitude2"], Sql(_HAVERSINE)),
 }

@@ -1,43 +1,40 @@
 """Fits the parameters of `normalize`, and applies them."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pyarrow as pa
 
+from warehouse.engine.arrays import to_numpy
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import counted
 from warehouse.mining.method import Job, Macro, Result, free_names, renaming_notes
+from warehouse.mining.scaling.options import Normalize
 from warehouse.mining.scaling.statistics import Statistics, key_names, summary
-from warehouse.mining.scaling.tables import stored
-from warehouse.mining.scaling.vectors import fields, nullable, row_type, scaled
-
-if TYPE_CHECKING:
-    from warehouse.mining.scaling.normalize import Normalize
+from warehouse.mining.scaling.tables import materialized
+from warehouse.mining.scaling.vectors import finite_or_null, scaled, struct_type, structs_to_matrix
 
 
 class Scaler:
-    """Parameters for every group and column: those of the run before, or else newly fitted."""
+    """Parameters for every group and column: the previous run's, or else newly fitted."""
 
-    def __init__(self, job: Job, options: "Normalize") -> None:
+    def __init__(self, job: Job, options: Normalize) -> None:
         self.job, self.options = job, options
         self.keys = key_names(options.by)
-        self.start, self.width = float(options.range[0]), float(options.range[1] - options.range[0])
-        self.rows = stored(job)
-        fitted = summary(job.db, self.rows, options.columns, options.by, moments=options.scale == "zscore")
-        self.fitted = job.db.step("fitted", fitted)
+        self.range_low, self.range_width = float(options.range[0]), float(options.range[1] - options.range[0])
+        self.rows = materialized(job)
+        fitted = summary(self.rows, options.columns, options.by, moments=options.scale == "zscore")
+        self.fitted = job.db.step("column_statistics", fitted)
         self.statistics = Statistics.read(job.db, self.fitted, options.columns)
-        self.finite = self.statistics.count.sum(axis=0)
+        self.finite_counts = self.statistics.count.sum(axis=0)
         self.reused = job.same_options and "fitted" in job.previous and not options.refit
         if self.reused:
-            kept = render(
-                "mining/scaling/kept",
+            merged = render(
+                "mining/scaling/merged_statistics",
                 previous=job.previous["fitted"],
                 fitted=self.fitted,
                 keys=self.keys,
                 columns=options.columns,
             )
-            self.fitted = job.db.step("kept", kept)
+            self.fitted = job.db.step("merged_statistics", merged)
             self.statistics = Statistics.read(job.db, self.fitted, options.columns)
         self.center, self.spread = self.statistics.center_and_spread(options.scale)
 
@@ -47,11 +44,11 @@ class Scaler:
         labels = free_names(["column_name", "count", "low", "high", "mean", "deviation"], options.by)
         return Result(
             self._render(
-                "scaled",
+                "scaled_rows",
                 rows=self.rows,
                 added=list(added.values()),
                 udf=self._udf() if options.apply == "python" else None,
-                vector=self.job.new_columns(["_vector"])["_vector"],
+                scaled_struct=self.job.new_columns(["_scaled"])["_scaled"],
             ),
             sides={"parameters": self._render("parameters", labels=labels)},
             macros=self._macros(labels),
@@ -61,19 +58,19 @@ class Scaler:
         )
 
     def _udf(self) -> Name:
-        """One call scales all the columns of a vector of rows, since each call has a fixed cost."""
+        """One call scales all the columns of a batch of rows, since each call has a fixed cost."""
         width = len(self.options.columns)
-        labels = [f"x{place + 1}" for place in range(width)]
+        labels = [f"x{index + 1}" for index in range(width)]
 
         def scale_rows(values: pa.ChunkedArray, group: pa.ChunkedArray) -> pa.Array:
-            at = group.to_numpy() if self.keys else slice(1)
-            result = scaled(fields(values), self.center[at].T, self.spread[at].T)
-            if (self.start, self.width) != (0, 1):
-                result = result * self.width + self.start
-            joined, rows = nullable(result.ravel()), len(values)
-            return pa.StructArray.from_arrays([joined.slice(place * rows, rows) for place in range(width)], labels)
+            groups = to_numpy(group) if self.keys else slice(1)
+            result = scaled(structs_to_matrix(values), self.center[groups].T, self.spread[groups].T)
+            if (self.range_low, self.range_width) != (0, 1):
+                result = result * self.range_width + self.range_low
+            flat, rows = finite_or_null(result.ravel()), len(values)
+            return pa.StructArray.from_arrays([flat.slice(index * rows, rows) for index in range(width)], labels)
 
-        return self.job.db.function("_scale_rows", scale_rows, [row_type(width), "bigint"], row_type(width))
+        return self.job.db.function("_scale_rows", scale_rows, [struct_type(width), "bigint"], struct_type(width))
 
     def _macros(self, labels: dict[str, Name]) -> dict[str, Macro]:
         if self.job.target is None:
@@ -97,7 +94,7 @@ class Scaler:
         total = self.job.db.count(self.rows)
         notes = [
             f"{column} is NULL, NaN or infinite in {counted(total - int(finite), 'row')}, scaled to NULL."
-            for column, finite in zip(self.options.columns, self.finite, strict=True)
+            for column, finite in zip(self.options.columns, self.finite_counts, strict=True)
             if finite < total
         ]
         if self.reused:
@@ -105,7 +102,7 @@ class Scaler:
         return notes if total else ["There are no rows to scale."]
 
     def _render(self, template: str, **values: object) -> Sql:
-        overall = [] if self.keys else np.column_stack([self.center[0], self.spread[0]]).tolist()
+        ungrouped = [] if self.keys else np.column_stack([self.center[0], self.spread[0]]).tolist()
         return render(
             f"mining/scaling/{template}",
             columns=self.options.columns,
@@ -113,8 +110,8 @@ class Scaler:
             keys=self.keys,
             zscore=self.options.scale == "zscore",
             fitted=self.fitted,
-            overall=overall,
-            start=self.start,
-            width=self.width,
+            ungrouped=ungrouped,
+            range_low=self.range_low,
+            range_width=self.range_width,
             **values,
         )

@@ -1,4 +1,4 @@
-"""What the methods that add columns to their input need to know about it."""
+"""Gives the methods that scan their input twice the same rows in the same order."""
 
 import duckdb
 
@@ -6,7 +6,7 @@ from warehouse.engine.render import Name, compose
 from warehouse.mining.method import Job
 
 
-def is_stored(job: Job) -> bool:
+def is_table(job: Job) -> bool:
     """Whether the input is a table, which gives the same rows in the same order at every scan."""
     if "rowid" in map(str.lower, job.columns):
         return False
@@ -17,6 +17,6 @@ def is_stored(job: Job) -> bool:
     return True
 
 
-def stored(job: Job) -> Name:
+def materialized(job: Job) -> Name:
     """The input as a table. A view is run once, so that what was fitted is what gets labelled."""
-    return job.source if is_stored(job) else job.db.step("rows", compose("select * from {}", job.source))
+    return job.source if is_table(job) else job.db.step("input_rows", compose("select * from {}", job.source))

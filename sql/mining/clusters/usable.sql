@@ -1,3 +1,0 @@
--- One row per input row whose features are all finite.
-{% from "mining/clusters/expressions.sql" import is_usable %}
-select * from {{ table }} where {{ is_usable(columns | names) }}

@@ -1,0 +1,1 @@
+"""Grid-based clustering: STING, WaveCluster and CLIQUE."""

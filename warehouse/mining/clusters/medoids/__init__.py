@@ -1,0 +1,1 @@
+"""k-medoids: PAM, CLARA and CLARANS."""
