@@ -41,6 +41,7 @@ by_day as (
         other.file as earlier,
         sum(least(times, other.times)) as repeated,
         repeated > 1 and repeated * 2 > least(own_day.size, other_day.size) as is_most_of_day,
+        greatest(own_day.size, other_day.size) as day_size,
         min(time) as first,
         max(time) as last,
         min(matches.first_row) as first_row,
@@ -58,11 +59,14 @@ select
     earlier,
     cast(sum(repeated) as bigint) as repeated,
     bool_or(is_most_of_day) as is_most_of_day,
-    -- The stretch of time that both cover, if the repeats reach one of its ends.
+    -- The stretch of time that both cover, and whether one begins and ends after the other does.
     greatest(own.first, other.first) as since,
     least(own.last, other.last) as until,
-    coalesce(min(by_day.first) = since or max(by_day.last) = until, false) as reaches_an_end,
+    coalesce(sign(epoch(own.first) - epoch(other.first)) * sign(epoch(own.last) - epoch(other.last)) > 0, false) as is_rolling,
     coalesce(since = until and least(own.first, other.first) < greatest(own.last, other.last), false) as just_touch,
+    -- Only these pairs are worth counting the rows of that stretch for.
+    coalesce(min(by_day.first) = since or max(by_day.last) = until, false)
+        or is_rolling and (count(*) <= 2 or sum(repeated) * 4 >= sum(day_size)) as may_share_stretch,
     -- Whether the repeats are the very first rows of a load, or its very last.
     max(by_day.last_row) - own.first_row < sum(repeated) as open_later,
     own.last_row - min(by_day.first_row) < sum(repeated) as close_later,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import struct
 import subprocess
@@ -146,6 +147,12 @@ def test_a_failed_after_publish_is_called_until_it_succeeds(shop, cli):
     shop.write("up", "")
     assert [cli("run").status for _ in range(2)] == [0, 0]
     assert (shop.folder / "heard").read_text() == "published\n"
+
+
+def test_a_run_during_after_publish_does_not_call_it_again(shop):
+    shop.write("warehouse.yml", f"after_publish: echo called >> heard && {shlex.join(RUN)}")
+    shop.run()
+    assert (shop.folder / "heard").read_text() == "called\n"
 
 
 def test_the_log_and_kept_versions_are_as_private_as_the_warehouse(shop):

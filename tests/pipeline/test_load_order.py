@@ -418,3 +418,140 @@ def test_a_transform_that_chooses_among_extracts_is_let_be(wh, write, priced, sq
     write("p_2024-02-01.csv", "id,price\n1,11\n2,21\n")
     wh.run()
     assert wh.sql("select n from core.s order by n").fetchall() == [(1,), (2,), (3,)]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("o_31012025", "o_01022025"),
+        ("o_310125", "o_010225"),
+        ("o_31.01.25", "o_01.02.25"),
+        ("o_12-31-24", "o_1-15-25"),
+        ("o_Q4_FY24", "o_Q1_FY25"),
+        ("o 2024-03-01 12.00 PM", "o 2024-03-01 1.00 PM"),
+        ("o_2024-03-15", "o_2024-03"),
+        ("o_2024-06", "o_2024"),
+        ("o_2024-02-01_to_2024-02-15", "o_2024-01-01_to_2024-02-29"),
+    ],
+)
+def test_names_that_only_seem_to_prove_an_order_leave_it_to_the_runs(fact, earlier, later):
+    for name, value in [(earlier, "old"), (later, "new")]:
+        fact.save(name, value)
+        assert fact.winner() == value
+
+
+def test_a_numbered_name_that_is_used_again_is_the_latest(exports):
+    exports.declare("on_change: append" if exports.reader.startswith(("fact", "transform")) else "")
+    for name, value in [("o_1", "a"), ("o_2", "b"), ("o_1", "c")]:
+        exports.save(name, value)
+        assert exports.winner() == value
+
+
+@pytest.mark.parametrize(("full", "is_kept"), [("s final", False), ("s (1)", True)])
+def test_a_cut_file_is_replaced_by_its_full_content_under_any_name(wh, write, full, is_kept):
+    write("etl/e.yml", "sources: {s: {path: '*.csv', columns: {id: integer, amount: integer}}}\nfacts: {s: {from: s}}")
+    cut = write("s.csv", "id,amount\n1,12")
+    wh.run()
+    write(f"{full}.csv", "id,amount\n1,1250\n")
+    if not is_kept:
+        cut.unlink()
+    assert (wh.run().status, wh.run().status) == ("published", "unchanged")
+    assert wh.sql("from core.s").fetchall() == [(1, 1250)]
+
+
+def test_a_second_whole_extract_of_one_day_shows_a_delete(wh, write):
+    dimension = "{d: {from: s, key: id, history: true, deletes: true}}"
+    write("etl/e.yml", f"sources: {{s: {{path: s_*.csv, columns: {{id: integer}}}}}}\ndimensions: {dimension}")
+    for name, ids in [("01", "1\n2"), ("02_0900", "1\n2"), ("02_1700", "1")]:
+        write(f"s_2024-01-{name}.csv", f"id\n{ids}\n")
+        wh.run()
+    assert wh.sql("select id from core.dim_d where is_current and id > 0").fetchall() == [(1,)]
+
+
+def test_a_dimension_fed_by_a_transform_is_told_to_key_its_source(wh, write):
+    declaration = "sources: {s: {path: s_*.csv, columns: {id: integer, v: text}}}\ndimensions: {d: {from: t, key: id}}"
+    write("etl/e.yml", declaration)
+    write("etl/t.sql", "from s")
+    write("s_2024-02.csv", "id,v\n1,new\n")
+    wh.run()
+    write("s_2024-01.csv", "id,v\n1,old\n")
+    with pytest.raises(DataError, match=r"staging\.s are successive extracts, give it a `key`"):
+        wh.run()
+    write("etl/e.yml", declaration.replace("columns", "key: id, columns"))
+    wh.run()
+    assert wh.sql("select v from core.dim_d where id = 1").fetchall() == [("new",)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "second", "advice", "expected"),
+    [
+        ("timestamp", [(10.5, "late"), *hours(24, 47)], "key: item", 49),
+        ("timestamp", [(10.5, "late"), *hours(24, 47)], "replace_by: part_day", 36),
+        ("date", hours(12, 47), "key: item", 48),
+        ("date", hours(12, 47), "replace_by: whole_day", 36),
+    ],
+)
+def test_a_thin_first_day_does_not_replace_a_full_one_in_silence(tills, kind, second, advice, expected):
+    declare, save, count = tills
+    declare("replace_by: day", kind)
+    as_kind = (lambda rows: [(hour // 24 * 24, item) for hour, item in rows]) if kind == "date" else list
+    save("s_1", *as_kind(hours(0, 23)))
+    save("s_2", *as_kind(second))
+    with pytest.raises(DataError, match=f"(?s)fewer rows for its first day.*`{advice.removesuffix(': item')}`"):
+        count()
+    declare(advice, kind)
+    assert count() == expected
+
+
+def test_an_overlap_shows_though_some_rows_were_corrected(tills):
+    _, save, count = tills
+    save("s_1", *hours(0, 11))
+    save("s_2", (8, "corrected"), (9, "item 9"), (10, "item 10"), (11, "too"), *hours(12, 20))
+    with pytest.raises(DataError, match="repeats 2 rows"):
+        count()
+
+
+@pytest.mark.parametrize("column", ["{type: date, sql: _file_date}", "{type: text, optional: true}"])
+def test_an_overlap_shows_though_a_column_tells_the_files_apart(wh, write, column):
+    source = f"{{path: s_*.csv, columns: {{day: date, id: integer, more: {column}}}}}"
+    write("etl/e.yml", f"sources: {{s: {source}}}\nfacts: {{s: {{from: s, time: day}}}}")
+    write("s_2024-01-02.csv", "day,id\n2024-01-01,1\n2024-01-02,2\n")
+    write("s_2024-01-03.csv", "day,id,more\n2024-01-02,2,x\n2024-01-03,3,x\n")
+    with pytest.raises(DataError, match="repeats 1 row"):
+        wh.run()
+
+
+@pytest.mark.parametrize(
+    ("join", "first", "second", "advice"),
+    [
+        ("join p on p.id = s.id and n between low and high", "1,0,99,10", "1,0,5,10\n1,6,99,11", "key: [id, low]"),
+        ("join p on n between low and high", "1,0,99,10", "2,0,99,11", "key: [low]"),
+        ("join p using (id)", "1,0,0,10\n2,0,0,5\n2,0,0,5", "1,0,0,11\n3,0,0,6\n3,0,0,6", "key: [id]"),
+        ("cross join p", "1,0,0,10", "1,0,0,11", "_file_date"),
+    ],
+)
+def test_lookups_of_other_shapes(wh, write, join, first, second, advice):
+    def declare(settings=""):
+        lookup = f"{{path: p_*.csv, columns: {{id: integer, low: integer, high: integer, price: integer}}, {settings}}}"
+        sales = "{path: s.csv, columns: {id: integer, n: integer}}"
+        write("etl/e.yml", f"sources: {{p: {lookup}, s: {sales}}}\nfacts: {{s: {{from: t}}}}")
+
+    declare()
+    write("etl/t.sql", f"select n from s {join}")
+    write("s.csv", "id,n\n1,1\n")
+    write("p_2024-01.csv", f"id,low,high,price\n{first}\n")
+    write("p_2024-02.csv", f"id,low,high,price\n{second}\n")
+    with pytest.raises(DataError, match=re.escape(f"`{advice}`")):
+        wh.run()
+    if advice == "_file_date":  # which the other source, with no date in its name, is not asked for
+        write("etl/t.sql", "select n from s cross join (from p order by _file_date desc limit 1)")
+    else:
+        declare(advice)
+    wh.run()
+    assert wh.sql("from core.s").fetchall() == [(1,)]
+
+
+def test_sales_that_are_joined_to_a_dimension_s_source_are_no_lookup(wh, priced):
+    priced("select n, price from p join s using (id)")
+    wh.run()
+    assert wh.sql("select count(*) from core.s").fetchall() == [(3,)]

@@ -250,3 +250,68 @@ def test_a_users_date_dimension_is_not_overwritten(shop):
         db.execute("create schema core; create table core.dim_date as select 1 as date_key")
     with pytest.raises(UsageError, match=r"has a core\.dim_date that no run built"):
         shop.run()
+
+
+def test_going_on_without_missed_runs_drops_nothing_else(shop, cli):
+    shop.run()
+    backup = shop.wh.database.read_bytes()
+    shop.edit("sold_on: date", "sold_on: date, note: {type: text, optional: true}")
+    shop.sales("_2", "3,a,2024-01-07,30")
+    shop.run()
+    shop.archive()
+    shop.wh.database.write_bytes(backup)
+    follow_advice(cli, "run")
+    assert (shop.amounts(), cli("run").status) == (FIRST, 0)
+
+
+@pytest.mark.parametrize("is_log_rotated", [False, True])
+def test_a_missing_warehouse_whose_files_are_all_gone(archived, cli, is_log_rotated):
+    archived.run(full_refresh=True, unreadable="keep")
+    archived.wh.database.unlink()
+    if is_log_rotated:
+        (archived.folder / "warehouse.duckdb.log").unlink()
+    assert "`warehouse rollback --to 1`" in cli("run").err
+    follow_advice(cli, "run")
+    assert archived.amounts() == []
+
+
+def test_a_missing_warehouse_does_not_lose_versions_that_runs_dated(shop, cli):
+    shop.declare(dimension="history: true")
+    for suffix in ("_1", "_2"):
+        shop.products(suffix, f"a,Apple,{suffix}")
+        shop.run()
+    shop.wh.database.unlink()
+    assert "Only those runs dated some versions in core.dim_product" in follow_advice(cli, "run").err
+
+
+def test_drop_takes_only_the_column_where_only_that_is_at_stake(archived):
+    archived.edit(AMOUNT, "")
+    archived.run(select="sales", unreadable="drop")
+    assert archived.rows("select id from core.sales order by id") == [(1,), (2,)]
+
+
+def test_a_grain_can_change_without_the_files(shop):
+    shop.declare(fact="grain: id")
+    shop.run()
+    shop.archive()
+    for fact in ("grain: [id, sold_on]", "", "grain: id"):
+        shop.declare(fact=fact)
+        shop.run()
+    assert shop.amounts() == FIRST
+
+
+def test_history_follows_a_column_that_a_transform_renames(with_history):
+    with_history.edit("as category", "as shelf", "etl/loud.sql")
+    with_history.run()
+    assert with_history.rows(VERSIONS.format("product").replace("category", "shelf")) == [("FRUIT",), ("POME",)]
+
+
+def test_an_index_follows_its_renamed_table(shop):
+    shop.run()
+    execute(shop, 'create unique index "my ON name" on core.dim_product (name)')
+    shop.edit("  product:\n", "  the item:\n")
+    shop.edit("{product: product_id}", "{the item: product_id}")
+    shop.run()
+    assert shop.rows("select index_name, table_name, is_unique from duckdb_indexes()") == [
+        ("my ON name", "dim_the item", True)
+    ]

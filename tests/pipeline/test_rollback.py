@@ -87,3 +87,17 @@ def test_marts_own_files_and_after_publish_follow(shop):
     with duckdb.connect(shop.folder / "m.duckdb", read_only=True) as mart:
         assert mart.sql("select count(*) from sold").fetchall() == [(2,)]
     assert (shop.folder / "heard").read_text().splitlines() == ["published", "published", "rolled back"]
+
+
+def test_a_version_is_pinned_when_its_files_go_after_the_rollback(four_runs):
+    four_runs.wh.rollback()
+    four_runs.archive("sales_5.csv")
+    for _ in range(3):
+        four_runs.run(full_refresh=True)
+    assert kept(four_runs) == [(4, "pinned"), (5, "kept"), (6, "kept"), (7, "published")]
+
+
+def test_a_rollback_says_what_a_deleted_warehouse_took_with_it(four_runs):
+    four_runs.archive("sales_5.csv")
+    four_runs.wh.database.unlink()
+    assert "Run 4 was published, but is not kept. 1 row came from" in four_runs.wh.rollback().notes[0]

@@ -25,12 +25,12 @@ def run_lock(database: Path) -> Iterator[Path]:
     folder = beside(database, f"building-{os.getpid()}-{os.urandom(4).hex()}")
     with ExitStack() as held:
         try:
-            if not held.enter_context(_locked(beside(database, "lock"))):
+            if not held.enter_context(try_lock(beside(database, "lock"))):
                 raise _busy(database, _build_folders(database))
             folder.mkdir()
             held.callback(shutil.rmtree, folder, ignore_errors=True)
             folder.chmod(0o711)  # other users' runs must be able to test the lock
-            if not held.enter_context(_locked(folder / "lock")):
+            if not held.enter_context(try_lock(folder / "lock")):
                 raise _busy(database, [])
             if others := [each for each in _live_build_folders(database) if each != folder]:
                 raise _busy(database, others)
@@ -46,8 +46,8 @@ def run_lock(database: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _locked(path: Path, *, create: bool = True) -> Iterator[bool]:
-    """Whether the lock could be taken. It is held until the block ends."""
+def try_lock(path: Path, *, create: bool = True) -> Iterator[bool]:
+    """Gives whether a file's lock could be taken. It is held until the block ends."""
     try:
         descriptor = os.open(path, os.O_RDWR | (os.O_CREAT if create else 0), 0o666)
         with suppress(OSError):  # it is empty, and whoever runs next has to open it
@@ -57,12 +57,12 @@ def _locked(path: Path, *, create: bool = True) -> Iterator[bool]:
             raise
         descriptor = os.open(path, os.O_RDONLY)
     try:
-        yield _try_lock(descriptor)
+        yield _lock(descriptor)
     finally:
         os.close(descriptor)
 
 
-def _try_lock(descriptor: int) -> bool:
+def _lock(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -84,7 +84,7 @@ def _build_folders(database: Path) -> list[Path]:
 def _live_build_folders(database: Path) -> list[Path]:
     live = []
     for folder in _build_folders(database):
-        with suppress(FileNotFoundError, NotADirectoryError), _locked(folder / "lock", create=False) as is_free:
+        with suppress(FileNotFoundError, NotADirectoryError), try_lock(folder / "lock", create=False) as is_free:
             live += [] if is_free else [folder]
     return live
 

@@ -158,6 +158,10 @@ def _naming_the_holder(database: Path) -> Iterator[None]:
     except duckdb.ResourceInUseException:
         raise BusyError(f"{database} is open in this very process (PID {os.getpid()}). Close it first.") from None
     except duckdb.IOException as error:
+        if "not a valid DuckDB" in str(error):
+            raise DataError(
+                f"{database} is damaged, or is no DuckDB file. Restore it from a backup, or use `warehouse rollback`."
+            ) from None
         if "lock" not in str(error).replace(str(database), "").replace("block", ""):
             raise
         holder = re.search(r"held in (.*?\(PID \d+\)|PID \d+)", str(error))

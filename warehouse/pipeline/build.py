@@ -16,7 +16,7 @@ from warehouse.pipeline import catalog, graph, hooks, losses
 from warehouse.pipeline.cache import Cache
 from warehouse.pipeline.execute import Execution
 from warehouse.pipeline.functions import Functions
-from warehouse.pipeline.history import missed_runs, runlog
+from warehouse.pipeline.history import missed_runs, pinning, runlog
 from warehouse.pipeline.history.versions import Versions
 from warehouse.pipeline.indexes import keeping_indexes
 from warehouse.pipeline.loads.identity import Arrival
@@ -58,13 +58,14 @@ def build(database: Path, cache: Cache, request: Request, progress: Progress, su
                 _save_cache(cache, project, is_complete=builder.is_complete(plan, request))
 
 
-def plan_next_run(database: Path, cache: Cache) -> Plan:
-    """The plan alone: it takes no lock, and looks neither for losses nor at the run log."""
+def plan_next_run(database: Path, cache: Cache) -> tuple[Plan, missed_runs.Gap | None]:
+    """The plan, and what the warehouse lacks of its run log. It takes no lock, and builds no draft."""
     project = _load(cache)
     with closing(project.settings.session()) as reader:
         reader.attach(database)
         context = _context(reader, database, project, cache, Request(dry_run=True), None, Summary())
-        return make_plan(context, graph.steps_of(project, CachedTables(project, cache)))
+        declared = graph.steps_of(project, CachedTables(project, cache))
+        return make_plan(context, declared), missed_runs.find_gap(database, context.state, cache, declared)
 
 
 def _load(cache: Cache) -> Project:
@@ -138,7 +139,7 @@ class _Builder:
         """Returns the part of the plan that succeeded."""
         plan, summary = make_plan(context, self.declared), self.summary
         planned = plan.describe()
-        accepted_gap = missed_runs.check(self.database, context, plan)
+        accepted_gap = missed_runs.check(self.database, context, self.declared, plan)
         must_publish = bool(accepted_gap) or (context.state.format or store.FORMAT) < store.FORMAT
         while True:
             try:
@@ -169,7 +170,6 @@ class _Builder:
     def _build_and_publish(
         self, context: PlanContext, plan: Plan, publisher: publish.Publisher, *, must_publish: bool
     ) -> list[str]:
-        summary, settings, arrival = self.summary, context.project.settings, context.arrival
         publisher.start_draft()
         with _open_draft(context, publisher.draft) as db:
             execution = self._execution(db, context, plan, self.progress)
@@ -178,36 +178,43 @@ class _Builder:
                 losses.guard(execution)
             _require_files_unchanged(plan)
             self._has_stale_models = any(record.stale_reason for record in execution.records.values())
-            if not (
-                must_publish
-                or execution.has_news
-                or any(each.step.is_export and each.own_reason for each in plan.steps)
-            ):
-                execution.summarize(summary)
+            if not (must_publish or execution.has_news):
+                execution.summarize(self.summary)
                 return execution.notes
-            with self.progress.working_on("publishing"):
+            with self.progress.working_on("describing"):
                 described = catalog.describe(execution, self.declared)
             with execution.on_publish:
                 execution.export()
-                execution.summarize(summary)
+                execution.summarize(self.summary)
                 store.save_records(db, (execution.records | {described.key: described}).values())
-                store.save_run(
-                    db,
-                    store.PublishedRun(arrival.run_id, arrival.at),
-                    "partly published" if plan.errors else "published",
-                    files_read=len(summary.files),
-                    loaded=sum(file.loaded for file in summary.files),
-                    rejected=sum(file.rejected for file in summary.files),
-                )
                 with self.progress.working_on("publishing"):
-                    publisher.finish_draft(db)
-                    hooks.expect_after_publish(settings, self.database, arrival.run_id)
-                    versions = Versions(self.database)
-                    keeps = settings.keep_versions and context.state.runs
-                    publisher.publish(keep_as=versions.place_for(context.state.last_run_id) if keeps else None)
-                    summary.run_id = arrival.run_id
-                    versions.prune(settings.keep_versions, ancestors={run.run_id for run in context.state.runs})
+                    self._publish(db, context, publisher, is_partial=bool(plan.errors))
+        self._prune_versions(context)
         return execution.notes
+
+    def _publish(self, db: Session, context: PlanContext, publisher: publish.Publisher, *, is_partial: bool) -> None:
+        settings, arrival, files = context.project.settings, context.arrival, self.summary.files
+        store.save_run(
+            db,
+            store.PublishedRun(arrival.run_id, arrival.at),
+            "partly published" if is_partial else "published",
+            files_read=len(files),
+            loaded=sum(file.loaded for file in files),
+            rejected=sum(file.rejected for file in files),
+        )
+        publisher.finish_draft(db)
+        is_kept = settings.keep_versions and context.state.runs
+        keep_as = Versions(self.database).place_for(context.state.last_run_id) if is_kept else None
+        hooks.expect_after_publish(settings, self.database, arrival.run_id)
+        publisher.publish(keep_as)
+        self.summary.run_id = arrival.run_id
+
+    def _prune_versions(self, context: PlanContext) -> None:
+        Versions(self.database).prune(
+            context.project.settings.keep_versions,
+            ancestors={run.run_id for run in context.state.runs},
+            must_pin=lambda version: pinning.holds_more(version, self.database, context.cache),
+        )
 
     def _rehearse(self, context: PlanContext, plan: Plan) -> list[str]:
         """A dry run finds losses as a run does: on a draft. It builds only what holds data, and keeps nothing."""
@@ -216,9 +223,10 @@ class _Builder:
             with _open_draft(context, draft) as db:
                 steps = tuple(each for each in plan.steps if each.step.holds_data)
                 execution = self._execution(db, context, replace(plan, steps=steps), Progress())
-                execution.build()
-                execution.notes.clear()
-                losses.guard(execution)
+                with keeping_indexes(execution):
+                    execution.build()
+                    execution.notes.clear()
+                    losses.guard(execution)
                 return execution.notes
 
     def _execution(self, db: Session, context: PlanContext, plan: Plan, progress: Progress) -> Execution:

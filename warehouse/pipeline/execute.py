@@ -45,7 +45,8 @@ class Execution:
         before = self.published.state
         has_other_loads = {load for loads in self.loads.values() for load in loads} != {*before.loads}
         has_other_records = any(self.records.get(key) != before.records.get(key) for key in written)
-        return bool(self.plan.retired) or has_other_loads or has_other_records
+        has_stale_export = any(each.step.is_export and each.own_reason for each in self.plan.steps)
+        return bool(self.plan.retired) or has_other_loads or has_other_records or has_stale_export
 
     def build(self) -> None:
         """Runs all steps but the exports."""
@@ -69,19 +70,8 @@ class Execution:
             summary.steps.append(StepSummary(str(step.name), step.kind.name, reason, rows, seconds))
         now = {load.file_id: load for loads in self.loads.values() for load in loads}
         read = {file_id for each in self.plan.steps if each.loads for file_id in each.loads.to_read}
-        summary.files = [
-            FileSummary(
-                each.source,
-                each.path,
-                each.rows_read,
-                each.rows_loaded,
-                each.rows_collapsed,
-                each.rows_rejected,
-                each.sha256,
-            )
-            for each in now.values()
-            if each.file_id in read
-        ]
+        summary.files = [FileSummary.of(load) for load in now.values() if load.file_id in read]
+        summary.histories = [str(self.records[key].name) for key, each in self.results.items() if each.dated_by_run]
         summary.removed_files = [
             RemovedFile(load.source, load.path, load.sha256, is_unloaded=bool(later and later.status == "unloaded"))
             for load in self.published.state.loads

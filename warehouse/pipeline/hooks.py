@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.engine.locking import beside
+from warehouse.engine.locking import beside, try_lock
 from warehouse.errors import DataError
 from warehouse.pipeline.summary import Summary
 
@@ -27,17 +27,19 @@ def expect_after_publish(settings: "Settings", database: Path, run_id: int) -> N
 
 def after_publish(settings: "Settings", directory: Path, database: Path, summary: Summary) -> None:
     """Calls the command if the published file still waits for it. Raises if it fails, and it stays due."""
-    due = _marker(database).read_text()
-    is_retry = not (summary.published or summary.restored_run_id)
+    marker, is_retry = _marker(database), not (summary.published or summary.restored_run_id)
     command = settings.after_publish if database.exists() else None
-    if status := _call(command, directory, database, "published" if is_retry else summary.status, summary):
-        raise DataError(
-            f"The file was published{' earlier' if is_retry else ''}, but after_publish exited with {status}. "
-            "The next run calls it again."
-        )
-    with suppress(FileNotFoundError):
-        if _marker(database).read_text() == due:  # or else another run has published meanwhile
-            _marker(database).unlink()
+    with suppress(FileNotFoundError), try_lock(marker, create=False) as is_ours:  # or another run is calling it
+        due = marker.read_text()
+        if is_ours and (
+            status := _call(command, directory, database, "published" if is_retry else summary.status, summary)
+        ):
+            raise DataError(
+                f"The file was published{' earlier' if is_retry else ''}, but after_publish exited with {status}. "
+                "The next run calls it again."
+            )
+        if is_ours and marker.read_text() == due:  # or else another run has published meanwhile
+            marker.unlink()
 
 
 def on_failure(settings: "Settings", directory: Path, database: Path, summary: Summary) -> int:

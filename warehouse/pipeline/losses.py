@@ -5,7 +5,7 @@ compares. It measures the two files, and so does not depend on any step knowing 
 """
 
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from warehouse.engine.render import Name, Sql, compose, quote, render
@@ -13,6 +13,7 @@ from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted, listed
 from warehouse.pipeline.execute import Execution
 from warehouse.pipeline.loads.columns import renamed_columns
+from warehouse.pipeline.loads.plan import whence
 from warehouse.pipeline.plan import Plan, UnitError
 from warehouse.pipeline.steps.base import PlanContext
 from warehouse.project.project import folded
@@ -90,7 +91,7 @@ class _Comparison:
         has = _rows_by_load(self.db, [SourceTables.of(new).table, SourceTables.of(new).superseded]) if new else {}
         lost = {load: count for load in loads if (count := had.get(load.file_id, 0) - has.get(load.file_id, 0)) > 0}
         if lost:
-            yield self._droppable(old, new, f"{counted(sum(lost.values()), 'row')} {_whence(lost)}")
+            yield self._droppable(old, new, f"{counted(sum(lost.values()), 'row')} {whence(lost)}")
         if new and _restructures(self.plan) and (kept := [load for load in loads if load not in lost]):
             yield from self._of_columns(old, new, published, kept)
 
@@ -117,13 +118,13 @@ class _Comparison:
             if name in as_before:
                 values = {"column": Name(name), "before": before, "converted": as_before[name], "after": after}
                 example = db.value(render("pipeline/changed_value", **values))
-                what = f'values of column "{name}", such as "{example}", {_whence(loads)}'
+                what = f'values of column "{name}", such as "{example}", {whence(loads)}'
                 yield Loss(new, what, f"{new_types[new_names[name]]} cannot hold them. Choose a wider type.", False)
             else:
-                what = f'column "{name}": {counted(had[name][0], "value")} {_whence(loads)}'
+                what = f'column "{name}": {counted(had[name][0], "value")} {whence(loads)}'
                 column = f"{source_label(new.name)}.{name}"
                 advice = f"Declare it again, or run with `--drop-column {shlex.quote(column)}` to lose it."
-                yield Loss(new, what, advice, column.lower() in allowed)
+                yield Loss(new, what, advice, column.lower() in allowed or new.key in self.plan.droppable)
 
     def _of_history(self, old: Record[DimensionDefinition, DimensionState], new: AnyRecord | None) -> Iterator[Loss]:
         result = self.execution.results.get(new.key) if new else None
@@ -140,13 +141,13 @@ class _Comparison:
 
     def _droppable(self, old: AnyRecord, new: AnyRecord | None, what: str) -> Loss:
         owner = new or old
-        remedy = "Undo the change" if new else "It is no longer declared. Declare it again"
+        remedy = (
+            "Undo the change"
+            if new
+            else "It is no longer declared. Declare it again (to rename it, change nothing else in that run)"
+        )
         advice = f"{remedy}, or run with `--select {shlex.quote(str(owner.name))} --unreadable drop` to lose that."
         return Loss(owner, what, advice, owner.key in self.plan.droppable)
-
-
-def _whence(loads: Iterable[Load]) -> str:
-    return f"from files that are gone or overwritten: {listed(load.path for load in loads)}"
 
 
 def _rows_by_load(db: Session, tables: Collection[Name]) -> dict[int, int]:

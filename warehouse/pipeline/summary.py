@@ -2,9 +2,12 @@
 
 import datetime as dt
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from warehouse.errors import DataError, WarehouseError
+
+if TYPE_CHECKING:
+    from warehouse.state.loads import Load
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class FileSummary:
     collapsed: int
     rejected: int
     sha256: str | None = None
+
+    @classmethod
+    def of(cls, load: "Load") -> "FileSummary":
+        counts = load.rows_read, load.rows_loaded, load.rows_collapsed, load.rows_rejected
+        return cls(load.source, load.path, *counts, load.sha256)
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,7 @@ class Summary:
     steps: list[StepSummary] = field(default_factory=list)
     files: list[FileSummary] = field(default_factory=list)
     removed_files: list[RemovedFile] = field(default_factory=list)
+    histories: list[str] = field(default_factory=list)  # dimensions that gained versions dated by this run
     checks: list[CheckOutcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[WarehouseError] = field(default_factory=list)
@@ -94,6 +103,7 @@ class Summary:
             "steps": [asdict(step) for step in self.steps],
             "files": [asdict(file) for file in self.files],
             "removed_files": [asdict(file) for file in self.removed_files],
+            "histories": self.histories,
             "checks": [asdict(check) for check in (*self.checks, *failed_checks)],
             "notes": self.notes,
             "errors": [str(error) for error in self.errors],

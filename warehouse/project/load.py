@@ -110,12 +110,33 @@ def _add_file_dates(project: Project) -> None:
     """The date in a file's name becomes a column of each source whose readers mention it."""
     for name, source in project.sources.items():
         readers: list[Declaration] = [*project.facts_from(name).values(), *project.dimensions_from(name)]
-        texts = [query.text for query in project.transforms.values() if name.lower() in query.text.lower()]
+        texts = [query.text for query in project.transforms.values() if _takes_file_date(query, name)]
         project.sources[name] = _with_file_date(source, [each.model_dump_json() for each in readers] + texts)
     for mart in project.marts.values():
         for name, source in mart.sources.items():
-            texts = [query.text for query in mart.tables.values() if name.lower() in query.text.lower()]
+            texts = [query.text for query in mart.tables.values() if _takes_file_date(query, name)]
             mart.sources[name] = _with_file_date(source, texts)
+
+
+def _takes_file_date(query: Query, source: str) -> bool:
+    """Whether a query may read a source's `_file_date`, and not just that of another table."""
+    words = {word for word, _ in parse.calls(query.text)}
+    if not {FILE_DATE, source.lower()} <= words:
+        return False
+    from sqlglot import exp
+
+    query.validate()
+    tree = parse.syntax_tree(query.text)
+    tables = {table.alias_or_name.lower(): table.name.lower() for table in tree.find_all(exp.Table)}
+    ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+
+    def possible_tables(mention: exp.Column) -> set[str]:
+        if mention.table:
+            return {tables.get(mention.table.lower(), source.lower())}
+        return {table.name.lower() for table in (mention.find_ancestor(exp.Select) or tree).find_all(exp.Table)}
+
+    mentions = [each for each in tree.find_all(exp.Column) if each.name.lower() == FILE_DATE]
+    return not mentions or any(possible_tables(each) & {source.lower(), *ctes} for each in mentions)
 
 
 def _with_file_date(source: Source, readers: Iterable[str]) -> Source:

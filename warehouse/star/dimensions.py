@@ -49,6 +49,7 @@ def versions(
     observations: Name,
     ranks: Name,
     file_name: Callable[[int], str],
+    conflict_advice: str,
 ) -> Name:
     """One row per version of each member that has been observed."""
     several_files = db.count(ranks) > 1
@@ -57,7 +58,7 @@ def versions(
     states = observations
     if db.rows(compose("select 1 from {} group by {}, _at having count(*) > 1 limit 1", states, names(dimension.key))):
         states = _one_state_a_date(db, dimension, attributes, observations)
-        _refuse_conflicts(db, dimension, observations, states, file_name)
+        _refuse_conflicts(db, dimension, observations, states, file_name, conflict_advice)
     query = render(
         "star/versions",
         states=states,
@@ -126,7 +127,7 @@ def _one_state_a_date(db: Session, dimension: Dimension, attributes: list[str], 
 
 
 def _refuse_conflicts(
-    db: Session, dimension: Dimension, observations: Name, states: Name, file_name: Callable[[int], str]
+    db: Session, dimension: Dimension, observations: Name, states: Name, file_name: Callable[[int], str], advice: str
 ) -> None:
     key = names(dimension.key)
     count = db.value(compose("select count(distinct row({})) from {} where _conflict is not null", key, states))
@@ -153,6 +154,5 @@ def _refuse_conflicts(
     raise DataError(
         f"{member} has two values for {attribute}{when}: "
         + " and ".join(f'"{value}" in {file_name(file)}' for value, file in claims)
-        + f". This affects {counted(count, 'key')}.\n"
-        f"Correct the data, or set on_conflict to latest or most_frequent in {dimension.origin}."
+        + f". This affects {counted(count, 'key')}.\n{advice}"
     )

@@ -6,17 +6,16 @@ from pathlib import Path
 
 from warehouse.engine import publish
 from warehouse.engine.locking import beside, run_lock
-from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session, explained
-from warehouse.errors import BusyError, DataError, WarehouseError, counted, listed
+from warehouse.errors import BusyError, DataError, WarehouseError, listed
 from warehouse.pipeline import hooks
 from warehouse.pipeline.build import plan_next_run
 from warehouse.pipeline.cache import Cache
+from warehouse.pipeline.history.pinning import only_in
 from warehouse.pipeline.history.versions import Version, Versions
 from warehouse.pipeline.request import MistakenRequest, Rollback
 from warehouse.pipeline.steps.mart_file import publishing_mart
 from warehouse.pipeline.summary import Summary
-from warehouse.project.project import folded
 from warehouse.project.settings import Settings
 from warehouse.serve.mart_file import is_mart_file
 from warehouse.state import store
@@ -38,7 +37,7 @@ def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollbac
             with closing(settings.session()) as earlier:
                 earlier.attach(version.path)
                 restored = store.read_state(earlier)
-                only_here = _only_in(reader, present, earlier, restored, cache)
+                only_here = only_in(reader, earlier, cache)
                 for file in MART_FILE.among(restored.records):
                     path, steps = cache.directory / file.definition.file, [restored.records[key] for key in file.inputs]
                     if is_mart_file(path) or MART_FILE.find(present.records, file.name):
@@ -55,7 +54,7 @@ def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollbac
         summary.notes.append(
             f"Only run {present.last_run_id} has {' '.join(only_here)} It stays in {keep_as} until you delete that."
         )
-    _foresee(database, cache, summary)
+    _foresee(database, cache, summary, is_kept=bool(keep_as))
 
 
 def _is_damaged(database: Path) -> bool:
@@ -87,38 +86,16 @@ def _choose(versions: Versions, present: State, run_id: int | None) -> Version:
     raise MistakenRequest(f"{problem}. {choices if kept else 'Each run that publishes keeps up to `keep_versions`.'}")
 
 
-def _only_in(db: Session, state: State, other_db: Session, other: State, cache: Cache) -> list[str]:
-    """What one version holds that neither another nor the files do."""
-    elsewhere = {load.sha256 for load in other.loads if load.has_rows}
-    loads = [load for load in state.loads if load.is_observed and load.sha256 not in elsewhere]
-    loads = [load for load in loads if not cache.is_on_disk(load.path, load.sha256)]
-    found = []
-    if loads:
-        rows = counted(sum(load.rows_loaded for load in loads), "row")
-        found.append(f"{rows} from files that are gone or overwritten: {listed(load.path for load in loads)}")
-    if tables := _users_tables(db, state) - _users_tables(other_db, other):
-        found.append(f"your own tables as they are now: {listed(sorted(str(table) for table, _ in tables))}")
-    return found
-
-
-def _users_tables(db: Session, state: State) -> set[tuple[Name, object]]:
-    ours = {folded(output.name) for record in state.records.values() for output in record.outputs}
-    tables = [Name(*row) for row in db.rows(render("pipeline/base_tables"))]
-    return {
-        (table, db.checksum(compose("from {}", table)))
-        for table in tables
-        if folded(table) not in ours and table.parts[0] != "meta"
-    }
-
-
-def _foresee(database: Path, cache: Cache, summary: Summary) -> None:
-    """Says what the next run would do."""
+def _foresee(database: Path, cache: Cache, summary: Summary, *, is_kept: bool) -> None:
+    """Says what the next run would do, and what is lost if the version that was left `is_kept` nowhere."""
     try:
         with explained():
-            plan = plan_next_run(database, cache)
+            plan, gap = plan_next_run(database, cache)
     except WarehouseError as error:
         summary.notes.append(f"The next run would stop: {error}")
         return
+    if gap and not is_kept:
+        summary.notes.append(f"Run {gap.last_run_id} was published, but is not kept. {' '.join(gap.problems)}")
     summary.steps = [step for step in plan.describe() if step.kind != MART_FILE.name]
     summary.notes += [f"The next run would stop: {error}" for error in plan.errors]
     loads = [(load, each.loads) for each in plan.steps if each.loads for load in each.loads.after]

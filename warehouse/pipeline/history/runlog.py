@@ -25,6 +25,7 @@ class LoggedRun:
     steps: list[StepSummary]
     files: list[FileSummary]
     removed_files: list[RemovedFile]
+    histories: list[str]
     checks: list[CheckOutcome]
     notes: list[str]
     errors: list[str]
@@ -45,6 +46,7 @@ class LoggedRun:
             steps=[StepSummary(**each) for each in entry["steps"]],
             files=[FileSummary(**each) for each in entry["files"]],
             removed_files=[RemovedFile(**each) for each in entry.get("removed_files", [])],
+            histories=entry.get("histories", []),
             checks=[CheckOutcome(**each) for each in entry.get("checks", [])],
         )
 

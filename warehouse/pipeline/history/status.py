@@ -17,7 +17,9 @@ LAST_RUNS = 10
 def status(db: Session, database: Path) -> dict[str, list[dict[str, Any]]]:
     runs, state = runlog.latest(database, LAST_RUNS), store.read_state(db)
     versions = [
-        _version(each.run_id, "pinned" if each.is_pinned else "kept", each.path) for each in Versions(database).kept()
+        _version(each.run_id, "pinned" if each.is_pinned else "kept", each.path)
+        for each in Versions(database).kept()
+        if each.run_id != state.last_run_id
     ]
     versions += [_version(state.last_run_id, "published", database)] if state.runs else []
     facts = [(fact.name.parts, fact.state.time) for fact in FACT.among(state.records)]

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,16 +43,19 @@ class Versions:
             self._make_folder()
         if not os.access(self.folder, os.W_OK | os.X_OK):
             raise DataError(
-                f"Cannot keep the published version in {self.folder}: it belongs to another user. "
-                "Hand it over, or set `keep_versions: 0`."
+                f"Cannot keep the published version in {self.folder}: it is no folder that this user can write. "
+                "Correct that, or set `keep_versions: 0`."
             )
         return self.folder / f"run-{run_id}{'-pinned' if is_pinned else ''}.duckdb"
 
-    def prune(self, count: int, ancestors: Collection[int]) -> None:
+    def prune(self, count: int, ancestors: Collection[int], must_pin: Callable[[Path], bool]) -> None:
         """Keeps the latest, and before any that a rollback has left, those that the published file was built on."""
         unpinned = [version for version in self.kept() if not version.is_pinned]
         for version in sorted(unpinned, key=lambda each: (each.run_id in ancestors, each.run_id), reverse=True)[count:]:
-            version.path.unlink(missing_ok=True)
+            if version.run_id not in ancestors and must_pin(version.path):
+                version.path.replace(self.place_for(version.run_id, is_pinned=True))
+            else:
+                version.path.unlink(missing_ok=True)
 
     def restrict(self) -> None:
         for version in self.kept():

@@ -1,7 +1,10 @@
 """Compares two definitions of a source: which columns were renamed, and whether stored rows still mean the same."""
 
+from collections.abc import Iterable
+
 from warehouse.engine.names import simplified
 from warehouse.project.sources import FILE_DATE
+from warehouse.state.loads import Load
 from warehouse.state.records import DumpedSettings, SourceDefinition
 
 
@@ -24,14 +27,15 @@ def is_read_differently(old: SourceDefinition, new: SourceDefinition) -> bool:
     return reading(old) != reading(new)
 
 
-def means_the_same(old: SourceDefinition, new: SourceDefinition) -> bool:
-    """Whether rows that were loaded by the old definition are right by the new, with NULL in any added column."""
+def means_the_same(old: SourceDefinition, new: SourceDefinition, loads: Iterable[Load]) -> bool:
+    """Whether the rows of some loads, read by the old definition, are right by the new. Added columns are NULL."""
     renamed = renamed_columns(old, new)
     old_key = sorted(renamed.get(name, name) for name in old.key)
     added = new.columns.keys() - old.columns.keys() - {*renamed.values(), FILE_DATE}
     return (
         old.file_format == new.file_format
-        and old_key in ([], new.key)  # a key collapses repeats, so they cannot be had back without it
+        # Another key might have kept the rows that this one collapsed or rejected.
+        and (old_key in ([], new.key) or not any(load.rows_collapsed or load.rows_rejected for load in loads))
         and all(old.columns[name] == new.columns[name] for name in old.columns.keys() & new.columns.keys())
         and not any({"sql", "fill"} & new.columns[name].keys() for name in added)
     )

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 from warehouse.errors import DataError
 
@@ -52,6 +53,28 @@ def file_dates(labels: Iterable[str], *, order_matters: bool) -> dict[str, dt.da
     return {label: _date(text, day_first) for label, text in texts.items()}
 
 
+@lru_cache(maxsize=1 << 16)
+def last_day(label: str, date: dt.date) -> dt.date:
+    """The end of the period that a name stands for, given the `date` on which that begins.
+
+    >>> names = ["2024", "2024_Q1", "2024-01", "2024-01-01", "2024-01-01_to_2024-02-15"]
+    >>> print(*(last_day(f"sales_{name}.csv", dt.date(2024, 1, 1)) for name in names))
+    2024-12-31 2024-03-31 2024-01-31 2024-01-01 2024-02-15
+    """
+    text = _varying_part(label).lower()
+    for form in _FORMS:
+        matches = [match for match in form.finditer(text) if _date_of(match, True) or _date_of(match, False)]
+        if matches:
+            starts = [_date_of(match, day_first) for match in matches[1:] for day_first in (True, False)]
+            start, parts = max([date, *filter(None, starts)]), matches[-1].groupdict()
+            if parts.get("day") or "first" in parts:
+                return start
+            months = 3 if "quarter" in parts else 1 if {"month", "name"} & parts.keys() else 12
+            year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+            return dt.date(year, month + 1, 1) - dt.timedelta(days=1)
+    return date
+
+
 def _varying_part(label: str) -> str:
     """The name, or with it the nearest folders if the name has no year: `2024/03/04/sales.csv`."""
     parts = label.split("/")
@@ -59,16 +82,19 @@ def _varying_part(label: str) -> str:
 
 
 def _date(text: str, day_first: bool) -> dt.date | None:
-    for form in _FORMS:
-        for match in form.finditer(text):
-            found = match.groupdict()
-            month, day = int(found.get("month") or 1), int(found.get("day") or 1)
-            if "first" in found:
-                month, day = (int(found[part]) for part in (("second", "first") if day_first else ("first", "second")))
-            elif "name" in found:
-                month = [name[:3] for name in _MONTHS].index(found["name"][:3]) + 1
-            elif "quarter" in found:
-                month = 3 * int(found["quarter"]) - 2
-            with suppress(ValueError):
-                return dt.date(int(found["year"]), month, day)
+    dates = (_date_of(match, day_first) for form in _FORMS for match in form.finditer(text))
+    return next(filter(None, dates), None)
+
+
+def _date_of(match: re.Match[str], day_first: bool) -> dt.date | None:
+    found = match.groupdict()
+    month, day = int(found.get("month") or 1), int(found.get("day") or 1)
+    if "first" in found:
+        month, day = (int(found[part]) for part in (("second", "first") if day_first else ("first", "second")))
+    elif "name" in found:
+        month = [name[:3] for name in _MONTHS].index(found["name"][:3]) + 1
+    elif "quarter" in found:
+        month = 3 * int(found["quarter"]) - 2
+    with suppress(ValueError):
+        return dt.date(int(found["year"]), month, day)
     return None

@@ -18,6 +18,7 @@ from warehouse.state.records import SourceState
 # What becomes of a load whose file has changed and lost rows. `overwrite` keeps them as history.
 OnChange = Literal["stop", "replace", "append", "overwrite"]
 
+MAX_PREFIX_CHECKS = 25  # each hashes the start of a new file again
 COPY_WORDS = re.compile(
     r"(?<![^\W\d_])(copy|copie|c[oó]pia|kopi[ea]?|копия|backup|bak|old|orig)(?![^\W\d_])|コピー|副本"
 )
@@ -70,6 +71,7 @@ class LoadPlanner:
         self.stray_copies = {path: sha256 for path, sha256 in state.stray_copies.items() if path in self.found}
         self.events: dict[str, list[str]] = {}
         self.notes: list[str] = []
+        self._suspects_of_a_cut: list[Load] = []  # loads that a file of another name might complete
 
     def unload(self, file_ids: Collection[int]) -> None:
         """Undoes the latest of some loads. The content that it replaced counts again."""
@@ -77,6 +79,8 @@ class LoadPlanner:
         for last in sorted(live, key=_age)[-1:]:
             self._withdraw(last, "unloaded")
             self.events["unloaded"] = [last.path]
+            if not self.cache.is_on_disk(last.path, last.sha256):
+                self.notes.append(f"{last.path} is gone or has changed, so only `warehouse rollback` can undo this.")
             for earlier in self._replaced_by(last):
                 self._update(earlier, status="loaded", replaced_by=None)
                 self.notes.append(f"restored the {counted(earlier.rows_loaded, 'row')} that {last.path} held before.")
@@ -121,6 +125,9 @@ class LoadPlanner:
             if path in current and load.has_rows and self.rules.on_change != "append":  # it was moved over another
                 self.to_read.add(load.file_id)
                 self._succeed(current[path], load)
+        last_arrival = max((load.arrival for load in self.stored), default=0)
+        latest = [load for load in current.values() if load.arrival == last_arrival]
+        self._suspects_of_a_cut = latest if len(latest) * len(candidates) <= MAX_PREFIX_CHECKS else []
         for candidate in (each for each in candidates if each.path not in renamed):
             if taken := self._take(candidate, current.get(candidate.path), twins(candidate), arrival.file_ids):
                 by_content.setdefault(taken.sha256, []).append(taken.file_id)
@@ -215,21 +222,35 @@ class LoadPlanner:
         self.to_place.add(load.file_id)
         self.stray_copies.pop(load.path, None)
         self.events.setdefault("changed" if old else "new", []).append(load.path)
-        if old:
+        if cut := self._cut_short([old] if old else self._suspects_of_a_cut, load):
+            self._complete(cut, load)
+        elif old:
             self._succeed(old, load)
         return load
+
+    def _cut_short(self, suspects: Sequence[Load], new: Load) -> Load | None:
+        """The load that is the start of a file's content, and ends within a line."""
+        file = self.found[new.path]
+        shorter = (each for each in suspects if each.size < new.size and self.loads.get(each.file_id) == each)
+        mid_line = (each for each in shorter if _ends_within_a_line(file, each.size))
+        return next((each for each in mid_line if self.cache.digest_of_start(new.path, each.size) == each.sha256), None)
+
+    def _complete(self, cut: Load, new: Load) -> None:
+        """The full content takes the place of the part, as if it had come then."""
+        self._take_place(cut, self._update(new, run_id=cut.run_id, loaded_at=cut.loaded_at))
+        for earlier in self._replaced_by(cut):
+            self._update(earlier, replaced_by=new.file_id)
+        self._withdraw(cut, "unloaded" if self._is_in_place(cut) else None)
+        self.discarded.add(cut.file_id)
+        self.notes.append(f"{cut.path} was cut short when it was loaded. The full {new.path} replaces it.")
 
     def _succeed(self, old: Load, new: Load) -> None:
         """Decides what becomes of a path's earlier content."""
         has_grown = new.size > old.size and self.cache.digest_of_start(new.path, old.size) == old.sha256
-        if has_grown and _ends_within_a_line(self.found[new.path], old.size):
-            self._take_place(old, self._update(new, run_id=old.run_id, loaded_at=old.loaded_at))
-            for earlier in self._replaced_by(old):
-                self._update(earlier, replaced_by=new.file_id)
-            self._withdraw(old, None)
-            self.discarded.add(old.file_id)
-            self.notes.append(f"{new.path} was cut short when it was loaded. Its full content replaces that.")
-        elif self.rules.on_change == "overwrite":
+        if not (has_grown or new.file_date or self.rules.on_change == "replace" or new.file_id in self.ordered):
+            self.to_place.discard(new.file_id)  # a name that is used again has a number that says nothing
+            self.ordered.append(new.file_id)
+        if self.rules.on_change == "overwrite":
             self._update(old, status="overwritten", replaced_by=new.file_id)
         elif has_grown or self.rules.on_change == "replace":
             self._update(old, status="replaced", replaced_by=new.file_id)

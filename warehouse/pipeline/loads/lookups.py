@@ -10,7 +10,7 @@ from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.project.marts import Query
 from warehouse.project.project import Project, folded
-from warehouse.project.sources import Source
+from warehouse.project.sources import FILE_DATE, Source
 from warehouse.state.loads import Load, source_label
 
 if TYPE_CHECKING:
@@ -37,29 +37,29 @@ def refuse_repeated_lookups(
 ) -> None:
     """`suspects` are the sources that have no key and several files.
 
-    One is a lookup if each of its files holds the joined columns once, and it is the table that is joined in, or
-    a dimension has those columns as its key.
+    One is taken for a lookup if a dimension has the joined columns as its key, or else if it is the table that is
+    joined in. Each of its files must also have just one row for each value of those columns.
     """
     if not {word for word, _ in parse.calls(query.text)} & {"join", "where"}:
         return
-    for side, key, is_joined_in in _join_keys(project, name.parts[0], query):
-        dimensions = project.dimensions_from(side.table.last) if side.table.parts[0] == "staging" else []
-        is_lookup = is_joined_in or any(set(dimension.key) == set(key) for dimension in dimensions)
-        if not is_lookup or folded(side.table) not in suspects or side.source.overlap == "keep":
-            continue
-        for shown, *files in db.rows(render("pipeline/repeated_lookup", table=side.table, key=key)):
-            first, last = (load.path for load in loads[source_label(side.table)] if load.file_id in files)
-            raise DataError(
-                f'{name} ({query.origin.file}) joins {side.table} on {", ".join(key)}, but "{shown}" is in both '
-                f"{first} and {last}, so the joined rows would be counted twice.\n"
-                f"In {side.source.origin}, set `key: [{', '.join(key)}]` to keep the latest row of each. "
-                "If the repeats are real, set `overlap: keep`."
-            )
+    for side, keys in _lookups(project, name.parts[0], query):
+        is_suspect = folded(side.table) in suspects and side.source.overlap != "keep"
+        for key in keys if is_suspect else ():
+            repeats = render("pipeline/repeated_lookup", table=side.table, key=key, columns=list(side.source.output))
+            for shown, *files in db.rows(repeats):
+                first, last = (load.path for load in loads[source_label(side.table)] if load.file_id in files)
+                joined = f'on {", ".join(key)}, but "{shown}" is' if key else "to every row, but it has a row"
+                remedy = f"set `key: [{', '.join(key)}]`" if key else f"choose one by `{FILE_DATE}` in the SQL"
+                raise DataError(
+                    f"{name} ({query.origin.file}) joins {side.table} {joined} in both {first} and {last}, "
+                    f"so the joined rows would be counted twice.\nIf a later file describes the same things anew, "
+                    f"{remedy} for {side.table} ({side.source.origin}). If each file adds rows of its own, "
+                    "such as sales or payments, give it `overlap: keep`."
+                )
 
 
-def _join_keys(project: Project, schema: str, query: Query) -> Iterator[tuple[Side, list[str], bool]]:
-    """Each source that is joined by equality alone: its side, the joined columns, and whether it is joined in."""
-    from sqlglot import exp
+def _lookups(project: Project, schema: str, query: Query) -> Iterator[tuple[Side, list[list[str]]]]:
+    """Each source that may be a lookup, with the sets of columns that may be its key."""
     from sqlglot.optimizer.scope import traverse_scope
 
     for scope in traverse_scope(parse.syntax_tree(query.text).copy()):
@@ -67,33 +67,42 @@ def _join_keys(project: Project, schema: str, query: Query) -> Iterator[tuple[Si
         joins = {join.alias_or_name: join for join in select.args.get("joins") or []}
         if not joins or _picks_rows(select):
             continue
-        conditions = [each for join in joins.values() if (each := join.args.get("on"))]
-        conditions += [where.this] if (where := select.args.get("where")) else []
-        terms = [
-            term for each in conditions for term in (each.flatten() if isinstance(each, exp.And) else [each.unnest()])
-        ]
-        for alias, (_, relation) in scope.selected_sources.items():
-            side = _side(project, schema, relation)
-            if not side or (alias in joins and _matches_at_most_one(joins[alias])):
-                continue
-            using = [join for join in joins.values() if alias not in joins or join is joins[alias]]
-            key = {each.name.lower() for join in using for each in join.args.get("using") or []} & side.columns.keys()
-            for term in terms:
-                columns = list(term.find_all(exp.Column))
-                own = [
-                    each
-                    for each in columns
-                    if (each.table or alias).lower() == alias.lower() and each.name.lower() in side.columns
-                ]
-                if any(each.name.lower().startswith("_file") for each in own):
-                    key = set()  # it chooses among the extracts itself
-                    break
-                if own and len(own) < len(columns) and not isinstance(term, exp.EQ | exp.NullSafeEQ):
-                    key = set()  # as it may by a range
-                    break
-                key |= {each.name.lower() for each in own} if len(own) < len(columns) else set()
-            if key:
-                yield side, sorted(side.columns[each] for each in key), alias in joins
+        sides = {alias: _side(project, schema, relation) for alias, (_, relation) in scope.selected_sources.items()}
+        keys = {alias: _possible_keys(select, joins, alias, side) for alias, side in sides.items() if side}
+        declared = [alias for alias, side in sides.items() if side and _is_dimension_key(project, side, keys[alias])]
+        for alias, side in sides.items():
+            is_joined_in = alias in joins and not (len(sides) == 2 and declared)  # or else the other is the lookup
+            if side and (alias in declared or is_joined_in) and not (alias in joins and _matches_one(joins[alias])):
+                yield side, keys[alias]
+
+
+def _possible_keys(select: "exp.Expr", joins: Mapping[str, "exp.Join"], alias: str, side: Side) -> list[list[str]]:
+    """The columns that a side is joined on by equality, with any one that it is joined on by a range."""
+    from sqlglot import exp
+
+    using = [joins[alias]] if alias in joins else joins.values()
+    equal = {each.name.lower() for join in using for each in join.args.get("using") or []} & side.columns.keys()
+    ranged: dict[str, None] = {}
+    conditions = [each for join in joins.values() if (each := join.args.get("on"))]
+    conditions += [where.this] if (where := select.args.get("where")) else []
+    for term in (term for each in conditions for term in (each.flatten() if isinstance(each, exp.And) else [each])):
+        columns = list(term.find_all(exp.Column))
+        of_side = (each for each in columns if (each.table or alias).lower() == alias.lower())
+        own = [each.name.lower() for each in of_side if each.name.lower() in side.columns]
+        if any(name.startswith("_file") for name in own):
+            return []  # it chooses among the extracts itself
+        if len(own) < len(columns) and isinstance(term.unnest(), exp.EQ | exp.NullSafeEQ):
+            equal.update(own)
+        elif len(own) < len(columns):
+            ranged |= dict.fromkeys(own)
+    is_natural = any(join.method == "NATURAL" for join in using)
+    keys = [sorted({*equal, each}) for each in ranged] or ([] if is_natural else [sorted(equal)])
+    return [[side.columns[name] for name in key] for key in keys]
+
+
+def _is_dimension_key(project: Project, side: Side, keys: list[list[str]]) -> bool:
+    dimensions = project.dimensions_from(side.table.last) if side.table.parts[0] == "staging" else []
+    return any(set(dimension.key) == set(key) for dimension in dimensions for key in keys)
 
 
 def _side(project: Project, schema: str, relation: "exp.Expr | Scope") -> Side | None:
@@ -140,5 +149,5 @@ def _picks_rows(select: "exp.Expr") -> bool:
     return bool(select.args.get("qualify") or (distinct and distinct.args.get("on")) or by_file or has_window)
 
 
-def _matches_at_most_one(join: "exp.Join") -> bool:
+def _matches_one(join: "exp.Join") -> bool:
     return join.method == "ASOF" or join.kind in ("SEMI", "ANTI")

@@ -6,17 +6,20 @@ decides a row.
 
 import datetime as dt
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from heapq import merge
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
+from warehouse.pipeline.loads.file_dates import last_day
 from warehouse.state.loads import Load
 
 FileOrder = Literal["name", "modified"] | None  # a source's `file_order`
 
 TICK = dt.timedelta(microseconds=1)
+TWELVE_HOURS = re.compile(r"(?i)\d[ _]?[ap]m(?![a-z])")
 DOWNLOAD_NUMBER = re.compile(r" ?\((\d+)\)$")  # what a browser adds to a name that is taken
 
 
@@ -42,10 +45,19 @@ def parse_name(path: str) -> ParsedName:
 
 def compare_names(one: Load, other: Load) -> int:
     """-1 if their names prove that `one` is the earlier, 1 if the later, or 0 if they prove nothing."""
-    if one.file_date != other.file_date:
-        return _compare(one.file_date, other.file_date) if one.file_date and other.file_date else 0
     first, second = parse_name(one.path), parse_name(other.path)
-    return _compare(first.numbers, second.numbers) if first.words == second.words else 0
+    if one.file_date and other.file_date:
+        one_end, other_end = last_day(one.path, one.file_date), last_day(other.path, other.file_date)
+        if (one.file_date, one_end) != (other.file_date, other_end):  # a month and one of its days have no order
+            return int(one.file_date > other_end) - int(one_end < other.file_date)
+    if one.file_date != other.file_date or first.words != second.words or TWELVE_HOURS.search(one.path):
+        return 0
+    if one.file_date:  # what follows the date is a time, or a counter
+        return _compare(first.numbers, second.numbers)
+    # Numbers may spell a date that is not recognized, as 31.01.25 or 310125 do, so every reading has to agree.
+    readings = (_readings(*pair) for pair in zip(first.numbers, second.numbers, strict=True))
+    verdicts = {_compare(*reading) for each in readings for reading in each} - {0}
+    return verdicts.pop() if len(verdicts) == 1 else 0
 
 
 def is_proven(one: Load, other: Load, file_order: FileOrder) -> bool:
@@ -71,8 +83,8 @@ def placed(ordered: Sequence[Load], others: Iterable[Load], file_order: FileOrde
         latest = _Latest(result)
         for load in arrived_together:  # these are in order among themselves
             index = len(result)
-            if latest.is_later_than(load):  # a backfill
-                index = next(index for index, other in enumerate(result) if compare_names(load, other) < 0)
+            if latest.may_be_later_than(load):  # a backfill
+                index = next((each for each, other in enumerate(result) if compare_names(load, other) < 0), index)
             while index and _arrived_later(result[index - 1], load):
                 index -= 1
             result.insert(index, load)
@@ -144,11 +156,10 @@ class _Latest:
             series = load.file_date, name.words
             self.numbers[series] = max(self.numbers.get(series, ()), name.numbers)
 
-    def is_later_than(self, load: Load) -> bool:
+    def may_be_later_than(self, load: Load) -> bool:
         name = parse_name(load.path)
-        return (load.file_date or self.date) < self.date or name.numbers < self.numbers.get(
-            (load.file_date, name.words), ()
-        )
+        highest = self.numbers.get((load.file_date, name.words), ())
+        return (load.file_date or self.date) < self.date or name.numbers < highest
 
 
 class _AcrossSources:
@@ -160,6 +171,17 @@ class _AcrossSources:
 
     def __lt__(self, other: "_AcrossSources") -> bool:
         return (compare_names(self.load, other.load) or _compare(self.load.arrival, other.load.arrival)) < 0
+
+
+def _readings(one: int, other: int) -> Iterator[tuple[object, object]]:
+    """Two numbers as such, and as dates with the year last if they can be that."""
+    yield one, other
+    for width, form in ((6, "%d%m%y"), (6, "%m%d%y"), (8, "%d%m%Y"), (8, "%m%d%Y")):
+        if all(10 ** (width - 2) <= number < 10**width for number in (one, other)):
+            with suppress(ValueError):
+                dates = [dt.datetime.strptime(f"{number:0{width}}", form) for number in (one, other)]
+                if all(2000 <= date.year < 2050 for date in dates) and abs(dates[0] - dates[1]).days <= 366:
+                    yield dates[0], dates[1]
 
 
 def _arrived_later(one: Load, other: Load) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
-from warehouse.project.sources import Source
+from warehouse.project.sources import FILE_DATE, Source
 from warehouse.state.loads import Load
 
 
@@ -45,14 +45,18 @@ def refuse_overlap(
     stored: Sql | None,
 ) -> None:
     live = {load.file_id: load for load in loads if load.status == "loaded"}
-    files = live.keys() & new
-    for later, earlier, repeated in (
-        overlaps(db, source.output, time, files, rows, stored) if files and len(live) > 1 else ()
-    ):
-        by_day = "set `replace_by: day` to let a later file replace the time that it covers, or " if time else ""
+    if not (files := live.keys() & new) or len(live) < 2:
+        return
+    # Two exports of one row differ in a column that only one has, and in the date of their names.
+    ignored = {name for load in live.values() for name in load.missing_columns}
+    from_name = {name for name, column in source.columns.items() if FILE_DATE in (column.sql or "")}
+    ignored |= from_name if time and time not in from_name else set()
+    compared = [name for name in source.output if name not in ignored] or list(source.output)
+    for later, earlier, repeated in overlaps(db, compared, time, files, rows, stored):
+        by_day = " If each file has all the rows of the time that it covers, `replace_by: day` will do." if time else ""
         raise DataError(
             f"{live[later].path} repeats {counted(repeated, 'row')} of {live[earlier].path}, "
             "which would be counted twice.\n"
-            f"In {source.origin}, {by_day}give the `key` that identifies a row. "
+            f"In {source.origin}, give the `key` that identifies a row.{by_day} "
             "If the repeats are real, set `overlap: keep`."
         )

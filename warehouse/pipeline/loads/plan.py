@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from warehouse.errors import listed
 from warehouse.pipeline.files import Stat, stat_of
 from warehouse.state.loads import Load
 from warehouse.state.records import Cursor
+
+FETCH = "query "  # how the path of a database's load begins
 
 # What a file held before it was corrected or grew is kept for `unload`, within these limits.
 KEPT_CONTENTS = 2
@@ -49,6 +52,14 @@ class LoadPlan:
             after=tuple(load for load in self.after if load.file_id not in gone),
             rewritten={old: new for old, new in self.rewritten.items() if old not in gone},
         )
+
+
+def whence(loads: Iterable[Load]) -> str:
+    """Says in a message where some rows that cannot be read again came from."""
+    paths = [load.path for load in loads]
+    if all(path.startswith(FETCH) for path in paths):
+        return "from earlier fetches, which the database may no longer have."
+    return f"from files that are gone or overwritten: {listed(paths)}"
 
 
 def numbered(ordered: Iterable[Load]) -> tuple[Load, ...]:

@@ -77,7 +77,7 @@ class Ranking:
                 )
                 raise DataError(
                     f"{loser.path} and {winner.path} disagree about {example}, and nothing shows which is the later.\n"
-                    f"Put dates in their names.{by_setting if winner.source == loser.source else ''}{advice}"
+                    f"Put different dates in their names.{by_setting if winner.source == loser.source else ''}{advice}"
                 )
 
 

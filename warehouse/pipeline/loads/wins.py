@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, counted
 from warehouse.pipeline.loads.ranks import Ranking, claimed
 from warehouse.project.sources import Source
@@ -13,19 +13,14 @@ MAX_NOTED_WINS = 5
 
 def refuse_guesses(source: Source, ranking: Ranking, stored: SourceRows, upserted: Upserted, new: Name) -> None:
     by_id, rule = ranking.by_id, stored.rule
-    for winner, loser in upserted.enclosed if source.replace_by == "day" else ():
-        raise DataError(
-            f"{by_id[winner].path} starts or ends within a day for which {by_id[loser].path} has more rows.\n"
-            f"In {source.origin}, set `replace_by: whole_day` if it corrects those days, or `replace_by: part_day` "
-            "to keep the rows before its first time and after its last."
-        )
+    if source.replace_by == "day":
+        _refuse_partial_days(source, ranking, stored, upserted, new)
     unproven = {win for win in upserted.wins if not ranking.is_proven(by_id[win.winner], by_id[win.loser])}
     changed = stored.changed_by_others({win.loser for win in unproven}, new) if unproven else set()
     if not (guesses := {win for win in unproven if win.loser in changed}):
         return
     suspects = {file_id for win in guesses for file_id in win}
-    parts = [compose("from {}", new), compose("from {}", stored.superseded), *filter(None, [stored.live])]
-    rows = compose("from ({}) where _file in ({})", Sql(" union all by name ".join(map(str, parts))), suspects)
+    rows = _rows_of(suspects, stored, new)
     keys = [claimed(rule.unique_in_file)] if rule.key else []
     if rule.replaced_time:
         keys.append({"the day": compose("cast({} as date)", Name("claim", rule.replaced_time))})
@@ -45,7 +40,7 @@ def describe_wins(ranking: Ranking, upserted: Upserted, new: Collection[int]) ->
     wins = [
         (win, rows)
         for win, rows in upserted.wins.items()
-        if win.winner != win.loser and any(each in new for each in win)
+        if ranking.by_id[win.winner].path != ranking.by_id[win.loser].path and any(each in new for each in win)
     ]
     notes = [
         f"{ranking.by_id[winner].path} wins over {ranking.by_id[loser].path} for {counted(rows, 'row')}."
@@ -54,3 +49,37 @@ def describe_wins(ranking: Ranking, upserted: Upserted, new: Collection[int]) ->
     if others := sum(rows for _, rows in wins[MAX_NOTED_WINS:]):
         notes.append(f"later files win over earlier ones for {counted(others, 'more row')}.")
     return notes
+
+
+def _refuse_partial_days(source: Source, ranking: Ranking, stored: SourceRows, upserted: Upserted, new: Name) -> None:
+    """A file that has only part of a day may correct that day, or merely have been cut there."""
+    by_id, rule, wins = ranking.by_id, stored.rule, upserted.wins
+    for winner, loser in upserted.enclosed:
+        raise DataError(
+            f"{by_id[winner].path} starts or ends within a day for which {by_id[loser].path} has more rows.\n"
+            f"In {source.origin}, set `replace_by: whole_day` if it corrects those days, or `replace_by: part_day` "
+            "to keep the rows before its first time and after its last."
+        )
+    if not wins:
+        return
+    query = render(
+        "pipeline/thin_starts",
+        rows=_rows_of({file_id for win in wins for file_id in win}, stored, new),
+        time=Name(str(rule.replaced_time)),
+        columns=stored.columns,
+        winners=[win.winner for win in wins],
+        losers=[win.loser for win in wins],
+        needs_repeat=rule.whole_days,
+    )
+    for winner, loser in stored.db.rows(query):
+        raise DataError(
+            f"{by_id[winner].path} has fewer rows for its first day than it would replace in {by_id[loser].path}.\n"
+            f"In {source.origin}, give a `key` in place of `replace_by` to keep both files' rows, "
+            f"or set `replace_by: {'whole_day' if rule.whole_days else 'part_day'}` if those rows are to go."
+        )
+
+
+def _rows_of(files: Collection[int], stored: SourceRows, new: Name) -> Sql:
+    """Live or superseded."""
+    parts = [compose("from {}", new), compose("from {}", stored.superseded), *filter(None, [stored.live])]
+    return compose("from ({}) where _file in ({})", Sql(" union all by name ".join(map(str, parts))), files)

@@ -132,6 +132,7 @@ class Built(Generic[S]):
     check: CheckOutcome | None = None
     warning: str | None = None
     failure: str | None = None  # why it failed, if it has kept its previous result
+    dated_by_run: bool = False  # whether it has versions whose dates no file holds, and may have gained some
     revised_history: bool = False  # whether it took a withdrawn load out of its snapshots
 
 

@@ -6,9 +6,8 @@ from uuid import uuid4
 
 from warehouse.engine.render import Name, compose
 from warehouse.pipeline.files import stat_of
-from warehouse.pipeline.loads import columns
 from warehouse.pipeline.loads.fetching import AT_EDGE, fetch
-from warehouse.pipeline.loads.plan import FoundFile, LoadPlan, numbered
+from warehouse.pipeline.loads.plan import FETCH, FoundFile, LoadPlan, numbered
 from warehouse.pipeline.steps.base import Assessment, PlanContext
 from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project.databases import DatabaseSource
@@ -22,6 +21,11 @@ from warehouse.state.store import State
 class DatabaseStep(SourceStep):
     source: DatabaseSource
 
+    @property
+    def mirrors_database(self) -> bool:
+        """Whether it holds only what a fetch would bring again."""
+        return not (self.source.cursor or self.feeds_history)
+
     def resemblance(self, record: SourceRecord, project: Project, state: State) -> int:
         has_same_query = record.definition.file_format.get("query") == self.source.query
         return has_same_query * (1 + (record.definition.columns == self.definition(project).columns))
@@ -30,15 +34,14 @@ class DatabaseStep(SourceStep):
         before = tuple(context.state.loads_of(source_label(previous.name))) if previous else ()
         cursor = previous.state.cursor if previous else None
         plan = LoadPlan(before, tuple(replace(load, source=self.label) for load in before), cursor=cursor)
-        is_read_anew = not previous or columns.is_read_differently(
-            previous.definition, self.definition(context.project)
-        )
-        if is_read_anew or context.request.full_refresh:
+        if previous and self.must_reread(context, previous):
             cursor = None
         if context.build_dir is None:  # a dry run asks the database nothing
             plan = replace(self._superseding(plan, None), reason="its database may have changed")
         elif not context.request.unload or cursor is None:
             plan = self._with_fetch(context, plan, cursor, context.build_dir / f"{uuid4().hex}.parquet")
+        if previous and "cursor" in previous.definition.file_format:  # it may hold rows that the database has purged
+            plan = replace(plan, discarded=frozenset())
         return Assessment(plan.reason, True, self.with_rereads(context, previous, plan))
 
     def _with_fetch(self, context: PlanContext, plan: LoadPlan, cursor: Cursor | None, path: Path) -> LoadPlan:
@@ -49,7 +52,7 @@ class DatabaseStep(SourceStep):
             return plan
         stat, arrival = stat_of(path), context.arrival
         assert stat
-        file = FoundFile(f"query {self.label}", path, stat, uuid4().hex)
+        file = FoundFile(FETCH + self.label, path, stat, uuid4().hex)
         load = Load(
             *(next(arrival.file_ids), self.label, file.label, None, stat.size, file.sha256, arrival.run_id, arrival.at),
             arrival=arrival.run_id,

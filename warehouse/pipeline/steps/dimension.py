@@ -2,13 +2,16 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations, groupby
 
-from warehouse.engine.render import Name, Sql, compose, names
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import Session
 from warehouse.pipeline.loads import order
 from warehouse.pipeline.loads.ranks import Ranking, claimed, local_times
 from warehouse.pipeline.steps.base import AnyStep, BuildContext, Built, Change, Step
 from warehouse.pipeline.steps.snapshots import Snapshots
+from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project.project import Project, staging_table
 from warehouse.project.star import Dimension
 from warehouse.project.validate import check_dimension_columns
@@ -48,7 +51,16 @@ class DimensionStep(Step[DimensionDefinition, DimensionState]):
         snapshots = Snapshots(context, self.dimension_name, self.dimension, self.transforms)
         members = self._members(context, snapshots) if self.dimension.from_ else self._no_members(context)
         change = self._store(context, members)
-        return Built(DimensionState(snapshots.tables), change, revised_history=snapshots.were_revised)
+        loads = [load for name in self.dimension.from_ for load in context.loads_of(staging_table(name))]
+        is_dated_by_load = not self.dimension.effective and any(
+            load.run_id == context.arrival.run_id and not load.file_date for load in loads
+        )
+        dated_by_run = bool(self.dimension.history and context.previous and change) and (
+            snapshots.have_grown or is_dated_by_load
+        )
+        return Built(
+            DimensionState(snapshots.tables), change, dated_by_run=dated_by_run, revised_history=snapshots.were_revised
+        )
 
     def _store(self, context: Context, members: Name) -> Change | None:
         db, name, previous = context.db, self.dimension_name, context.previous
@@ -95,6 +107,8 @@ class DimensionStep(Step[DimensionDefinition, DimensionState]):
         inputs = {name: Observed(_all_rows(staging_table(name)), project.day_of(name)) for name in sources}
         loads = order.merged([load for load in context.loads[name.lower()] if load.is_observed] for name in sources)
         ranking = Ranking(db, loads, {name.lower(): source for name, source in sources.items()})
+        if dimension.deletes:
+            ranking = self._without_corrected(ranking, list(inputs.values()))
         ranks = ranking.table(self._times(context, ranking, list(inputs.values())))
         inputs |= {name: Observed(snapshots.observe(name)) for name in self.transforms}
         snapshots.add_ranks(ranks, after=len(loads))
@@ -113,7 +127,9 @@ class DimensionStep(Step[DimensionDefinition, DimensionState]):
         def file_name(file: int) -> str:
             return ranking.by_id[file].path if file in ranking.by_id else " or ".join(self.transforms)
 
-        return dimensions.versions(db, dimension, attributes, observations, ranks, file_name)
+        return dimensions.versions(
+            db, dimension, attributes, observations, ranks, file_name, self._conflict_advice(context)
+        )
 
     def _times(self, context: Context, ranking: Ranking, inputs: Sequence[Observed]) -> dict[int, dt.datetime]:
         """From when each load's rows hold, unless a column says."""
@@ -123,17 +139,38 @@ class DimensionStep(Step[DimensionDefinition, DimensionState]):
 
         def succeeds(load: Load, last: Load) -> bool:
             """Files of one run that describe different members are parts of one extract."""
-            if dimension.on_conflict != "stop" or load.arrival != last.arrival or not ranking.is_proven(load, last):
-                return False
-            keys = Sql(
-                " union all ".join(
-                    compose("select {}, _file from ({})", names(dimension.key), each.rows).text for each in inputs
-                )
+            is_ordered = (
+                dimension.on_conflict == "stop" and load.arrival == last.arrival and ranking.is_proven(load, last)
             )
-            query = "select 1 from ({}) where _file in ({}) group by {} having count(distinct _file) > 1 limit 1"
-            return bool(db.rows(compose(query, keys, [load.file_id, last.file_id], names(dimension.key))))
+            return is_ordered and bool(self._of_same_members(db, inputs, [last, load]))
 
         return order.valid_from(ranking.loads, local_times(db, [load.loaded_at for load in ranking.loads]), succeeds)
+
+    def _without_corrected(self, ranking: Ranking, inputs: Sequence[Observed]) -> Ranking:
+        """Where each extract is whole, a later one of the same date and members takes an earlier one's place."""
+        corrected = set()
+        for date, group in groupby(ranking.loads, key=lambda load: load.file_date):
+            loads = list(group)
+            pairs = self._of_same_members(ranking.db, inputs, loads) if date and loads[1:] else set()
+            corrected |= {
+                earlier.file_id
+                for earlier, later in (combinations(loads, 2) if pairs else ())
+                if (earlier.file_id, later.file_id) in pairs and ranking.is_proven(earlier, later)
+            }
+        return replace(ranking, loads=[load for load in ranking.loads if load.file_id not in corrected])
+
+    def _of_same_members(self, db: Session, inputs: Sequence[Observed], loads: Sequence[Load]) -> set[tuple[int, ...]]:
+        rows, files = [each.rows for each in inputs], [load.file_id for load in loads]
+        return set(db.rows(render("star/same_members", inputs=rows, files=files, key=self.dimension.key)))
+
+    def _conflict_advice(self, context: Context) -> str:
+        """A transform shows the rows of all a source's extracts together, unless that source has a key."""
+        steps = (step for steps in self.transforms.values() for step in steps if isinstance(step, SourceStep))
+        for step in steps:
+            has_several = sum(load.status == "loaded" for load in context.loads_of(step.name)) > 1
+            if has_several and not step.row_key and not step.feeds_facts:
+                return f"If the files of {step.name} are successive extracts, give it a `key` in {step.origin}."
+        return f"Correct the data, or set on_conflict to latest or most_frequent in {self.dimension.origin}."
 
     def _no_members(self, context: Context) -> Name:
         """A dimension that is just keys gets them as it is referred to. Their types are those of the first to refer."""

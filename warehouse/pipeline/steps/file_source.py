@@ -8,7 +8,7 @@ from pathlib import Path
 from warehouse.errors import DataError, listed
 from warehouse.pipeline.files import fixed_folder, matches
 from warehouse.pipeline.loads.identity import LoadPlanner, LoadRules, OnChange
-from warehouse.pipeline.loads.plan import FoundFile
+from warehouse.pipeline.loads.plan import FoundFile, LoadPlan
 from warehouse.pipeline.steps.base import Assessment, PlanContext
 from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project.project import Project
@@ -20,34 +20,38 @@ from warehouse.state.store import State
 
 class FileSourceStep(SourceStep):
     def resemblance(self, record: SourceRecord, project: Project, state: State) -> int:
-        paths = (load.path for load in state.loads_of(source_label(record.name)))
-        has_same_files = record.state.patterns == self.source.path or any(
-            matches(self.source.path, path) for path in paths
-        )
+        patterns, loads = self.source.path, state.loads_of(source_label(record.name))
+        has_same_files = record.state.patterns == patterns or any(matches(patterns, load.path) for load in loads)
         return has_same_files * (1 + (record.definition.columns == self.definition(project).columns))
 
     def assess(self, context: PlanContext, previous: SourceRecord | None) -> Assessment:
-        request, state = context.request, previous.state if previous else SourceState()
+        state = previous.state if previous else SourceState()
         labels = dict.fromkeys([source_label(previous.name) if previous else self.label, self.label])
         before = tuple(load for label in labels for load in context.state.loads_of(label))
         stored = [replace(load, source=self.label) if load.source != self.label else load for load in before]
-        inherited = [] if previous else self._inherited(context, stored)
-        folders = [
-            folder for folder in map(fixed_folder, self.source.path) if (context.project.directory / folder).is_dir()
-        ]
         found, waiting = self._find(context, stored)
         notes = [f"{label} is still being written, so it waits for the next run." for label in waiting]
-        if not request.unload:
-            notes += self._require_folders(state, folders, stored)
-        if not previous and not found and waiting:
+        folders = state.folders if context.request.unload else self._folders(context, state)
+        if waiting and self._needs_any(context, previous, waiting, stored, found):
             return Assessment(notes=notes, is_volatile=True, must_wait=True)
-        if not previous and not found:
+        if not previous and not found and self.key not in context.droppable:
             raise DataError(
                 f"No file matches {' or '.join(self.source.path)} in {context.project.directory}.\n"
                 f"Put the exports there, or correct the path in {self.source.origin / 'path'}."
             )
+        if not (folders or context.request.unload):
+            notes.append(f"there is no folder {listed(map(fixed_folder, self.source.path))}")
 
+        inherited = [] if previous else self._inherited(context, stored)
         planner = LoadPlanner(self._rules, [*stored, *inherited], state, found, waiting, context.cache)
+        plan = replace(self._plan(context, previous, planner), before=before, folders=tuple(folders))
+        reason = plan.reason
+        if not (reason or context.request.unload) and (state.patterns, state.folders) != (self.source.path, folders):
+            reason = "its path changed" if state.patterns else "the warehouse is migrated"
+        return Assessment(reason, bool(waiting), self.with_rereads(context, previous, plan), [*notes, *planner.notes])
+
+    def _plan(self, context: PlanContext, previous: SourceRecord | None, planner: LoadPlanner) -> LoadPlan:
+        request = context.request
         if previous and previous.definition.file_order != self.source.file_order:
             planner.reorder()
         if file := request.unload or request.undo_unload:
@@ -55,14 +59,20 @@ class FileSourceStep(SourceStep):
             (planner.unload if request.unload else planner.undo_unload)(named)
         if not request.unload or not previous:
             planner.find_changes(context.arrival)
-        known_folders = sorted({*folders, *(each for each in state.folders if request.unload)})
-        plan = self.with_rereads(
-            context, previous, replace(planner.plan(), before=before, folders=tuple(known_folders))
-        )
-        reason = plan.reason
-        if not reason and not request.unload and (state.patterns, state.folders) != (self.source.path, known_folders):
-            reason = "its path changed" if state.patterns else "the warehouse is migrated"
-        return Assessment(reason, bool(waiting), plan, [*notes, *planner.notes])
+        return planner.plan()
+
+    def _needs_any(
+        self,
+        context: PlanContext,
+        previous: SourceRecord | None,
+        waiting: Sequence[str],
+        stored: Sequence[Load],
+        found: Sequence[FoundFile],
+    ) -> bool:
+        """Whether it cannot be built without the waiting files: they are its first, or must be read again."""
+        if previous is None:
+            return not found
+        return self.must_reread(context, previous) and any(load.path in waiting for load in stored)
 
     @property
     def _rules(self) -> LoadRules:
@@ -83,33 +93,29 @@ class FileSourceStep(SourceStep):
     def _find(self, context: PlanContext, stored: Sequence[Load]) -> tuple[list[FoundFile], list[str]]:
         """The files that can be read, and those that are still being written."""
         cache, known = context.cache, {(load.path, load.sha256) for load in stored}
+        stats = {label: stat for pattern in self.source.path for label, stat in cache.files(pattern).items()}
         found, waiting = [], []
-        for label, stat in {
-            label: stat for each in self.source.path for label, stat in cache.files(each).items()
-        }.items():
+        for label, stat in stats.items():
             file = FoundFile(label, cache.directory / label, stat, cache.digest(label, stat))
             is_new = (label, file.sha256) not in known
-            if label in context.growing or (
-                is_new and (file.has_changed() or _is_among(file, context.open_for_writing))
-            ):
+            is_busy = is_new and (file.has_changed() or os.path.realpath(file.path) in context.open_for_writing)
+            if is_busy or label in context.growing:
                 waiting.append(label)
             else:
                 found.append(file)
         return found, waiting
 
-    def _require_folders(self, state: SourceState, present: Sequence[str], stored: Sequence[Load]) -> list[str]:
-        """Files may be archived, but a whole folder that is gone is more likely a share that is not mounted."""
-        absent = [folder for folder in map(fixed_folder, self.source.path) if folder not in present]
-        if gone := [
-            folder
-            for folder in absent
-            if folder in state.folders or (state.patterns and not present and state.patterns != self.source.path)
-        ]:
+    def _folders(self, context: PlanContext, state: SourceState) -> list[str]:
+        """Those of its `path` that exist. Files get archived, but a folder that is gone may be an unmounted share."""
+        named = sorted(set(map(fixed_folder, self.source.path)))
+        present = [folder for folder in named if (context.project.directory / folder).is_dir()]
+        is_mistyped = not present and state.patterns not in (None, self.source.path)
+        if gone := [folder for folder in named if folder not in present and (is_mistyped or folder in state.folders)]:
             raise DataError(
                 f"{self.name}: its folder is gone: {listed(gone)}\nMount or create it (it may stay empty), "
                 f"or correct the path in {self.source.origin / 'path'}."
             )
-        return [f"there is no folder {listed(absent)}"] if absent and stored and not present else []
+        return present
 
     def _inherited(self, context: PlanContext, own: Sequence[Load]) -> list[Load]:
         """A new source takes over what other sources knew of its files: their unloads, and their order."""
@@ -135,7 +141,3 @@ def loads_named(file: str, loads: Iterable[Load], directory: Path) -> list[Load]
     named = [load for load in loads if load.path.rpartition("/")[2] == name and load.status != "excluded"]
     exact = [load for load in named if (directory / load.path).resolve() in wanted]
     return exact or (named if name == file and len({load.path for load in named}) == 1 else [])
-
-
-def _is_among(file: FoundFile, real_paths: set[str]) -> bool:
-    return os.path.realpath(file.path) in real_paths

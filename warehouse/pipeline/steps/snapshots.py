@@ -31,15 +31,10 @@ class Snapshots:
         dimension: Dimension,
         transforms: Mapping[str, Sequence[AnyStep]],
     ) -> None:
-        self.context, self.db, self.name, self.dimension, self.transforms = (
-            context,
-            context.db,
-            name,
-            dimension,
-            transforms,
-        )
+        self.context, self.db = context, context.db
+        self.name, self.dimension, self.transforms = name, dimension, transforms
         self.tables: dict[str, Name] = {}
-        self.were_revised = False
+        self.were_revised = self.have_grown = False
         self._runs: set[int] = set()
         kept = context.previous.state.snapshots if context.previous else {}
         if context.request.full_refresh and context.may_drop:
@@ -63,8 +58,10 @@ class Snapshots:
                 table, compose("from {}", self.context.published.table(db, earlier)) if earlier else present
             )
         if earlier:
+            self._follow_renamed_columns(table, staging_table(transform))
             self._revise(table, self.transforms[transform])
             if self._differs_from_latest(table, staging_table(transform)):
+                self.have_grown = True
                 self.context.outputs.store(table, compose("from {} union all by name {}", table, present))
         self._runs.update(self._runs_in(table))
         return compose("select *, rowid as _row from {}", table)
@@ -83,6 +80,24 @@ class Snapshots:
 
     def _runs_in(self, table: Name) -> list[int]:
         return [run for (run,) in self.db.rows(compose("select distinct -_file from {}", table))]
+
+    def _follow_renamed_columns(self, table: Name, present: Name) -> None:
+        """A new column is an old one renamed if that has gone, and most members have the same value in both."""
+        db, old, new = self.db, self.db.columns(table), self.db.columns(present)
+        latest = compose("(from {0} where _file = (select min(_file) from {0}))", table)
+        key = [name for name in self.dimension.key if name in old and name in new]
+        gone = [name for name in old if name not in new and name != "_file"]
+
+        def agreeing(old_name: str, new_name: str) -> int:
+            query = "select count(*) from (select {} from {} where {} is not null intersect all select {} from {})"
+            old_columns, new_columns = names([*key, old_name]), names([*key, new_name])
+            return int(db.value(compose(query, old_columns, latest, Name(old_name), new_columns, present)))
+
+        for name in (name for name in new if name not in old and gone):
+            count, twin = max((agreeing(each, name) if old[each] == new[name] else 0, each) for each in gone)
+            if count * 2 > db.value(compose("select count({}) from {}", Name(twin), latest)):
+                db.run(compose("alter table {} rename column {} to {}", table, Name(twin), Name(name)))
+                gone.remove(twin)
 
     def _differs_from_latest(self, table: Name, present: Name) -> bool:
         columns = self.db.columns(present)
@@ -104,18 +119,11 @@ class Snapshots:
             return
         taken = self._runs_in(table)
         loading = {load.run_id for source in sources for load in context.loads_of(source.name) if load.has_rows}
-        runs = sorted(
-            run
-            for run in {*taken, *loading}
-            if max(min(since), min(taken, default=run + 1)) <= run < context.arrival.run_id
-        )
+        first = max(min(since), min(taken, default=context.arrival.run_id))
+        runs = sorted(run for run in {*taken, *loading} if first <= run < context.arrival.run_id)
+        copy = "insert into {0} select * replace ({1} as _file) from {0} where _file = {2}"
         for run in (run for run in runs if run not in taken):  # it saw no change, but might have without that load
-            same_as = max(each for each in taken if each < run)
-            db.run(
-                compose(
-                    "insert into {0} select * replace ({1} as _file) from {0} where _file = {2}", table, -run, -same_as
-                )
-            )
+            db.run(compose(copy, table, -run, -max(each for each in taken if each < run)))
         for run in runs:
             with db.scope():
                 before, after = (self._replay(steps, run, as_published=each) for each in (True, False))
@@ -143,7 +151,7 @@ class Snapshots:
             published.state.loads_of(source_label(step.name)) if record else self.context.loads_of(step.name), run
         )
         tables = SourceTables.of(record, published.attach(db)) if record else step.tables
-        query = "from {} where false union all by name from ({}) where _file in ({})"
+        query = "(from {} limit 0) union all by name from ({}) where _file in ({})"
         rows = db.step("rows", compose(query, step.name, tables.all_rows, [load.file_id for load in loads] or None))
         ranks = Ranking(db, loads, {}).table(all_live=True)
         superseded = db.step("superseded", compose("from {} limit 0", rows))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from warehouse.engine.render import Name, Sql, compose, names
-from warehouse.errors import DataError, counted, listed
+from warehouse.errors import DataError, counted
 from warehouse.pipeline.loads import columns
 from warehouse.pipeline.loads.overlap import refuse_overlap
-from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered
+from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered, whence
 from warehouse.pipeline.loads.ranks import Ranking
 from warehouse.pipeline.loads.reading import read_loads
 from warehouse.pipeline.loads.wins import describe_wins, refuse_guesses
@@ -92,29 +92,32 @@ class SourceStep(Step[SourceDefinition, SourceState]):
             self.source.file_order,
         )
 
+    def must_reread(self, context: PlanContext, previous: SourceRecord) -> bool:
+        """Whether its rows could come out otherwise now."""
+        definition = self.definition(context.project)
+        return context.request.full_refresh or columns.is_read_differently(previous.definition, definition)
+
     def with_rereads(self, context: PlanContext, previous: SourceRecord | None, plan: LoadPlan) -> LoadPlan:
-        """Plans to read every file again if its rows could come out otherwise now."""
+        """Plans to read every file again, if it must."""
         request, new = context.request, self.definition(context.project)
-        if previous is None or not (request.full_refresh or columns.is_read_differently(previous.definition, new)):
+        if previous is None or not self.must_reread(context, previous):
             return plan
         plan = replace(plan, to_read=frozenset(plan.files))
         unreadable = [load for load in plan.after if load.has_rows and load.file_id not in plan.files]
-        is_same = columns.means_the_same(previous.definition, new)
+        needed = [load for load in unreadable if load.is_observed]
+        is_same = columns.means_the_same(previous.definition, new, needed)
         if not is_same:  # these were kept only for `unload`
             outdated = [load for load in unreadable if load.status == "replaced"]
             plan = replace(plan.without(outdated), discarded=plan.discarded | {load.file_id for load in outdated})
-        needed = [load for load in unreadable if load.is_observed]
+        if is_same and not request.full_refresh:
+            return plan
         if self.key in context.droppable:
             return replace(plan.without(unreadable), revised=plan.revised | {load.file_id for load in needed})
-        if (
-            needed
-            and request.unreadable != "keep"
-            and (not is_same or (request.full_refresh and not request.unreadable))
-        ):
+        if needed and request.unreadable != "keep" and not (is_same and request.unreadable):
             why = "A full refresh reads" if is_same else "Its declaration has changed, so it reads"
+            rows = counted(sum(load.rows_loaded for load in needed), "row")
             raise DataError(
-                f"{self.name}: {why} every file again, but {counted(sum(load.rows_loaded for load in needed), 'row')} "
-                f"came from files that are gone or overwritten: {listed(load.path for load in needed)}\n"
+                f"{self.name}: {why} everything again, but {rows} came {whence(needed)}\n"
                 "Put them back, or run with `--unreadable keep` to leave those rows as they were loaded, "
                 f"or with `--select {shlex.quote(str(self.name))} --unreadable drop` to lose them and their history."
             )
@@ -154,7 +157,8 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         revisions = context.previous.state.revisions if context.previous else ()
         if runs := [load.run_id for load in plan.before if load.file_id in plan.revised]:
             revisions = (*revisions, Revision(min(runs), context.arrival.run_id))
-        patterns = list(self.source.path)
+        # `unload` looks for no changes, so an edited path is still news to the next run.
+        patterns = context.previous.state.patterns if context.previous and context.request.unload else self.source.path
         return SourceState(
             learned_formats, patterns, list(plan.folders), dict(plan.stray_copies), revisions, plan.cursor
         )
