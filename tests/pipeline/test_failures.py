@@ -94,7 +94,7 @@ def test_a_signal_is_a_failure_like_any_other(shop, number, status):
 
 def test_an_unexpected_exception_is_reported(shop, monkeypatch):
     shop.write("warehouse.yml", ALARM)
-    monkeypatch.setattr("warehouse.star.tidy.years_spanned", lambda *_: 1 / 0)
+    monkeypatch.setattr("warehouse.star.calendar.years_spanned", lambda *_: 1 / 0)
     with pytest.raises(WarehouseError, match="failed unexpectedly: ZeroDivisionError"):
         shop.run()
     assert_reported(shop.folder, "ZeroDivisionError")

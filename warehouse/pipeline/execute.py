@@ -9,7 +9,7 @@ from itertools import groupby
 from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session
 from warehouse.pipeline.outputs import Outputs, StepOutputs
-from warehouse.pipeline.plan import REMOVAL, Plan, PlannedStep, blaming, inputs_changed
+from warehouse.pipeline.plan import REMOVAL, Plan, PlannedStep, attributed_to, inputs_changed
 from warehouse.pipeline.steps.base import SHARED, AnyStep, BuildContext, Built, Change, PlanContext, Published
 from warehouse.pipeline.summary import CheckOutcome, FileSummary, RemovedFile, StepSummary, Summary
 from warehouse.project.project import folded
@@ -87,7 +87,7 @@ class Execution:
             if not (planned.own_reason or changes):
                 continue
             began = time.monotonic()
-            with blaming(step), self.progress.working_on(str(step.name)):
+            with attributed_to(step), self.progress.working_on(str(step.name)):
                 self._build_step(planned, changes)
             if step.unit != SHARED:
                 reason = planned.own_reason or inputs_changed([name for name in step.inputs if folded(name) in changes])

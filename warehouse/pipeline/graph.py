@@ -47,7 +47,7 @@ STAR_SCHEMAS = ("staging", "core")
 def steps_of(project: Project, tables: reads.Tables) -> list[AnyStep]:
     """Independent marts come first: if the core fails, it is they that are built a second time."""
     marts = _in_order([step for name in project.marts for step in _mart(project, name, tables)])
-    checks = _checks("core", CORE, project.checks, tables, reads.reach_of_checks(project))
+    checks = _checks("core", CORE, project.checks, tables, reads.scope_of_checks(project))
     star = _star(project, tables, {folded(name) for step in checks for name in step.inputs})
     # A check runs as soon as what it reads is there.
     late = [step for step in checks if any(name.parts[0] not in STAR_SCHEMAS for name in step.inputs)]
@@ -62,11 +62,11 @@ def steps_of(project: Project, tables: reads.Tables) -> list[AnyStep]:
     ]
 
 
-def _star(project: Project, tables: reads.Tables, checked: set[str]) -> list[AnyStep]:
+def _star(project: Project, tables: reads.DeclaredTables, checked: set[str]) -> list[AnyStep]:
     """`checked` are the tables that checks read."""
-    reach = reads.reach_of_transforms()
+    scope = reads.scope_of_transforms()
     queries = _in_order(
-        TransformStep(staging_table(name), CORE, query.origin, tables.read_by(query, reach), query)
+        TransformStep(staging_table(name), CORE, query.origin, tables.read_by(query, scope), query)
         for name, query in project.transforms.items()
     )
 
@@ -140,7 +140,7 @@ def _storing_fact(project: Project, source: str) -> str | None:
 
 
 def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[AnyStep]:
-    mart, reach = project.marts[name], reads.reach_of_mart(project, name)
+    mart, scope = project.marts[name], reads.scope_of_mart(project, name)
     unit = name if mart.kind == "independent" else CORE
     for table, source in mart.sources.items():
         yield _source(Name(name, table), unit, source, row_key=source.key, day=source.day or only_time_column(source))
@@ -149,7 +149,7 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[AnyStep
     for table, query in mart.tables.items():
         engine = mart.settings.tables[table].engine if table in mart.settings.tables else "duckdb"
         inner = spark.within_project(project, query) if engine == "spark" else query
-        inputs = tables.read_by(inner, reach)
+        inputs = tables.read_by(inner, scope)
         yield TableStep(Name(name, table), unit, query.origin, inputs, query, engine, inner is not query)
     for table, model in mart.models.items():
         inner, origin, cluster_input = model.input, model.settings.origin, None
@@ -157,11 +157,11 @@ def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[AnyStep
             with origin.blamed():
                 on_spark.check(model.settings.method, model.options)
             inner = spark.within_project(project, model.input)
-        inputs = [each for query in replace(model, input=inner).queries for each in tables.read_by(query, reach)]
+        inputs = [each for query in replace(model, input=inner).queries for each in tables.read_by(query, scope)]
         if inner is not model.input:  # the catalog has DuckDB describe a model's input, and it cannot see this one
             model, cluster_input = replace(model, input=Query("select null as outside", origin)), model.input.sql
         yield ModelStep(Name(name, table), unit, origin, list(dict.fromkeys(inputs)), model, cluster_input)
-    yield from _checks(name, unit, mart.checks, tables, reach)
+    yield from _checks(name, unit, mart.checks, tables, scope)
     if file := mart.settings.file:
         inputs = [MACROS, *(Name(name, table) for table, _ in mart.origins)]
         path = (project.directory / file).resolve()
@@ -181,14 +181,14 @@ def _reconciliations(project: Project, mart: str, tables: reads.Tables) -> Itera
             table_or_select(each.from_, each.origin / "from"),
             table_or_select(each.core, each.origin / "core"),
         )
-        inputs = tables.read_by(ours, reads.reach_of_mart(project, mart))
-        inputs += tables.read_by(theirs, reads.reach_of_checks(project))
+        inputs = tables.read_by(ours, reads.scope_of_mart(project, mart))
+        inputs += tables.read_by(theirs, reads.scope_of_checks(project))
         table = Name("meta", f"reconcile_{mart}_{name}")
         yield ReconcileStep(table, CORE, each.origin, inputs, mart, each, (ours, theirs))
 
 
 def _checks(
-    schema: str, unit: str, checks: Mapping[str, Check], tables: reads.Tables, reach: reads.Reach
+    schema: str, unit: str, checks: Mapping[str, Check], tables: reads.DeclaredTables, scope: reads.ReadScope
 ) -> list[AnyStep]:
     steps: list[AnyStep] = []
     for name, check in checks.items():
@@ -197,9 +197,9 @@ def _checks(
             if check.sql
             else table_or_select(str(check.from_), check.origin / "from")
         )
-        inputs = tables.read_by(query, reach)
+        inputs = tables.read_by(query, scope)
         steps.append(
-            CheckStep(Name(f"check on {schema}", name), unit, check.origin, inputs, check, query, reach.default_schema)
+            CheckStep(Name(f"check on {schema}", name), unit, check.origin, inputs, check, query, scope.default_schema)
         )
     return steps
 

@@ -5,7 +5,7 @@ from warehouse.engine.render import Name
 from warehouse.pipeline.cache import Cache, fingerprint
 from warehouse.project.marts import Query
 from warehouse.project.project import Project
-from warehouse.project.reads import Reach, Tables
+from warehouse.project.reads import ReadScope
 
 
 class CachedTables(Tables):
@@ -18,10 +18,10 @@ class CachedTables(Tables):
         self._earlier = cache.read("parsed")
         self._used: dict[str, list[tuple[str, ...]]] = {}
 
-    def read_by(self, query: Query, reach: Reach) -> list[Name]:
-        key = fingerprint([self._declared, reach.default_schema, sorted(reach.schemas), query.text])
+    def read_by(self, query: Query, scope: ReadScope) -> list[Name]:
+        key = fingerprint([self._declared, scope.default_schema, sorted(scope.schemas), query.text])
         if (inputs := self._earlier.get(key)) is None:
-            inputs = [name.parts for name in super().read_by(query, reach)]
+            inputs = [name.parts for name in super().read_by(query, scope)]
         self._used[key] = inputs
         return [Name(*parts) for parts in inputs]
 

@@ -106,7 +106,7 @@ def make_plan(context: PlanContext, declared: Sequence[AnyStep]) -> Plan:
     notes, is_volatile = [], False
     for step in (step for step in selected if step.unit not in left_out):
         try:
-            with blaming(step):
+            with attributed_to(step):
                 assessment = step.assess(context, previous.get(step.key))
         except UnitError as failure:
             left_out[step.unit] = failure.error
@@ -130,7 +130,7 @@ def inputs_changed(names: Sequence[object]) -> str:
 
 
 @contextmanager
-def blaming(step: AnyStep) -> Iterator[None]:
+def attributed_to(step: AnyStep) -> Iterator[None]:
     """Says which step an error is in, and fails that step's unit."""
     try:
         with step.origin.blamed(), explained(f"{step.name} ({step.origin})" if step.origin.file else str(step.name)):

@@ -20,7 +20,7 @@ class Range(Declaration):
 
 
 class Check(Declaration):
-    """A check. It may make several demands of one table."""
+    """A check. It may make several assertions about one table."""
 
     from_: str | None = Field(None, alias="from", description="The table to check, such as `core.sales`.")
     where: str | None = Field(None, description="A SQL condition. Only the rows that meet it are checked.")
@@ -35,13 +35,13 @@ class Check(Declaration):
     severity: Literal["error", "warn"] = Field("error", description="Whether a failure stops the run.")
 
     @model_validator(mode="after")
-    def _demands_something(self) -> Self:
-        demands = self.not_null or self.unique or self.accepted_values or self.range or self.freshness
-        if self.sql and (demands or self.from_ or self.where):
+    def _asserts_something(self) -> Self:
+        assertions = self.not_null or self.unique or self.accepted_values or self.range or self.freshness
+        if self.sql and (assertions or self.from_ or self.where):
             raise OptionError("sql", "this stands alone. Make the rest another check.")
-        if not self.sql and not demands:
+        if not self.sql and not assertions:
             raise OptionError((), "give not_null, unique, accepted_values, range, freshness or sql.")
-        if demands and not self.from_:
+        if assertions and not self.from_:
             raise OptionError("from", "this setting is required.")
         return self
 

@@ -27,7 +27,7 @@ GENERATORS = {
 
 
 @dataclass(frozen=True)
-class Reach:
+class ReadScope:
     """What the SQL of one part of a project may read."""
 
     default_schema: str  # the schema of names that have none
@@ -35,16 +35,16 @@ class Reach:
     rule: str
 
 
-def reach_of_transforms() -> Reach:
-    return Reach("staging", frozenset({"staging"}), "A transform reads only staging.*.")
+def scope_of_transforms() -> ReadScope:
+    return ReadScope("staging", frozenset({"staging"}), "A transform reads only staging.*.")
 
 
-def reach_of_checks(project: Project) -> Reach:
+def scope_of_checks(project: Project) -> ReadScope:
     schemas = {"staging", "core", *_marts(project, "dependent", "hybrid")}
-    return Reach("core", frozenset(schemas), "A check on an independent mart belongs in its mart.yml.")
+    return ReadScope("core", frozenset(schemas), "A check on an independent mart belongs in its mart.yml.")
 
 
-def reach_of_mart(project: Project, name: str) -> Reach:
+def scope_of_mart(project: Project, name: str) -> ReadScope:
     match project.marts[name].kind:
         case "independent":
             schemas = {name.lower()}
@@ -55,52 +55,52 @@ def reach_of_mart(project: Project, name: str) -> Reach:
         case "hybrid":
             schemas = {"core", *_marts(project, "dependent", "hybrid")}
             rule = "A hybrid mart reads only its own sources, the core, and marts that are not independent."
-    return Reach(name, frozenset(schemas), rule)
+    return ReadScope(name, frozenset(schemas), rule)
 
 
-class Tables:
+class DeclaredTables:
     """Every table that a project declares, with the tables whose building changes it."""
 
     def __init__(self, project: Project) -> None:
-        self._makers: dict[str, list[Name]] = {}
+        self._producers: dict[str, list[Name]] = {}
         self._models = [Name(mart, model) for mart, each in project.marts.items() for model in each.models]
         own = [staging_table(name) for name in (*project.sources, *project.transforms)]
         own += [Name(mart, name) for mart, each in project.marts.items() for name, _ in each.origins]
         for table in own:
-            self._makers[folded(table)] = [table]
+            self._producers[folded(table)] = [table]
         for name in project.facts:
-            self._makers[folded(fact_table(name))] = self._makers[folded(wide_view(name))] = [fact_table(name)]
+            self._producers[folded(fact_table(name))] = self._producers[folded(wide_view(name))] = [fact_table(name)]
         for name in project.dimensions:  # those that refer to it add inferred members
-            makers = [dimension_table(name), *(table for table, _ in project.references(name))]
-            self._makers[folded(dimension_table(name))] = makers
+            producers = [dimension_table(name), *(table for table, _ in project.references(name))]
+            self._producers[folded(dimension_table(name))] = producers
         if project.referrers:
-            self._makers[folded(dimension_table(DATE))] = [dimension_table(DATE)]
+            self._producers[folded(dimension_table(DATE))] = [dimension_table(DATE)]
 
     @property
     def fingerprint_inputs(self) -> object:
         """All that `read_by` goes by, beside its arguments."""
-        return self._makers, self._models
+        return self._producers, self._models
 
-    def read_by(self, query: Query, reach: Reach) -> list[Name]:
-        """The tables that must be built before a query runs. Raises if it reads beyond its reach."""
-        makers: list[Name] = []
+    def read_by(self, query: Query, scope: ReadScope) -> list[Name]:
+        """The tables that must be built before a query runs. Raises if it reads beyond its scope."""
+        producers: list[Name] = []
         query.validate()
         for name, line, kind in _mentions(parse.syntax_tree(query.text)):
-            table = name if len(name.parts) > 1 else Name(reach.default_schema, name.last)
-            found = self._makers.get(folded(table)) if kind == "table" else None
+            table = name if len(name.parts) > 1 else Name(scope.default_schema, name.last)
+            found = self._producers.get(folded(table)) if kind == "table" else None
             found = found or self._model_of(table)
             origin = query.at(line)
             if not found and kind == "function":
                 continue
             if not found and (kind == "table function" or "/" in name.last or "." in name.last):
-                raise origin.error(f"it cannot read from {name}. Declare a file as a source. {reach.rule}")
-            if table.parts[0].lower() not in reach.schemas and (found or table.parts[0].lower() in ("core", "meta")):
-                raise origin.error(f"it cannot read {table}. {reach.rule}")
+                raise origin.error(f"it cannot read from {name}. Declare a file as a source. {scope.rule}")
+            if table.parts[0].lower() not in scope.schemas and (found or table.parts[0].lower() in ("core", "meta")):
+                raise origin.error(f"it cannot read {table}. {scope.rule}")
             if not found:
-                within = [each for each in self._makers if each.split(".")[0] in reach.schemas]
+                within = [each for each in self._producers if each.split(".")[0] in scope.schemas]
                 raise origin.error(f'there is no table "{name}". {suggest(str(table), within)}')
-            makers += found
-        return list(dict.fromkeys(makers))
+            producers += found
+        return list(dict.fromkeys(producers))
 
     def _model_of(self, table: Name) -> list[Name]:
         """The model that has this as a side result or a macro."""

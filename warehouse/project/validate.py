@@ -90,7 +90,7 @@ def check_dimension_columns(name: str, dimension: Dimension, inputs: Mapping[str
         for role, (_, columns) in dimension.roles.items():
             require_columns(("dimensions", role), columns, kept, "the dimension")
         added = [f"{each}_key" for each in (name, *dimension.roles)]
-        _keep_free([*added, "is_inferred", *(VERSION_COLUMNS if dimension.history else [])], kept)
+        _require_free_names([*added, "is_inferred", *(VERSION_COLUMNS if dimension.history else [])], kept)
 
 
 def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
@@ -109,17 +109,17 @@ def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
             needed = [measure.column or name, *([measure.per] if measure.per else [])]
             if measure.aggregate != "count" or measure.column:
                 require_columns(("measures", name), needed, offered if fact.aggregate else kept, "the fact")
-        _keep_free([f"{role}_key" for role in fact.roles], kept)
+        _require_free_names([f"{role}_key" for role in fact.roles], kept)
 
 
 def require_columns(setting: str | Setting, wanted: Iterable[str], columns: Collection[str], holder: str) -> None:
-    """Blames `setting` for the first wanted column that `holder` lacks."""
+    """Raises an error in `setting` for the first wanted column that `holder` lacks."""
     for column in wanted:
         if column not in columns:
             raise OptionError(setting, f'{holder} has no column "{column}". {suggest(column, columns)}')
 
 
-def _keep_free(added: Iterable[str], columns: Iterable[str]) -> None:
+def _require_free_names(added: Iterable[str], columns: Iterable[str]) -> None:
     """The columns that the warehouse adds must not meet one of the user's."""
     taken = {*(each.lower() for each in added), *WORKING_COLUMNS}
     for column in columns:
@@ -133,7 +133,7 @@ def _keep_free(added: Iterable[str], columns: Iterable[str]) -> None:
 
 def _check_source(source: Source, key: list[str], day: str | None) -> None:
     with source.origin.blamed():
-        _keep_free([], source.output)
+        _require_free_names([], source.output)
         require_columns("key", source.key, source.output, "the source")
         require_columns("day", [source.day] if source.day else [], source.output, "the source")
         require_columns("order_by", [source.order_by] if source.order_by else [], source.output, "the source")

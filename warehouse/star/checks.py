@@ -1,4 +1,4 @@
-"""Runs declared checks. Each demand is a query that selects the offending rows."""
+"""Runs declared checks. Each assertion is a query that selects the offending rows."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,13 +19,13 @@ class Failure(NamedTuple):
 
 
 def failures(db: Session, check: Check, query: Sql) -> list[Failure]:
-    """The demands that are not met. `query` is the check's SQL, or all rows of its table."""
+    """The assertions that are not met. `query` is the check's SQL, or all rows of its table."""
     rows = db.view("checked", query)
-    demands = [("its query should find nothing", query)] if check.sql else _demands(db, check, rows)
-    return [failure for demand, offending in demands for failure in offenders(db, demand, offending)]
+    assertions = [("its query should find nothing", query)] if check.sql else _assertions(db, check, rows)
+    return [failure for assertion, offending in assertions for failure in offenders(db, assertion, offending)]
 
 
-def offenders(db: Session, demand: str, query: Sql) -> list[Failure]:
+def offenders(db: Session, assertion: str, query: Sql) -> list[Failure]:
     """A failure with examples if the query finds rows, or else none."""
     table = db.step("offenders", query)
     if not (count := db.count(table)):
@@ -33,7 +33,7 @@ def offenders(db: Session, demand: str, query: Sql) -> list[Failure]:
     columns = names(list(db.columns(table))[:SHOWN_COLUMNS])
     pairs = [compose("concat({}, ' ', coalesce(cast({} as varchar), 'NULL'))", each.last, each) for each in columns]
     examples = db.rows(compose("select concat_ws(', ', {}) from {} limit {}", pairs, table, SHOWN_ROWS))
-    lines = [f"{demand}, but found {counted(count, 'row')}:", *(line for (line,) in examples)]
+    lines = [f"{assertion}, but found {counted(count, 'row')}:", *(line for (line,) in examples)]
     return [Failure("\n  ".join(lines), table)]
 
 
@@ -53,7 +53,7 @@ def reconciled(db: Session, declared: Reconciliation, in_mart: Name, in_core: Na
     )
 
 
-def _demands(db: Session, check: Check, rows: Name) -> Iterator[tuple[str, Sql]]:
+def _assertions(db: Session, check: Check, rows: Name) -> Iterator[tuple[str, Sql]]:
     columns = db.columns(rows)
     for setting in ("not_null", "unique", "accepted_values", "range", "freshness"):
         require_columns(setting, getattr(check, setting), columns, str(check.from_))

@@ -57,7 +57,7 @@ def versions(
         observations = db.view("last_word", render("star/last_word", observations=observations, dimension=dimension))
     states = observations
     if db.rows(compose("select 1 from {} group by {}, _at having count(*) > 1 limit 1", states, names(dimension.key))):
-        states = _one_state_a_date(db, dimension, attributes, observations)
+        states = _one_row_per_date(db, dimension, attributes, observations)
         _refuse_conflicts(db, dimension, observations, states, file_name, conflict_advice)
     query = render(
         "star/versions",
@@ -115,7 +115,14 @@ def moved_keys(db: Session, project: Project, name: str, before: Name) -> Name |
     return moved if db.count(moved) else None
 
 
-def _one_state_a_date(db: Session, dimension: Dimension, attributes: list[str], observations: Name) -> Name:
+def prune_inferred_members(db: Session, project: Project, name: str) -> None:
+    """Deletes those that nothing refers to any more."""
+    table, references = dimension_table(name), project.references(name)
+    if db.value(compose("select bool_or(is_inferred) from {}", table)):
+        db.run(render("star/prune_members", table=table, surrogate=f"{name}_key", references=references))
+
+
+def _one_row_per_date(db: Session, dimension: Dimension, attributes: list[str], observations: Name) -> Name:
     """Values are counted an attribute at a time, since one query for all grows with the square of their number."""
     counting = dimension.on_conflict == "most_frequent"
     seen = db.step("seen", compose("from {}", observations)) if counting and attributes[1:] else observations

@@ -3,7 +3,7 @@
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.project import Project
 from warehouse.project.star import Fact
-from warehouse.star import facts, tidy
+from warehouse.star import calendar, dimensions, facts
 from warehouse.state.records import CALENDAR, CalendarState, Empty
 
 
@@ -21,12 +21,12 @@ class CalendarStep(Step[Empty, CalendarState]):
         if previous and not (only_grew and len(previous.inputs) == len(self.inputs)):
             depth = {name: len(project.reached_from(each)) for name, each in project.dimensions.items()}
             for name in sorted(depth, key=depth.__getitem__, reverse=True):  # those that refer to others first
-                tidy.prune_inferred_members(db, project, name)
-        state = CalendarState(tidy.years_spanned(db, project))
+                dimensions.prune_inferred_members(db, project, name)
+        state = CalendarState(calendar.years_spanned(db, project))
         has_changed = context.is_redefined or not previous or previous.state != state
         context.outputs.claim(self.name)
         if has_changed:
-            tidy.write_calendar(db, state.years)
+            calendar.write_calendar(db, state.years)
         for table, referrer in project.referrers.items():
             change = context.change_of(table)
             if change or not only_grew:

@@ -9,7 +9,7 @@ from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.project import Project, dimension_table, staging_table, wide_view
 from warehouse.project.star import DATE, Fact
 from warehouse.project.validate import check_fact_columns
-from warehouse.star import facts, tidy
+from warehouse.star import calendar, facts
 from warehouse.star.links import keyed, links_of
 from warehouse.star.wide import Wide, stored_columns
 from warehouse.state.loads import rows_view
@@ -105,7 +105,7 @@ class FactStep(Step[FactDefinition, FactState]):
     def _store_views(self, context: Context, columns: list[str], reshaped: bool) -> Wide:
         db = context.db
         if not db.exists(dimension_table(DATE)):  # the view needs it, before the calendar's own step
-            tidy.write_calendar(db, [])
+            calendar.write_calendar(db, [])
         wide = Wide(db, context.project, self.fact_name, columns)
         views = {wide_view(self.fact_name): wide.query()}
         views |= {rows_view(self.fact_name): wide.source_rows()} if self.stores_source else {}

@@ -1,4 +1,4 @@
-"""What can be decided only once every fact is loaded: the calendar, and which inferred members are needed."""
+"""The date dimension, which spans the years that the star refers to."""
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
@@ -23,9 +23,3 @@ def years_spanned(db: Session, project: Project) -> list[int]:
             raise DataError(f"{table} has a {role} in the year {outside[0]}. Dates run from year 1 to 9999.")
         years += found
     return [min(years), max(years)] if years else []
-
-
-def prune_inferred_members(db: Session, project: Project, name: str) -> None:
-    table, references = dimension_table(name), project.references(name)
-    if db.value(compose("select bool_or(is_inferred) from {}", table)):
-        db.run(render("star/prune_members", table=table, surrogate=f"{name}_key", references=references))
