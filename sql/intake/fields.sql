@@ -29,13 +29,13 @@ from read_csv(
 where case
     {% if structure.has_header and fields | length > 1 %}
     {% if not structure.names[0][:1].isdigit() %}
-    when f0 >= '0' and f0 < ':' then true
+    when f0 >= '0' and f0 < ':' then true  -- a quick test: it starts with a digit, so it is data
     {% endif %}
     when contains(coalesce(f0, ''), {{ structure.names[0] }}) and
         [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
-        = [{{ structure.names }}] then false  -- the header again
+        = [{{ structure.names }}] then false  -- a repeated header
     {% endif %}
-    when f0 >= '-.' then true  -- sorts after all that is blank
+    when f0 >= '-.' then true  -- a quick test: blank and dashed rows sort before this
     else trim(concat({{ fields }}), {{ blank }}) <> ''
 end
 {% endif %}

@@ -1,5 +1,5 @@
 -- One row per row of the files, typed. `_flaw` holds the column and text of its first value that cannot be cast,
--- with a NUL between them: a list would cost every row more.
+-- with a NUL between them: a list would be slower for every row.
 {% import "intake/casts.sql" as sql with context %}
 {% include "intake/typed.sql" %}
 

@@ -31,20 +31,23 @@ cleaned_text as (
     from raw_text
 ),
 {% set stages = [
-    ("unchecked", "unchecked_casts"),
-    ("strict", "strict_casts"),
-    ("normalized", "normalized_text"),
-    ("lenient", "lenient_casts"),
+    ("unchecked", "unchecked_casts", "DuckDB's own casts, which are fast but may round or misread a value."),
+    ("strict", "strict_casts", "Those casts where they are certain to be right, and NULL elsewhere."),
+    ("normalized", "normalized_text", "The remaining values: numbers without currency or grouping, timestamps in parts."),
+    ("lenient", "lenient_casts", "A second cast of those, which is NULL if it would lose a digit."),
 ] if casts | selectattr("is_parsed") | list else [] %}
-{% for stage, step in stages + [("value", "typed_values")] %}
+{% for stage, step, comment in stages + [("value", "typed_values", "")] %}
 
-{{ step | name }} as (
+{% if comment %}
+-- {{ comment | safe }}
+{% endif %}
+{{ step | safe }} as (
     select
         {% for cast in casts if cast.is_parsed %}
         {{ sql[stage](cast) }} as {{ cast.stage_column(stage) }},
         {% endfor %}
         *
-    from {{ ("cleaned_text" if loop.first else loop.previtem[1]) | name }}
+    from {{ ("cleaned_text" if loop.first else loop.previtem[1]) | safe }}
 ){% if not loop.last %},{% endif %}
 
 {% endfor %}

@@ -62,7 +62,7 @@ def test_what_the_files_leave_open_is_marked_or_given_as_a_flag(cli, init, write
     assert "1 row cannot be read" in star.out
 
 
-def test_types_lose_nothing_and_leave_room(init, write):
+def test_types_lose_nothing_and_fit_later_values(init, write):
     write("sales_1.csv", "Order Date,Zip,Tag,Price,CustomerKey\n20240131,10115,007,10,17850.0\n20240201,80331,8,20,\n")
     star = init("sales_1.csv")
     write("sales_2.csv", "Order Date,Zip,Tag,Price,CustomerKey\n20240301,01067,9,0.99,17850\n")

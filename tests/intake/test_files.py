@@ -64,7 +64,7 @@ def test_files_of_every_kind_in_one_batch(read, db):
     assert {counts.read for counts in batch.row_counts.values()} == {2}
 
 
-def test_files_of_one_shape_share_a_scan(read, db):
+def test_files_of_one_structure_share_a_scan(read, db):
     read(COLUMNS, *[PLAIN] * 30)
     assert sum("read_csv" in statement.text for statement in db.script) == 1
     assert not db.uses_python

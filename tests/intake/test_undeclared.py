@@ -40,7 +40,7 @@ TYPES = [
 ]
 
 
-def test_types_are_proven_on_all_rows(undeclared):
+def test_types_are_checked_on_all_rows(undeclared):
     def row(cells):
         return ",".join(f'"{cell}"' for cell in cells) + "\n"
 
@@ -137,7 +137,7 @@ def test_the_script_runs_in_the_stock_shell(db, file, shell):
     assert shell(script) == [{"day": "2024-05-26", "amount": "1234.50"}, {"day": None, "amount": None}]
 
 
-def test_only_needed_columns_are_read_but_all_give_proof(db, file):
+def test_only_needed_columns_are_read_but_all_give_evidence(db, file):
     path = file("day;price;other_day;note\n03/04/2024;1.234;26/05/2024;2,5\n")
     table, _, unread = read_file(db, path, FileFormat.parse({}), lambda name: name in ("day", "price"))
     assert db.rows(compose("select day::varchar, price from {}", table)) == [("2024-04-03", 1234)]

@@ -103,7 +103,7 @@ def test_ambiguous_dates_name_the_setting(load):
         load({"x": "date"}, column_of(["03/04/2024"]), max_rejects=9)
 
 
-def test_one_date_anywhere_settles_the_order(read, load):
+def test_one_date_anywhere_decides_the_order(read, load):
     batch = read({"x": "date"}, column_of(["03/04/2024"]), column_of(["03/04/2024"] * 9000 + ["05/26/2024"]))
     assert batch.row_counts[1].loaded == 1
     assert load({"x": "date"}, column_of(["03/04/2024"]), learned=batch.learned) == [(dt.date(2024, 3, 4),)]
@@ -121,7 +121,7 @@ def test_ambiguous_numbers_name_the_setting(value, delimiter, load):
 
 
 @pytest.mark.parametrize("delimiter", ",;")
-def test_one_number_anywhere_settles_the_mark(delimiter, load):
+def test_one_number_anywhere_decides_the_decimal_mark(delimiter, load):
     assert load({"x": "double"}, column_of(["1.234"] * 300 + ["2,5"], delimiter))[-2:] == [(1234,), (2.5,)]
 
 

@@ -74,7 +74,7 @@ def shop(tmp_path_factory):
     return warehouse
 
 
-def test_every_method_has_a_picture_that_is_tested_here():
+def test_every_method_has_a_chart_that_is_tested_here():
     assert METHOD_BLOCKS.keys() == FAMILIES.keys()
     assert {METHOD_BLOCKS[method] for method in MODELS} == set(METHOD_BLOCKS.values())
 

@@ -222,7 +222,7 @@ def test_a_negative_rule_says_not(wh, blocks, tmp_path):
     assert [(*rule["antecedent"], *rule["consequent"]) for rule in found] == [("a", "not b"), ("b", "not a")]
 
 
-def test_a_stale_model_keeps_its_picture_and_says_so(shop, write, blocks, tmp_path):
+def test_a_stale_model_keeps_its_charts_and_says_so(shop, write, blocks, tmp_path):
     model = "{method: forecast, from: core.sales, time: day, grain: day, algorithm: naive, on_error: keep}"
     write("marts/lab/mart.yml", f"kind: dependent\nmodels:\n  ahead: {model}")
     shop.run()

@@ -1,5 +1,6 @@
 """What all commands have in common."""
 
+import shutil
 import subprocess
 import sys
 
@@ -80,3 +81,26 @@ def test_status_says_when_it_leaves_rows_out(cli, write):
     write("etl/a.yml", "sources: {a: {path: a.csv, columns: {n: integer}}}\nfacts: {a: {from: a}}")
     assert cli("run").status == 1
     assert "and 5 more" in cli("status").out
+
+
+def test_reading_and_serving_do_not_import_pandas(demo, tmp_path):
+    shutil.copytree(demo, tmp_path / "demo")
+    script = """if True:
+        import sys
+        from warehouse.cli import main
+
+        for command in sys.argv[1:]:
+            assert main(command.split("|")) == 0, command
+            assert "pandas" not in sys.modules, command
+    """
+    commands = [
+        "mine|itemsets|data/sales_2024-01.csv|--basket|Basket ID|--item|Product ID|--min-support|0.1",
+        "cube|sales|--by|region|--pivot|year",
+        "sql|from core.dim_store",
+        "export|exported|--select|core.dim_store",
+        "report",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *commands], cwd=tmp_path / "demo", capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr

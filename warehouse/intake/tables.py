@@ -91,7 +91,7 @@ def _pointers(keys: Sequence[str]) -> list[str]:
 def _file_id(ids: list[int]) -> Sql:
     """The id of the file that a row is from. DuckDB builds a list anew for every file, so this uses none."""
     if ids == list(range(ids[0], ids[0] + len(ids))):
-        return compose("file_index::integer + {}", ids[0])
+        return compose("file_index::integer + {}", ids[0]) if ids[0] else Sql("file_index::integer")
     return compose("substr({}, file_index::integer * 11 + 1, 11)::integer", "".join(f"{id:11}" for id in ids))
 
 

@@ -16,7 +16,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Figures:
+class KeyMetrics:
     """A few headline values, by label. Those that are None are left out."""
 
     values: Mapping[str, object]
@@ -60,7 +60,7 @@ class Diagram:
     edges: Sequence[tuple[str, str]]
 
 
-Block = Message | Figures | Chart | Table | Diagram
+Block = Message | KeyMetrics | Chart | Table | Diagram
 
 
 @dataclass(frozen=True)

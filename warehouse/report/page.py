@@ -26,7 +26,7 @@ def page(title: str, written_at: dt.datetime, sections: Sequence[Section]) -> st
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(data=_data, figure=_figure, kind=lambda block: type(block).__name__)
+    environment.filters.update(data=_data, metric=_format_metric, kind=lambda block: type(block).__name__)
     return environment.from_string((assets / "page.html").read_text("utf-8")).render(
         title=title,
         written_at=written_at,
@@ -50,7 +50,7 @@ def _fields(block: object) -> dict[str, object]:
     return {**vars(block), "columns": list(block.columns.items())} if isinstance(block, Frame) else vars(block)
 
 
-def _figure(value: object) -> str:
+def _format_metric(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
     return f"{value:,}" if isinstance(value, int) else str(value)

@@ -14,7 +14,7 @@ from warehouse.mining import registry, udfs
 from warehouse.pipeline import adhoc
 from warehouse.pipeline.history import runlog
 from warehouse.report import diagrams, operations
-from warehouse.report.blocks import Block, Figures, Message, Section
+from warehouse.report.blocks import Block, KeyMetrics, Message, Section
 from warehouse.report.charts import model_blocks
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
@@ -94,7 +94,7 @@ def _overview(db: Session, records: Records, log: operations.Log, checks: Frame)
         facts = [fact.name for fact in FACT.among(records)]
         loads = [load for load in store.read_loads(db) if load.status == "loaded"]
         passed = sum(check["status"] == "passed" for check in checks.records())
-        yield Figures(
+        yield KeyMetrics(
             {
                 "Fact rows": sum(map(db.count, facts)) if facts else None,
                 "Files loaded": len(loads),

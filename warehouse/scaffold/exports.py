@@ -77,11 +77,11 @@ def _customer_visits(random: Random, files: dict[str, Rows]) -> Iterator[Visit]:
     samplers = [_BasketSampler(random, segment.favourites) for segment in shop.SEGMENTS]
     for number in range(1, CUSTOMERS + 1):
         (kind,) = random.choices(range(len(shop.SEGMENTS)), [segment.share for segment in shop.SEGMENTS])
-        segment, customer_id, home = shop.SEGMENTS[kind], f"C{number:04}", random.choice(shop.STORES)
+        segment, customer_id, home_store = shop.SEGMENTS[kind], f"C{number:04}", random.choice(shop.STORES)
         name = f"{random.choice(shop.FIRST_NAMES.split())} {random.choice(shop.LAST_NAMES.split())}"
         age, tier = random.randint(*segment.ages), "silver" if segment.days_between_visits < 20 else "basic"
-        extracts[0].append((customer_id, name, home[2], age, tier))
-        city = random.choice(cities) if random.random() < 0.08 else home[2]
+        extracts[0].append((customer_id, name, home_store[2], age, tier))
+        city = random.choice(cities) if random.random() < 0.08 else home_store[2]
         extracts[1].append((customer_id, name, city, age + 1, "gold" if segment.basket_size > 6 else tier))
 
         last_day = random.randint(100, DAYS - 200) if random.random() < (0.2 if age < 26 else 0.02) else DAYS
@@ -89,7 +89,7 @@ def _customer_visits(random: Random, files: dict[str, Rows]) -> Iterator[Visit]:
         for day in _visit_days(random, segment.days_between_visits, last_day):
             wanted = [then for first, then in shop.FOLLOW_UPS.items() if first in products and random.random() < 0.6]
             products = samplers[kind].basket(day, segment.basket_size, wanted)
-            store = home if random.random() < 0.85 else random.choice(shop.STORES)
+            store = home_store if random.random() < 0.85 else random.choice(shop.STORES)
             yield Visit(_time_on(random, day), customer_id, store[0], products)
 
 

@@ -1,4 +1,4 @@
--- A number as SQL writes it, without currency, grouping or brackets; NULL if it does not match the pattern.
+-- A number as a SQL literal, without currency, grouping or brackets; NULL if it does not match the pattern.
 create or replace temp macro _normalize_number(raw, pattern, mark) as case
     when regexp_full_match(raw, pattern) and contains(raw, '(') = contains(raw, ')') then
         case when regexp_matches(raw, '^[^0-9]*[-−(]|[-−][^0-9]*$') then '-' else '' end

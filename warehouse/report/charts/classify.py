@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures, percent
+from warehouse.report.blocks import Block, Chart, KeyMetrics, percent
 from warehouse.report.model import Model
 
 CURVE_STEPS = 200
@@ -16,7 +16,7 @@ def classify(model: Model) -> Iterator[Block]:
         model.side_table("metrics", first=["model", "pr_auc", "roc_auc", "recall", "precision", "f1"]),
     )
     own = metrics.frame.records()[0]
-    yield Figures(
+    yield KeyMetrics(
         {
             "PR-AUC": own["pr_auc"],
             "Recall": percent(own["recall"]),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from warehouse.engine.render import Name, compose, names
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures
+from warehouse.report.blocks import Block, Chart, KeyMetrics
 from warehouse.report.model import Model
 
 MAX_AXES = 12
@@ -14,7 +14,7 @@ MAX_PROFILES = 20
 def clusters(model: Model) -> Iterator[Block]:
     db, columns = model.db, model.option_columns("columns")
     [quality] = frames.first_rows(db, model.sides["quality"], 1).records()
-    yield Figures(
+    yield KeyMetrics(
         {
             "Clusters": quality["clusters"],
             "Rows": quality["rows"],

@@ -6,7 +6,7 @@ from warehouse.engine.render import Sql, compose, render
 from warehouse.mining.graphs.edges import WeightedEdges, number_graph, read_links
 from warehouse.mining.method import Job
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures, Table, percent
+from warehouse.report.blocks import Block, Chart, KeyMetrics, Table, percent
 from warehouse.report.model import Model
 
 MAX_NODES = 150
@@ -19,7 +19,7 @@ def communities(model: Model) -> Iterator[Block]:
     db = model.db
     pattern = "select count(*), sum(size), sum(modularity), sum(inside_weight), sum(outside_weight) / 2 from {}"
     [(count, size, modularity, inside, between)] = db.rows(compose(pattern, model.sides["summary"]))
-    yield Figures(
+    yield KeyMetrics(
         {
             "Communities": count,
             "Nodes": size,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from warehouse.engine.render import Name, compose
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures, Table, percent
+from warehouse.report.blocks import Block, Chart, KeyMetrics, Table, percent
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 
@@ -14,7 +14,7 @@ MEASURES = ["support", "confidence", "lift"]
 def rules(model: Model) -> Iterator[Block]:
     query = compose("select count(*), max(support), median(confidence), max(lift) from {}", model.main)
     [(count, support, confidence, lift)] = model.db.rows(query)
-    yield Figures(
+    yield KeyMetrics(
         {
             "Rules": count,
             "Highest support": percent(support),
@@ -55,7 +55,7 @@ def _patterns(model: Model, title: str, pattern: str) -> Iterator[Block]:
     frame = _sample(model, model.main, title.lower(), ["count", "size"])
     query = compose("select size, count(*) as count from {} group by 1 order by 1", model.main)
     sizes = frames.all_rows(model.db, query)
-    yield Figures({title: frame.total, "Most items in one": sizes.rows[-1][0]})
+    yield KeyMetrics({title: frame.total, "Most items in one": sizes.rows[-1][0]})
     yield Table(
         title,
         frame,

@@ -7,7 +7,7 @@ from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.mining.method import Job
 from warehouse.mining.series.options import SeriesOptions
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, Figures, Message, Table, percent
+from warehouse.report.blocks import Block, Chart, KeyMetrics, Message, Table, percent
 from warehouse.report.frames import Frame
 from warehouse.report.model import Model
 
@@ -23,7 +23,7 @@ def decompose(model: Model) -> Iterator[Block]:
     )
     [(count, trend, season)] = model.db.rows(query)
     of = "Median " if count > 1 else ""
-    yield Figures(
+    yield KeyMetrics(
         {
             "Series": count if count > 1 else None,
             f"{of}trend strength".capitalize(): trend,
@@ -54,7 +54,7 @@ def forecast(model: Model) -> Iterator[Block]:
     shown, note = _largest(model, ahead, "forecast")
     drawn = {"ahead": _downsampled(model, ahead, shown, "time", "forecast")}
     horizon = db.value(compose("select max(ahead) from {}", model.main))
-    figures = {"Periods ahead": horizon}
+    metrics = {"Periods ahead": horizon}
     if db.count(model.sides["holdout"]):
         holdout = _labelled(model, model.sides["holdout"], ["time", "forecast", "value"])
         drawn["past"] = drawn["holdout"] = _downsampled(model, holdout, shown, "time", "value")
@@ -62,7 +62,7 @@ def forecast(model: Model) -> Iterator[Block]:
             "select count(beats_naive), count(*) filter (beats_naive), median(relative_mae), avg(coverage) from {}"
         )
         [(tested, better, error, coverage)] = db.rows(compose(pattern, model.sides["backtest"]))
-        figures |= {
+        metrics |= {
             "Beats the naive forecast": f"{better:,} of {tested:,}" if tested > 1 else "yes" if better else "no",
             "Error relative to naive": error,
             "Held-out values in the interval": percent(coverage),
@@ -70,7 +70,7 @@ def forecast(model: Model) -> Iterator[Block]:
     if history := _history(model):
         recent = render("report/latest_periods", table=history, shown=shown, periods=max(6 * horizon, 60))
         drawn["past"] = _downsampled(model, db.view("recent", recent), shown, "time", "value")
-    yield Figures(figures)
+    yield KeyMetrics(metrics)
     yield Chart("forecast", "Forecast", drawn, {"level": model.options["level"]}, note)
     yield Table("Forecasts", frames.first_rows(db, model.main, model.max_rows // 4), folded=True)
 
@@ -165,5 +165,5 @@ def _downsampled(
     total = model.db.value(compose("select count(*) from {} where series in ({})", table, shown))
     if total == len(frame.rows):
         return frame
-    note = f"A sample of {len(frame.rows):,} of {total:,} points: the lowest and highest of each short stretch."
+    note = f"A sample of {len(frame.rows):,} of {total:,} points: the lowest and highest of each short interval."
     return replace(frame, total=total, note=note)

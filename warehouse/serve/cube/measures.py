@@ -75,8 +75,8 @@ class Term:
         if self.function in COUNTS:
             return compose("cast(coalesce({}, 0) as bigint)", total)
         kind = self.star.types[str(self.column)]
-        whole = function == "sum" and kind.endswith(("INT", "INTEGER", "BOOLEAN")) and "HUGE" not in kind
-        return compose("cast({} as bigint)", total) if whole else total
+        is_integer_sum = function == "sum" and kind.endswith(("INT", "INTEGER", "BOOLEAN")) and "HUGE" not in kind
+        return compose("cast({} as bigint)", total) if is_integer_sum else total
 
 
 @dataclass(frozen=True)
@@ -125,12 +125,12 @@ def _parse_measure(stars: Sequence[Star], text: str, option: str) -> OutputMeasu
     name, equals, rest = text.partition("=")
     if equals and name:
         return replace(_parse_measure(stars, rest.strip(), option), name=name.strip())
-    numerator_text, slash, denominator_text = text.partition("/")
+    left, slash, right = text.partition("/")
     if slash:
-        term, denominator = (_parse_measure(stars, part.strip(), option) for part in (numerator_text, denominator_text))
-        if term.denominator or denominator.denominator:
+        numerator, denominator = (_parse_measure(stars, part.strip(), option) for part in (left, right))
+        if numerator.denominator or denominator.denominator:
             raise OptionError(option, f'"{text}" divides an average or a ratio. Divide sums or counts.')
-        return OutputMeasure(f"{term.name}_per_{denominator.name}", term.term, denominator.term)
+        return OutputMeasure(f"{numerator.name}_per_{denominator.name}", numerator.term, denominator.term)
     advice = suggest(text, [*(name for star in stars for name in star.measures), ROW_COUNT])
     if any(match_name(text, star.types) for star in stars):
         advice = f'Say how the column adds up, as in "sum({text})".'

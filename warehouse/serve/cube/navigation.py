@@ -27,7 +27,9 @@ class StoredAggregate:
     def has_time_grain_of(self, term: Term, columns: Collection[str], filters: Sequence[Filter]) -> bool:
         """Whether the query's time grain is its own, so that its `first` or `last` values can be used as they are."""
         time_columns = term.star.time_columns
-        return time_columns & {*self.columns} <= term.star.determined_by(time_columns & _fixed(columns, filters))
+        return time_columns & {*self.columns} <= term.star.determined_by(
+            time_columns & _constant_columns(columns, filters)
+        )
 
     def _can_compute(self, term: Term, columns: Collection[str], filters: Sequence[Filter]) -> bool:
         if self._groups_by_operand(term):
@@ -39,15 +41,21 @@ class StoredAggregate:
         if term.is_semi_additive:
             # A time filter applies before first/last is chosen, so it must keep or drop a series' whole period.
             time_columns = term.star.time_columns
-            whole = all(each.columns <= time_columns | term.series for each in filters if each.columns & time_columns)
-            return whole and (self.has_time_grain_of(term, columns, filters) or term.series <= {*self.columns})
-        return {*self.columns} <= term.star.determined_by(_fixed(columns, filters))  # distinct counts do not add up
+            keeps_whole_periods = all(
+                each.columns <= time_columns | term.series for each in filters if each.columns & time_columns
+            )
+            return keeps_whole_periods and (
+                self.has_time_grain_of(term, columns, filters) or term.series <= {*self.columns}
+            )
+        return {*self.columns} <= term.star.determined_by(
+            _constant_columns(columns, filters)
+        )  # distinct counts do not add up
 
     def _groups_by_operand(self, term: Term) -> bool:
         """Whether the term needs only the distinct values of a column that it is grouped by."""
         return term.function in ("count_distinct", "min", "max") and term.column in self.columns
 
 
-def _fixed(columns: Collection[str], filters: Sequence[Filter]) -> set[str]:
+def _constant_columns(columns: Collection[str], filters: Sequence[Filter]) -> set[str]:
     """The columns that have one value in each group."""
     return {*columns, *(column for each in filters if each.is_slice for column in each.columns)}
