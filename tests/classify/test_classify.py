@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +159,20 @@ def test_one_label_among_several_and_clashing_names(cli):
 def test_bad_input(wh, columns, options, error, message):
     with pytest.raises(error, match=message):
         classify(wh, f"select {columns} from range(20) as r (i)", **{"columns": "x", **options})
+
+
+def test_a_race_on_the_warning_filters_is_hidden_but_other_warnings_are_not(wh, customers, monkeypatch):
+    fit = AdaBoost.fit
+
+    def racing_fit(*arguments):
+        warnings.resetwarnings()
+        warnings.warn("`sklearn.utils.parallel.delayed` should be used with", stacklevel=1)
+        warnings.warn("a real warning", stacklevel=1)
+        return fit(*arguments)
+
+    monkeypatch.setattr(AdaBoost, "fit", racing_fit)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        classify(wh, customers, ensemble="adaboost", baseline=False)
+        assert warnings.filters
+    assert {str(each.message) for each in caught} == {"a real warning"}

@@ -1,6 +1,9 @@
 """Stratified k-fold cross-validation, which gives every labelled row an out-of-fold prediction."""
 
+import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -52,7 +55,7 @@ def cross_validate(dataset: Dataset, options: Classify, threads: int, progress: 
 
     importance = np.zeros(len(options.columns))
     workers = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows
-    with ThreadPoolExecutor(workers) as pool:
+    with _thread_safe_warnings(), ThreadPoolExecutor(workers) as pool:
         for done, shares in enumerate(pool.map(fit, *zip(*fits, strict=True)), 1):
             importance += shares
             progress.update(f"model {done} of {len(fits)}")
@@ -61,6 +64,19 @@ def cross_validate(dataset: Dataset, options: Classify, threads: int, progress: 
         for name in models
     ]
     return Validation(probability[options.ensemble], fold, metrics, importance / (importance.sum() or 1))
+
+
+@contextmanager
+def _thread_safe_warnings() -> Iterator[None]:
+    """scikit-learn's ensembles reset the global warning filters while they fit, which is a race between threads.
+
+    This restores the filters, and drops the false warning that an ensemble gives when it finds them empty.
+    """
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    for each in caught:
+        if "sklearn.utils.parallel" not in str(each.message):
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
 
 
 def _metrics(actual: NDArray[np.bool_], probability: Floats, threshold: float) -> dict[str, float]:
