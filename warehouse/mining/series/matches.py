@@ -140,9 +140,8 @@ def _neighbours(
         batch = queries[first : first + rows]
         for index, estimates in zip(batch.tolist(), (-2 * shapes[batch]) @ shapes.T, strict=True):
             estimates += candidate_norms + squared_norms[index]
-            estimates[slice(*np.searchsorted(starts, [starts[index] - exclusion + 1, starts[index] + exclusion]))] = (
-                np.inf
-            )
+            low, high = np.searchsorted(starts, [starts[index] - exclusion + 1, starts[index] + exclusion])
+            estimates[low:high] = np.inf
             measure = _distance_function(shapes, shapes[index], band)
             others, distances = nearest(estimates, measure, top=top, exclusion=1, are_lower_bounds=not band)
             yield index, others, np.sqrt(distances)
