@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation
 
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import compose
+from warehouse.engine.script import format_script
 from warehouse.engine.session import Session, explained
 from warehouse.errors import OptionError, UsageError, WarehouseError
 from warehouse.mining import udfs
@@ -158,17 +159,18 @@ class Warehouse:
         with self.mining(method, source, options) as (db, mined, _):
             if mined.spark_script is not None:
                 mined.query(result)
-                return "\n\n".join(f"{statement};" for statement in mined.spark_script)
-            script = [compose("set timezone = {}", db.timezone), *db.script, mined.query(result)]
+                return format_script(mined.spark_script)
+            query = mined.query(result)  # a side result may run further steps
+            script = [compose("set timezone = {}", db.timezone), *db.script, query]
             if db.uses_python:
                 script[0] = compose("-- Some steps need Python, so the stock shell cannot run this.\n{}", script[0])
-            return "\n\n".join(f"{statement};" for statement in script)
+            return format_script(script)
 
     @contextmanager
     def mining(
         self, method: str, source: object, options: dict[str, Any]
     ) -> Iterator[tuple[Session, "Mined", list[Any]]]:
-        """Gives the session, the result, and a list for the scratch tables that are to outlast the block."""
+        """Yields the session, the result, and a list to which to add the scratch tables to keep after the block."""
         from warehouse.pipeline import adhoc
 
         cluster = self._cluster(

@@ -67,7 +67,7 @@ def test_agrees_with_brute_force(
         if len(items) <= (max_size or 9) and (not wanted or items & set(wanted))
     }
     options = {"min_count": min_count * copies, "kind": kind, "max_size": max_size, "containing": wanted}
-    with patch.multiple(pairs, NEVER_LONG=long, WORTHWHILE=0, MOST_LONG=400):
+    with patch.multiple(pairs, NEVER_LONG=long, MIN_PAIRS_SAVED=0, MAX_LONG_BASKETS=400):
         assert itemsets(lines(baskets), algorithm=algorithm, **options) == expected
 
 

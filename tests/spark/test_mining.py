@@ -26,7 +26,7 @@ def test_rules_on_groceries(write, same, datasets, tmp_path):
 
 def test_closed_itemsets_of_the_small_case_with_long_baskets(wh, same):
     options = {"min_count": 2, "kind": "closed"}
-    with patch.multiple(pairs, NEVER_LONG=3, WORTHWHILE=0):
+    with patch.multiple(pairs, NEVER_LONG=3, MIN_PAIRS_SAVED=0):
         found = wh.mine("itemsets", SMALL, engine="spark", **options)
     assert same(found, wh.mine("itemsets", SMALL, **options)) == 6
     assert {"".join(row[0]) for row in found.fetchall()} == {"b", "m", "bm", "bl", "ms", "blm"}

@@ -9,11 +9,13 @@ select "a""b" from "core"."t" where x in ('it''s', 2)
 
 import datetime as dt
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from importlib import resources
+from itertools import chain, repeat
 from numbers import Integral
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -117,8 +119,13 @@ def render(template: str, /, **values: object) -> Sql:
 def _environment() -> "jinja2.Environment":
     import jinja2
 
+    class Loader(jinja2.FileSystemLoader):
+        def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+            source, path, is_current = super().get_source(environment, template)
+            return _keep_layout(source), path, is_current
+
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(resources.files("warehouse.sql"))),
+        loader=Loader(str(resources.files("warehouse.sql"))),
         bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="lodestar-%s.cache"),
         undefined=jinja2.StrictUndefined,
         autoescape=True,  # marks the output of macros as rendered; `finalize` does the quoting
@@ -126,5 +133,58 @@ def _environment() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(name=lambda last, *qualifier: Name(*qualifier, last), names=names)
+    environment.filters.update(name=lambda last, *qualifier: Name(*qualifier, last), names=names, nested=_nested)
+    environment.globals.update(where_clause=_where_clause)
     return environment
+
+
+def _where_clause() -> Callable[[], Sql]:
+    """For optional conditions: a function that gives `where` when first called, and `and` after that."""
+    keywords = chain([Sql("where")], repeat(Sql("    and")))
+    return lambda: next(keywords)
+
+
+_BLOCK_TAG = r"\{%(?:(?!%\}).)*%\}"
+_LONE_VALUE = re.compile(r" *\{\{ ((?:(?!\}\}).)*) \}\}")
+_QUOTED_OR_LINE_BREAK = re.compile(
+    r"""\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$|--[^\n]*|/\*.*?\*/|(?P<line_break>\n(?!\n))""",
+    re.DOTALL,
+)
+
+
+def _keep_layout(source: str) -> str:
+    """Adjusts a template so that its output is indented as it is itself.
+
+    Jinja strips the whitespace around a block tag, which is right only for a tag on a line of its own.
+    And it indents only the first line of a subquery.
+    """
+    lines, previous = source.split("\n"), ""
+    for number, line in enumerate(lines):
+        if not re.sub(_BLOCK_TAG, "", line).strip():
+            continue
+        if value := _LONE_VALUE.fullmatch(line):
+            width = _indentation(previous) + 4 if previous.endswith("(") else _indentation(line)
+            lines[number] = " " * width + f"{{{{ ({value[1]}) | nested({width}) }}}}"
+        else:
+            lines[number] = re.sub(r"^( +)\{% (?=if |for )", r"\1{%+ ", line)
+            if "".join(lines[number + 1 : number + 2]):  # a blank line after a tag stands for the line break
+                lines[number] = re.sub(r"(\{% end(?:if|for) )%\}$", r"\1+%}", lines[number])
+        previous = line
+    return "\n".join(lines)
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _nested(value: object, width: int) -> Sql:
+    """Indents the later lines of a rendered template or macro, but never inside a string or a quoted name.
+
+    A template opens with a comment. SQL that a user wrote has lost any opening comment, and is left as it is.
+    """
+    text = quote(value)
+    if not (isinstance(value, Markup) or text.startswith("--")):
+        return Sql(text)
+    return Sql(
+        _QUOTED_OR_LINE_BREAK.sub(lambda found: found[0] + " " * width * bool(found["line_break"]), text.strip())
+    )

@@ -32,6 +32,7 @@ class Session:
     """
 
     has_ordered_lists = True  # whether `list(… order by …)` can be used
+    is_distributed = False  # whether the steps run on a cluster
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class Session:
         SESSIONS.add(self)
         self.timezone: str = self.value(Sql("select current_setting('timezone')"))  # in its proper spelling
         self.script: list[Sql] = []
-        self.uses_python = False  # whether the script leans on something that the stock shell lacks
+        self.uses_python = False  # whether the script needs something that the stock shell lacks
         self._taken: set[str] = set()
         self._cleanups: list[tuple[Name, Callable[[], object]]] = []
 
@@ -88,11 +89,11 @@ class Session:
 
     def step(self, label: str, query: Sql) -> Name:
         """Stores a query's rows in a scratch table named after `label`."""
-        return self._scratch(Sql("table"), label, query)
+        return self._scratch("table", label, query)
 
     def view(self, label: str, query: Sql) -> Name:
         """Names a query without running it."""
-        return self._scratch(Sql("view"), label, query)
+        return self._scratch("view", label, query)
 
     def insert(self, table: Name, rows: Iterable[Sequence[object]]) -> None:
         """Appends Python rows to a table."""
@@ -117,6 +118,20 @@ class Session:
                 self.drop(*(name for name, _ in self._cleanups if name not in keep))
 
     @contextmanager
+    def trial(self) -> Iterator[list[Name]]:
+        """A scope for work that only decides what to run next. The script gets just the scratch objects it keeps."""
+        start = len(self.script)
+        try:
+            with self.scope() as keep:
+                yield keep
+        finally:
+            if not self.is_distributed:  # a cluster's script has its own names for them
+                kept = tuple(_create(kind, name).text for name in keep for kind in ("table", "view"))
+                self.script[start:] = [
+                    statement for statement in self.script[start:] if statement.text.startswith(kept)
+                ]
+
+    @contextmanager
     def within(self, schema: str) -> Iterator[None]:
         """Looks up names that have no schema in this one, and then in `main`."""
         with suppress(duckdb.CatalogException):  # a schema comes with its first table
@@ -127,7 +142,7 @@ class Session:
             with suppress(duckdb.FatalException):
                 self.run(compose("use {}.main", CATALOG))
 
-    # Questions. Their answers steer the next statement, so the script does not need them.
+    # Read-only queries. Their results only decide what to run next, so they are left out of the script.
 
     def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
         return self.connection.sql(query.text)
@@ -194,10 +209,10 @@ class Session:
         with logged(statement):
             return self.connection.execute(statement.text).fetchall()
 
-    def _scratch(self, kind: Sql, label: str, query: Sql) -> Name:
+    def _scratch(self, kind: str, label: str, query: Sql) -> Name:
         name = self._unused(label)
-        self.run(compose("create or replace temp {} {} as\n{}", kind, name, query))
-        self._cleanups.append((name, lambda: self.run(compose("drop {} if exists {}", kind, name))))
+        self.run(compose("{}\n{}", _create(kind, name), query))
+        self._cleanups.append((name, lambda: self.run(compose("drop {} if exists {}", Sql(kind), name))))
         return name
 
     def _unused(self, label: str, prefix: str = "_") -> Name:
@@ -205,6 +220,10 @@ class Session:
         name = free_name(prefix + label, self._taken)
         self._taken.add(name)
         return Name(name)
+
+
+def _create(kind: str, name: Name) -> Sql:
+    return compose("create or replace temp {} {} as", Sql(kind), name)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from warehouse.engine import parse
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.script import Heading
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
@@ -65,9 +66,9 @@ def mine(
     `on` is the Spark cluster that does the work, if DuckDB is not to.
     """
     method = registry.method(name)
-    of_file = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
-    options = method.options.parse({key: value for key, value in settings.items() if key not in of_file})
-    file_format = FileFormat.parse({key: value for key, value in settings.items() if key in of_file})
+    file_options = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
+    options = method.options.parse({key: value for key, value in settings.items() if key not in file_options})
+    file_format = FileFormat.parse({key: value for key, value in settings.items() if key in file_options})
     if on:
         on_spark.check(name, options)
     with progress.working_on(name):
@@ -78,12 +79,14 @@ def mine(
             from warehouse.intake.read import read_file
 
             levels = hierarchies(records)
+            db.script.append(Heading("Read the file"))
             table, notes, unread = read_file(db, Path(source), file_format, options.needs_column(levels))
+            db.script.append(Heading(f"Mine: {name}"))
             for note in notes:
                 progress.say(note)
         table = table or _as_table(db, source)
         job = job_for(db, options, table, records, progress)
-        job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # so that messages offer them
+        job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # for suggestions in errors
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
     for note in result.notes:
         progress.say(note)

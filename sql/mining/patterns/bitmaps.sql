@@ -1,5 +1,5 @@
--- One row per itemset that may still grow and block of baskets, with a bit for each basket that holds it.
-with growing as (
+-- One row per itemset that can be extended and block of baskets, with a bit for each basket that contains it.
+with extendable as (
     select id, parent, sibling
     from {{ level }}
     {% if candidates %}
@@ -9,19 +9,19 @@ with growing as (
     {% endif %}
 ),
 
-shared as (
+intersections as (
     select
-        growing.id,
-        growing.parent,
-        a.block
+        extendable.id,
+        extendable.parent,
+        a.block,
         {% for word in words %}
-        , a.bits_{{ word }} & b.bits_{{ word }} as bits_{{ word }}
+        a.bits_{{ word }} & b.bits_{{ word }} as bits_{{ word }}{% if not loop.last %},{% endif %}
         {% endfor %}
-    from growing
-    join {{ shorter }} as a on a.id = growing.parent
-    join {{ shorter }} as b on b.id = growing.sibling and b.block = a.block
+    from extendable
+    join {{ shorter }} as a on a.id = extendable.parent
+    join {{ shorter }} as b on b.id = extendable.sibling and b.block = a.block
 )
 
 select *
-from shared
+from intersections
 where {% for word in words %}{% if not loop.first %} or {% endif %}bits_{{ word }} <> 0{% endfor %}

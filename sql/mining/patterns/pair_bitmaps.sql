@@ -1,4 +1,4 @@
--- One row per pair and block of its first item's baskets, with a bit for each basket that holds both.
+-- One row per pair and block of its first item's baskets, with a bit for each basket that contains both.
 {% set block = bits * words | length %}
 {% set span = baskets.item_count + 1 %}
 with pairs as (
@@ -8,43 +8,42 @@ with pairs as (
 ),
 
 numbered as (
-    select basket, item, cast(row_number() over (partition by item order by item) - 1 as integer) as place
-    from {{ contents }}
+    select basket, item, cast(row_number() over (partition by item order by item) - 1 as integer) as position
+    from {{ basket_items }}
     where item in (select parent from pairs)
 ),
 
-firsts as (
+first_items as (
     select
         basket,
         item,
-        place // {{ block }} as block,
-        place % {{ block }} // {{ bits }} as word,
-        cast(1 as bigint) << (place % {{ bits }}) as bit
+        position // {{ block }} as block,
+        position % {{ block }} // {{ bits }} as word,
+        cast(1 as bigint) << (position % {{ bits }}) as bit
     from numbered
 ),
 
-seconds as (
+second_items as (
     select basket, item
-    from {{ contents }}
+    from {{ basket_items }}
     where item in (select item from pairs)
 ),
 
-hits as (
+occurrences as (
     select pairs.id, pairs.parent, a.block, a.word, a.bit
-    from firsts as a
-    join seconds as b on b.basket = a.basket{% if ordered %} and a.item < b.item{% endif %}
-
+    from first_items as a
+    join second_items as b on b.basket = a.basket{% if ordered %} and a.item < b.item{% endif %}
     join pairs on pairs.pair = cast(a.item as bigint) * {{ span }} + b.item
 )
 
 select
     id,
     parent,
-    block
+    block,
     {% for word in words %}
-    , bit_or(case when word = {{ word }} then bit else 0 end) as bits_{{ word }}
+    bit_or(case when word = {{ word }} then bit else 0 end) as bits_{{ word }}{% if not loop.last %},{% endif %}
     {% endfor %}
-from hits
+from occurrences
 group by id, parent, block
 {% for batch in long_words | batch(words | length) %}
 union all
@@ -52,12 +51,11 @@ union all
 select
     pairs.id,
     pairs.parent,
-    {{ -loop.index }}
+    {{ -loop.index }},
     {% for word in words %}
-    , {% if word < batch | length %}a.word_{{ batch[word] }} & b.word_{{ batch[word] }}{% else %}0{% endif %}
-
+    {% if word < batch | length %}a.word_{{ batch[word] }} & b.word_{{ batch[word] }}{% else %}0{% endif %}{% if not loop.last %},{% endif %}
     {% endfor %}
 from pairs
-join {{ long }} as a on a.item = pairs.parent
-join {{ long }} as b on b.item = pairs.item
+join {{ long_bitmaps }} as a on a.item = pairs.parent
+join {{ long_bitmaps }} as b on b.item = pairs.item
 {% endfor %}

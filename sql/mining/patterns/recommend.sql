@@ -1,4 +1,4 @@
--- One row per item that the basket lacks and a rule suggests, with its most confident rule, best first.
+-- One row per item that is not in the basket and that a rule suggests, with its most confident rule, best first.
 with matching as (
     select
         {% for column in by %}

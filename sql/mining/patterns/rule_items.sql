@@ -1,6 +1,6 @@
 -- One row per rule and item on either side of it.
 with rules as (
-{{ rules }}
+    {{ rules }}
 )
 
 select rule_id, 'antecedent' as side, unnest(antecedent) as item from rules

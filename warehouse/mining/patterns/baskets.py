@@ -16,17 +16,17 @@ from warehouse.mining.patterns.thresholds import count_for
 
 @dataclass(frozen=True)
 class Baskets:
-    """The input, and its items numbered from 1: the wanted ones first, then from rare to common.
+    """The input, and its items numbered from 1: the required ones first, then from rare to common.
 
     An item has a number in each group, so one search mines all groups and never mixes them.
     """
 
     db: Session
     layout: Layout
-    lines: Name  # grp, basket, item, label, level
-    items: Name  # id, grp, item, name, level, wanted
+    lines: Name  # basket, item, and as needed grp, label, value, family, level
+    items: Name  # id, grp, item, name, level, lines, wanted (whether it is required)
     totals: dict[int, int]  # baskets by group
-    numbers: Name | None = None  # basket, number: where baskets are not integers already
+    numbers: Name | None = None  # basket, number: if the layout needs basket numbers
 
     @property
     def total(self) -> int:
@@ -43,8 +43,8 @@ class Baskets:
         return self.db.count(self.items)
 
     @cached_property
-    def limits(self) -> Name:
-        """By item: its group's `total`, the count `needed` in the search, and the `bar` for its level."""
+    def thresholds(self) -> Name:
+        """For each item: its group's `baskets` and `min_count`, and the `level_min_count` of its hierarchy level."""
         options, levels = self.layout.options, self.layout.levels
         shares = {levels.index(level) + 1: share for level, share in options.level_support.items()}
         rows = [
@@ -58,33 +58,33 @@ class Baskets:
             for group, total in (self.totals or {1: 0}).items()
             for level in range(len(levels) + 1)
         ]
-        return self.db.view("limits", render("mining/patterns/limits", items=self.items, rows=rows))
+        return self.db.view("item_thresholds", render("mining/patterns/item_thresholds", items=self.items, rows=rows))
 
     @cached_property
     def coded(self) -> Name:
-        """Integer (basket, item) rows, repeats included."""
-        return self.db.view("coded", render("mining/patterns/coded", baskets=self))
+        """The (basket, item number) of each line, repeats included."""
+        return self.db.view("encoded_lines", render("mining/patterns/encoded_lines", baskets=self, distinct=False))
 
     @cached_property
-    def contents(self) -> Name:
-        """Integer (basket, item) rows, each once."""
-        return self.db.step("contents", compose("select distinct basket, item from {}", self.coded))
+    def basket_items(self) -> Name:
+        """Each (basket, item number) once."""
+        return self.db.step("basket_items", render("mining/patterns/encoded_lines", baskets=self, distinct=True))
 
     @cached_property
-    def clashes(self) -> Name | None:
+    def ancestor_pairs(self) -> Name | None:
         """The pairs (first, second) that are an item and its ancestor, the lower number first."""
         if not self.layout.levels:
             return None
         depth = len(self.layout.levels)
-        query = render("mining/patterns/clashes", items=self.items, depth=depth, separator=ord(SEPARATOR))
-        return self.db.step("clashes", query)
+        query = render("mining/patterns/ancestor_pairs", items=self.items, depth=depth, separator=ord(SEPARATOR))
+        return self.db.step("ancestor_pairs", query)
 
     @contextmanager
-    def scope(self) -> Iterator[None]:
-        """Drops the tables of a trial search, but keeps those that the next one will share."""
-        with self.db.scope() as keep:
+    def trial(self) -> Iterator[list[Name]]:
+        """`Session.trial`, keeping the cached tables above, which the next search will share."""
+        with self.db.trial() as keep:
             try:
-                yield
+                yield keep
             finally:
                 keep += [table for table in vars(self).values() if isinstance(table, Name)]
 
@@ -92,50 +92,57 @@ class Baskets:
         """A query for the numbers of the items with these names or keys."""
         return compose("select id from {} where {}", self.items, is_named(names))
 
+    def itemsets_with(self, itemsets: Name, names: Sequence[str]) -> Sql:
+        """A query for the ids of the itemsets that contain any of these items."""
+        members = "select id from (select id, unnest(items) as member from {}) as members where member in ({})"
+        return compose(members, itemsets, self.ids(names))
 
-def is_named(names: Sequence[str]) -> Sql:
+
+def is_named(names: Sequence[str]) -> Sql | None:
     if not names:
-        return Sql("false")
+        return None
     return compose("(cast(name as varchar) in ({}) or cast(item as varchar) in ({}))", names, names)
 
 
 def encode(job: Job, layout: Layout, wanted: Sequence[str], headroom: Decimal = Decimal(0)) -> Baskets:
+    """Numbers the items. `wanted` names those of which every pattern needs one."""
     db, lines = job.db, layout.lines(job, job.source)
     numbers = number_baskets(db, layout, lines)
     if numbers:
         totals = dict(db.rows(compose("select grp, count(*) from {} group by grp", numbers)))
     else:
         totals = {1: db.value(compose("select count(distinct basket) from {}", lines))}
-    least = lowered(layout.options.search_count(min(totals.values(), default=0)), headroom)
+    min_count = with_headroom(layout.options.search_count(min(totals.values(), default=0)), headroom)
     items = render(
         "mining/patterns/items",
         lines=lines,
         layout=layout,
-        least=least,
-        wanted=is_named(wanted),
-        excluded=is_named(layout.options.excluding),
+        min_count=min_count,
+        is_required=is_named(wanted),
+        is_excluded=is_named(layout.options.excluding),
     )
     return Baskets(db, layout, lines, db.step("items", items), totals, numbers)
 
 
 def number_baskets(db: Session, layout: Layout, lines: Name) -> Name | None:
-    if layout.has_integer_baskets:
+    if not layout.needs_basket_numbers:
         return None
-    return db.step("basket_numbers", render("mining/patterns/basket_numbers", lines=lines))
+    return db.step("basket_numbers", render("mining/patterns/basket_numbers", lines=lines, layout=layout))
 
 
-def lowered(min_count: int, headroom: Decimal) -> int:
+def with_headroom(min_count: int, headroom: Decimal) -> int:
     return count_for(1 - headroom, min_count)
 
 
-def check_names(job: Job, layout: Layout, named: dict[str, list[str]]) -> None:
-    """Refuses an item that the input does not have: it is more likely a typing error than a wish."""
-    if not any(named.values()):
+def check_item_names(job: Job, layout: Layout, item_options: dict[str, list[str]]) -> None:
+    """Refuses an item that the input does not have: it is probably a typing error."""
+    if not any(item_options.values()):
         return
-    query = compose("select distinct cast(item as varchar), label from {}", layout.lines(job, job.source))
-    rows = job.db.rows(query)
+    with job.db.trial():
+        label, lines = Sql("label" if layout.has_labels else "null"), layout.lines(job, job.source)
+        rows = job.db.rows(compose("select distinct cast(item as varchar), {} from {}", label, lines))
     known = {name for row in rows for name in row}
-    for option, names in named.items():
+    for option, names in item_options.items():
         for name in names:
             if rows and name not in known:
                 shown = sorted({label or key for key, label in rows if key})

@@ -1,46 +1,47 @@
-"""Closed and maximal itemsets in SQL, without listing the frequent ones.
+"""Closed and maximal itemsets in SQL, by LCM's prefix-preserving closure extension (Uno, Kiyomi and Arimura, 2004).
 
-An itemset takes in at once every item that all its baskets hold. If one of those comes before its own
-last item, another branch reaches the same closed itemset, and this one ends.
+The frequent itemsets are never listed. An itemset is closed by adding its perfect extensions: the items that are in
+all its baskets. If one of those comes before its own last item, another branch finds that closed itemset.
 """
 
 from contextlib import nullcontext
 
 from warehouse.engine.render import Name, compose
-from warehouse.mining.patterns.levels import count_bitmaps, first_id, next_bitmaps, union
+from warehouse.mining.patterns.eclat import bitmap_counts, first_id, next_bitmaps
 from warehouse.mining.patterns.limit import TooMany
 from warehouse.mining.patterns.pairs import Pairs
-from warehouse.mining.patterns.query import Found, Query
+from warehouse.mining.patterns.search import ItemsetTable, Search
 
 
-def closed(query: Query) -> Found:
-    db, singles = query.baskets.db, query.step("singles")
-    level, pairs = db.view("roots", query.sql("closed_roots", singles=singles)), Pairs.of(query, singles)
+def closed(search: Search) -> ItemsetTable:
+    db, frequent_items = search.db, search.step("frequent_items")
+    level, pairs = search.view("closed_roots", frequent_items=frequent_items), Pairs.of(search, frequent_items)
     counts, bitmaps = pairs.counts(ordered=False), None
     rounds: list[Name] = []
-    found = numbered = 0
+    found = nodes = 0
     while True:
-        with nullcontext() if rounds else pairs.in_an_array():
-            extensions = query.step("extensions", counts=counts, level=level)
-        rounds.append(query.step("closures", level=level, extensions=extensions))
+        with nullcontext() if rounds else pairs.perfect_hashing():
+            extensions = search.step("frequent_extensions", counts=counts, level=level)
+        rounds.append(search.step("closed_itemsets", level=level, extensions=extensions))
         found += db.count(rounds[-1])
-        if found > query.limit:
+        if found > search.max_patterns:
             raise TooMany
-        query.progress.update(f"{found:,} closed itemsets")
-        level = query.step(
-            "closed_level", closures=rounds[-1], extensions=extensions, first_id=first_id(query, numbered)
+        search.progress.update(f"{found:,} closed itemsets")
+        level = search.step(
+            "closed_search_nodes", closed_itemsets=rounds[-1], extensions=extensions, first_id=first_id(search, nodes)
         )
         db.drop(extensions)
-        size, growing = db.rows(compose("select count(*), count(case when grows then 1 end) from {}", level))[0]
-        if not growing:
+        size, extended = db.rows(compose("select count(*), count(case when is_extended then 1 end) from {}", level))[0]
+        if not extended:
             break
-        if growing > query.limit:
+        if extended > search.max_patterns:
             raise TooMany
-        numbered += size
-        candidates = db.view("candidates", query.sql("closed_candidates", level=level))
+        nodes += size
+        candidates = search.view("closed_candidates", level=level)
         bitmaps = next_bitmaps(pairs, level, bitmaps, candidates, ordered=False)
-        counts = count_bitmaps(query, bitmaps, candidates)
-    sets = union(query, rounds, "id, item, cast(len(items) as integer) as size, count, items, is_maximal")
-    if query.kind == "maximal":
-        sets = db.view("maximal", compose("select * from {} where is_maximal", sets))
-    return Found.of(db, sets)
+        counts = bitmap_counts(search, bitmaps, candidates)
+    columns = "id, item, cast(len(items) as integer) as size, count, items, is_maximal"
+    table = search.union("all_closed_itemsets", rounds, columns)
+    if search.kind == "maximal":
+        table = db.view("maximal_itemsets", compose("select * from {} where is_maximal", table))
+    return ItemsetTable.of(db, table)

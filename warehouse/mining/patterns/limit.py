@@ -1,4 +1,4 @@
-"""Stops a search that would explode, and finds a threshold that would not."""
+"""The limit on the number of patterns, and the error that suggests a threshold within it."""
 
 from collections.abc import Callable
 from decimal import ROUND_FLOOR, Context
@@ -9,8 +9,8 @@ from pydantic import Field
 from warehouse.errors import DataError, counted
 
 MAX_PATTERNS = 5_000_000
-TRIES = 50  # candidates that one level may have for each pattern that the limit allows
-PROBE = 200_000  # trial searches give up at this many patterns, so that a refusal is quick
+CANDIDATES_PER_PATTERN = 50  # one level may have this many candidates for each pattern allowed
+TRIAL_MAX_PATTERNS = 200_000  # trial searches give up at this many patterns, so that a refusal is quick
 
 MaxPatterns = Annotated[
     int, Field(ge=1, le=2**30, description="A search that finds more than this stops with an error.")
@@ -18,7 +18,7 @@ MaxPatterns = Annotated[
 
 
 class TooMany(Exception):
-    """A search has passed its limit. Whoever started it turns this into a `refusal`."""
+    """A search has passed its limit. The caller turns this into a `refusal`."""
 
 
 def refusal(
@@ -32,14 +32,14 @@ def refusal(
     while fits - failed > max(1, fits // 10):
         trial = (fits + failed) // 2
         try:
-            found, fits = count_at(trial, min(limit, PROBE)), trial
+            found, fits = count_at(trial, min(limit, TRIAL_MAX_PATTERNS)), trial
         except TooMany:
             failed = trial
     if found:
         share = Context(prec=len(str(total)) + 1, rounding=ROUND_FLOOR).divide(fits, total)
-        way_out = f"min_count {fits} (min_support {share:f}) would fit, with {counted(found, noun)}."
+        suggestion = f"min_count {fits} (min_support {share:f}) would fit, with {counted(found, noun)}."
     else:
-        way_out = "No higher support was found that fits and leaves any."
+        suggestion = "No higher support was found that fits and leaves any."
     return DataError(
-        f"The search passes the limit of {counted(limit, noun)} (max_patterns). {way_out}\n{advice}".strip()
+        f"The search passes the limit of {counted(limit, noun)} (max_patterns). {suggestion}\n{advice}".strip()
     )

@@ -20,7 +20,7 @@ class ItemSource:
     label: Sql | None = None
     level: int = 0  # in the hierarchy, from 1 at the top
     is_list: bool = False
-    has_value: bool = False  # whether the row's money is this item's
+    has_value: bool = False  # whether the row's `value` belongs to this item
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Layout:
     sources: list[ItemSource]
     levels: list[str]
     groups: Name | None  # a row per value of `by`
-    has_integer_baskets: bool
-    family: str | None = None  # the column within which items may stand in for each other
+    needs_basket_numbers: bool
+    family: str | None = None  # the column whose equal values mark substitutes, such as a category
 
     @property
     def has_labels(self) -> bool:
@@ -44,7 +44,7 @@ class Layout:
         if not self.basket:
             numbered = compose("select *, row_number() over () as {} from {}", Name(*basket), rows)
             rows = job.db.step("rows", numbered)
-        return job.db.view("lines", render("mining/patterns/lines", rows=rows, layout=self, basket=basket))
+        return job.db.view("basket_lines", render("mining/patterns/lines", rows=rows, layout=self, basket=basket))
 
 
 def read_layout(job: Job, options: BasketOptions, family: str | None = None) -> Layout:
@@ -65,15 +65,17 @@ def read_layout(job: Job, options: BasketOptions, family: str | None = None) -> 
 
     sources = [_level_source(levels[:depth]) for depth in range(1, len(levels) + 1)]
     if item:
-        key = compose("unnest(line.{})" if is_list else "line.{}", Name(item))
+        key = compose("unnest({})" if is_list else "{}", Name("line", item))
         label = compose("line.{}", Name(options.label)) if options.label else None
         sources.append(ItemSource(key, label, is_list=is_list, has_value=True))
     sources += [_column_source(job, column, options.bins) for column in options.columns]
     groups = None
     if options.by:
         groups = job.db.step("groups", render("mining/patterns/groups", rows=job.source, by=options.by))
-    whole = not basket or (len(basket) == 1 and job.columns[basket[0]] in ("INTEGER", "BIGINT"))
-    return Layout(options, basket, sources, levels, groups, whole and not groups, family)
+    # Joins are faster on integers, but plain Apriori saves the step where one column identifies a basket.
+    is_plain = options.algorithm == "apriori" and not job.db.is_distributed
+    has_simple_key = not basket or (len(basket) == 1 and (is_plain or job.columns[basket[0]] in ("INTEGER", "BIGINT")))
+    return Layout(options, basket, sources, levels, groups, bool(groups) or not has_simple_key, family)
 
 
 def _levels(job: Job, hierarchy: list[str]) -> list[str]:
@@ -106,20 +108,20 @@ def _column_source(job: Job, column: str, bins: int) -> ItemSource:
     if job.columns[column] == "BOOLEAN":
         return ItemSource(compose("case when {} then {} end", cell, column))
     if job.is_numeric(column):
-        distinct, is_flag, cuts = job.db.rows(
+        distinct, is_flag, edges = job.db.rows(
             render("mining/patterns/bin_edges", rows=job.source, column=Name(column), bins=bins)
         )[0]
         if is_flag:
             return ItemSource(compose("case when {} = 1 then {} end", cell, column))
         if distinct > bins:
-            return ItemSource(_binned(column, sorted(set(cuts[1:]) - {cuts[0]}) or [cuts[-1]]))
+            return ItemSource(_binned(column, sorted(set(edges[1:]) - {edges[0]}) or [edges[-1]]))
     return ItemSource(compose("{} || cast({} as varchar)", f"{column}=", cell))
 
 
-def _binned(column: str, cuts: list[Decimal | float]) -> Sql:
+def _binned(column: str, edges: list[Decimal | float]) -> Sql:
     cell = Name("line", column)
-    titles = [f"{column}<{cuts[0]}", *(f"{low}<={column}<{high}" for low, high in pairwise(cuts))]
-    below = [compose("when {} < {} then {}", cell, cut, title) for cut, title in zip(cuts, titles, strict=True)]
+    labels = [f"{column}<{edges[0]}", *(f"{low}<={column}<{high}" for low, high in pairwise(edges))]
+    below = [compose("when {} < {} then {}", cell, edge, label) for edge, label in zip(edges, labels, strict=True)]
     return compose(
-        "case {} when not isnan({}) then {} end", Sql(" ".join(map(str, below))), cell, f"{column}>={cuts[-1]}"
+        "case {} when not isnan({}) then {} end", Sql(" ".join(map(str, below))), cell, f"{column}>={edges[-1]}"
     )

@@ -1,37 +1,29 @@
-"""From numbered itemsets to the rows that users see."""
+"""Turns numbered itemsets into the rows that users see."""
 
 from collections.abc import Iterable
 
-from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.render import Name, Sql
 from warehouse.errors import OptionError
-from warehouse.mining.patterns.query import Query
+from warehouse.mining.patterns.search import Search
 
 ITEMSET_COLUMNS = ["items", "size", "count", "support", "value", "items_text"]
 
 
-def chosen(query: Query, sets: Name) -> Name:
-    """The itemsets that meet the options, with their `grp`, `total`, and perhaps `value`."""
-    db, options = query.baskets.db, query.baskets.layout.options
-    rows = db.view("chosen_itemsets", query.sql("chosen", sets=sets, options=options))
+def select_itemsets(search: Search, itemsets: Name) -> Name:
+    """The itemsets that meet the options, with their `grp`, `baskets`, and perhaps `value`."""
+    options = search.baskets.layout.options
+    selected = search.view("selected_itemsets", itemsets=itemsets, options=options)
     if not options.value:
-        return rows
-    return query.step("valued", sets=rows, cover=query.sql("cover", sets=rows), options=options)
+        return selected
+    baskets = search.sql("itemset_baskets", itemsets=selected)
+    return search.step("itemset_values", itemsets=selected, itemset_baskets=baskets, options=options)
 
 
-def named(query: Query, sets: Name | Sql) -> Sql:
-    """A query for the id, sorted `items` and `text` of each itemset."""
-    return query.sql("named", sets=sets)
+def itemset_rows(search: Search, itemsets: Name, *, top: int | None = None, rank_by: str = "count") -> Sql:
+    options = search.baskets.layout.options
+    return search.sql("itemsets", itemsets=itemsets, options=options, top=top, rank_by=Name(rank_by))
 
 
-def listed(query: Query, sets: Name, *, top: int | None = None, rank_by: str = "count") -> Sql:
-    options = query.baskets.layout.options
-    return query.sql("itemsets", sets=sets, named=named(query, sets), options=options, top=top, rank_by=Name(rank_by))
-
-
-def check_groups(by: Iterable[str], taken: Iterable[str]) -> None:
-    for column in {column.lower() for column in by} & set(taken):
+def check_group_names(by: Iterable[str], result_columns: Iterable[str]) -> None:
+    for column in {column.lower() for column in by} & set(result_columns):
         raise OptionError("by", f'the result has its own column "{column}". Rename yours in a SELECT.')
-
-
-def is_empty(query: Query, rows: Name) -> bool:
-    return not query.baskets.db.rows(compose("select 1 from {} limit 1", rows))

@@ -39,14 +39,16 @@ class BasketOptions(Support):
         description="Closed itemsets have no superset with the same count, maximal ones no frequent superset.",
     )
     algorithm: Literal["auto", "apriori", "eclat", "fpgrowth"] = Field(
-        "auto", description="All give the same rows. auto picks apriori or eclat, which are SQL."
+        "auto",
+        description="All give the same rows. auto and eclat are tuned SQL, apriori is SQL written to be read, "
+        "and fpgrowth is compiled.",
     )
     min_size: int = Field(1, ge=1, description="The fewest items in an itemset, or in a whole rule.")
     max_size: int | None = Field(None, ge=1, description="The most items in an itemset, or in a whole rule.")
     containing: Several[str] = Field([], description="Only patterns with at least one of these items.")
     excluding: Several[str] = Field([], description="Leave these items out. Their baskets still count.")
     value: OptionalColumn = Field(None, description="A column of money, to total over each pattern's lines.")
-    min_value: Decimal | None = Field(None, description="The least value that a pattern must cover.")
+    min_value: Decimal | None = Field(None, description="The minimum value of a pattern.")
     top: int | None = Field(
         None, ge=1, description="Keep this many. With no threshold given, the most frequent are found."
     )
@@ -58,13 +60,13 @@ class BasketOptions(Support):
         Decimal("0.15"),
         ge=0,
         lt=1,
-        description="A declared model keeps counts this far below its threshold, so that a run can update it "
-        "from the new baskets alone. 0 mines afresh each time.",
+        description="A declared model keeps counts this far below its threshold, so that runs can update it "
+        "incrementally. 0 mines from scratch each time.",
     )
     max_patterns: MaxPatterns = MAX_PATTERNS
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_combinations(self) -> Self:
         if self.min_value is not None and not self.value:
             raise OptionError("min_value", "it needs value, the column to total.")
         if self.level_support and not self.hierarchy:

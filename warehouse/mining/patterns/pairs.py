@@ -1,7 +1,7 @@
-"""Pairs of items in SQL: their counts, and the bitmaps from which longer itemsets grow.
+"""Counts pairs of items in SQL, and makes the bitmaps from which longer itemsets are counted.
 
-A self-join lists each basket's pairs, at a cost of the square of its size. So long baskets stay out of it.
-Each item has a bit for each of those, and a pair's share of them is the bits that both items have.
+A self-join lists each basket's pairs, at a cost of the square of its size. So long baskets stay out of it: each item
+has a bit for each long basket, and a pair's count in those is the number of bits that both items have.
 """
 
 from collections.abc import Iterator
@@ -11,94 +11,113 @@ from math import ceil, comb
 
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError
-from warehouse.mining.patterns.limit import TRIES, TooMany
-from warehouse.mining.patterns.query import Query
+from warehouse.mining.patterns.limit import CANDIDATES_PER_PATTERN, TooMany
+from warehouse.mining.patterns.search import Search
 
-WORDS = range(4)  # words to a row of a bitmap: fewer rows to join
-BITS = 63  # to a word, so that it is a positive bigint in any engine
-ARRAY_BITS = 22  # pairs of up to 2,895 items
+WORDS = range(4)  # the words in one row of a bitmap; several, so that there are fewer rows to join
+BITS = 63  # in a word, so that it is a positive bigint in any engine
+PERFECT_HASH_BITS = 22  # enough for the pairs of 2,895 items
 
 # A basket is long with a twentieth of the frequent items, where a bit for every pair costs less than its own pairs.
-LONG_SHARE, NEVER_LONG, ALWAYS_LONG = 0.05, 64, 2000
-MOST_LONG = 128 * BITS
-WORTHWHILE = 2_000_000  # pairs in the long baskets
+LONG_SHARE, NEVER_LONG, ALWAYS_LONG = 0.05, 64, 2000  # that share, and bounds on the size that it gives
+MAX_LONG_BASKETS = 128 * BITS
+MIN_PAIRS_SAVED = 2_000_000  # with fewer pairs in the long baskets, all baskets go through the self-join
 MAX_PAIRS = 20_000_000_000
 
 
 @dataclass(frozen=True)
 class Pairs:
-    query: Query
-    short: Name  # basket, item
-    long: Name | None = None  # item, baskets, word_0, word_1, …
+    search: Search
+    short_basket_items: Name  # basket, item
+    long_bitmaps: Name | None = None  # item, baskets, word_0, word_1, …
     long_count: int = 0
 
     @classmethod
-    def of(cls, query: Query, singles: Name) -> "Pairs":
-        db, contents, items = query.baskets.db, query.baskets.contents, query.baskets.db.count(singles)
-        if items < 0.8 * query.baskets.item_count:  # as in a trial at a higher threshold
-            frequent = compose("select basket, item from {} where item in (select item from {})", contents, singles)
-            contents = db.step("frequent_contents", frequent)
-        if items <= NEVER_LONG:
-            return cls(query, contents)
+    def of(cls, search: Search, frequent_items: Name) -> "Pairs":
+        db, basket_items, item_count = search.db, search.baskets.basket_items, search.db.count(frequent_items)
+        if item_count < 0.8 * search.baskets.item_count:  # as in a trial at a higher threshold
+            frequent = "select basket, item from {} where item in (select item from {})"
+            basket_items = db.step("frequent_basket_items", compose(frequent, basket_items, frequent_items))
+        if item_count <= NEVER_LONG:
+            return cls(search, basket_items)
 
-        cut, long_count, listed, saved = min(ALWAYS_LONG, max(NEVER_LONG, ceil(LONG_SHARE * items))), 0, 0, 0
-        for size, baskets in db.rows(query.sql("basket_sizes", contents=contents)):
-            long = min(baskets, MOST_LONG - long_count) if size >= cut else 0
+        long_size = min(ALWAYS_LONG, max(NEVER_LONG, ceil(LONG_SHARE * item_count)))
+        long_count = joined_pairs = saved_pairs = 0
+        for size, baskets in db.rows(search.sql("basket_sizes", basket_items=basket_items)):
+            long = min(baskets, MAX_LONG_BASKETS - long_count) if size >= long_size else 0
             long_count += long
-            saved += long * comb(size, 2)
-            listed += (baskets - long) * comb(size, 2)
-        _check(query, listed)
-        if saved < max(WORTHWHILE, min(listed // 3, 25 * WORTHWHILE)):
-            return cls(query, contents)
-        places = query.step("long_baskets", contents=contents, count=long_count)
-        short = compose("select * from {} where basket not in (select basket from {})", contents, places)
-        bits = query.step("long_bits", contents=contents, places=places, words=_words(long_count), bits=BITS)
-        return cls(query, db.step("short_contents", short), bits, long_count)
+            saved_pairs += long * comb(size, 2)
+            joined_pairs += (baskets - long) * comb(size, 2)
+        _check_pair_count(search, joined_pairs)
+        if saved_pairs < max(MIN_PAIRS_SAVED, min(joined_pairs // 3, 25 * MIN_PAIRS_SAVED)):
+            return cls(search, basket_items)
+        long_baskets = search.step("long_baskets", basket_items=basket_items, count=long_count)
+        bitmaps = search.step(
+            "long_basket_bitmaps",
+            basket_items=basket_items,
+            long_baskets=long_baskets,
+            words=_words(long_count),
+            bits=BITS,
+        )
+        short = compose("select * from {} where basket not in (select basket from {})", basket_items, long_baskets)
+        return cls(search, db.step("short_basket_items", short), bitmaps, long_count)
 
     def counts(self, *, ordered: bool) -> Sql:
         """A query for the frequent pairs: each once if `ordered`, and otherwise both ways round."""
-        query = self.query
-        counts = query.sql("count_pairs", contents=self.short, least=query.min_count - self.long_count, ordered=ordered)
-        if not self.long:
+        search = self.search
+        min_count = search.min_count - self.long_count
+        counts = search.sql("pair_counts", basket_items=self.short_basket_items, min_count=min_count, ordered=ordered)
+        if not self.long_bitmaps:
             return counts
-        alone = self._frequent_in_long(ordered) if self.long_count >= query.min_count else None
-        return query.sql("add_long", counts=counts, alone=alone, long=self.long, words=_words(self.long_count))
+        return search.sql(
+            "all_pair_counts",
+            counts=counts,
+            long_basket_pairs=self._long_basket_pairs(ordered) if min_count <= 0 else None,
+            long_bitmaps=self.long_bitmaps,
+            shared_long_baskets=self._shared_long_baskets(),
+        )
 
     def bitmaps(self, level: Name, candidates: Name | None, *, ordered: bool) -> Name:
         """The bitmaps of the pairs that the candidates need."""
-        return self.query.step(
+        return self.search.step(
             "pair_bitmaps",
             level=level,
             candidates=candidates,
             ordered=ordered,
-            contents=self.short,
-            long=self.long,
+            basket_items=self.short_basket_items,
+            long_bitmaps=self.long_bitmaps,
             long_words=_words(self.long_count),
             words=WORDS,
             bits=BITS,
         )
 
     @contextmanager
-    def in_an_array(self) -> Iterator[None]:
-        """Lets DuckDB count pairs without hashing. Apriori does without, since it runs on other engines too."""
-        if self.query.algorithm == "apriori":
-            yield
-            return
-        self.query.baskets.db.run(compose("set perfect_ht_threshold = {}", ARRAY_BITS))
+    def perfect_hashing(self) -> Iterator[None]:
+        """Lets DuckDB count pairs in an array rather than a hash table."""
+        self.search.db.run(compose("set perfect_ht_threshold = {}", PERFECT_HASH_BITS))
         try:
             yield
         finally:
-            self.query.baskets.db.run(Sql("reset perfect_ht_threshold"))
+            self.search.db.run(Sql("reset perfect_ht_threshold"))
 
-    def _frequent_in_long(self, ordered: bool) -> Name:
-        """The pairs that need no short basket to be frequent."""
-        query, db, words = self.query, self.query.baskets.db, _words(self.long_count)
-        items = db.value(compose("select count(*) from {} where baskets >= {}", self.long, query.min_count))
-        _check(query, comb(items, 2) * len(words) // len(WORDS))
-        all_are_listed = ordered and not (query.baskets.layout.groups or query.baskets.clashes)
-        most = query.limit * (1 if all_are_listed else TRIES)
-        pairs = query.step("long_pairs", long=self.long, words=words, ordered=ordered, most=most + 1)
-        if db.count(pairs) > most:
+    def _shared_long_baskets(self) -> Sql:
+        return self.search.sql("shared_long_baskets", words=_words(self.long_count))
+
+    def _long_basket_pairs(self, ordered: bool) -> Name:
+        """The pairs that are frequent in the long baskets alone."""
+        search, db = self.search, self.search.db
+        items = db.value(compose("select count(*) from {} where baskets >= {}", self.long_bitmaps, search.min_count))
+        _check_pair_count(search, comb(items, 2) * len(_words(self.long_count)) // len(WORDS))
+        all_are_results = ordered and not (search.baskets.layout.groups or search.baskets.ancestor_pairs)
+        max_pairs = search.max_patterns * (1 if all_are_results else CANDIDATES_PER_PATTERN)
+        pairs = search.step(
+            "long_basket_pairs",
+            long_bitmaps=self.long_bitmaps,
+            shared_long_baskets=self._shared_long_baskets(),
+            ordered=ordered,
+            max_rows=max_pairs + 1,
+        )
+        if db.count(pairs) > max_pairs:
             raise TooMany
         return pairs
 
@@ -107,8 +126,8 @@ def _words(baskets: int) -> range:
     return range(ceil(baskets / BITS))
 
 
-def _check(query: Query, pairs: int) -> None:
-    if pairs > MAX_PAIRS and query.roots is None:
+def _check_pair_count(search: Search, pairs: int) -> None:
+    if pairs > MAX_PAIRS and search.last_required_item is None:
         raise DataError(
             f"Counting in SQL would go through {pairs:,} pairs of items, and the limit is {MAX_PAIRS:,}.\n"
             "Raise min_support, leave out the largest baskets with where, or set algorithm to fpgrowth."

@@ -1,61 +1,69 @@
-"""Counts a known tree of itemsets in other baskets: new ones, or all of them after a sample."""
+"""Counts a given prefix tree of itemsets in other baskets: new ones, or all of them after a sample."""
 
 import math
 from dataclasses import replace
 
 from warehouse.engine.render import Name, compose
-from warehouse.mining.patterns.levels import union
+from warehouse.mining.patterns.algorithms import find_itemsets
 from warehouse.mining.patterns.limit import TooMany
-from warehouse.mining.patterns.query import Found, Query
-from warehouse.mining.patterns.search import search
+from warehouse.mining.patterns.search import ItemsetTable, Search
 
-CAUTION = 4  # standard deviations by which a sample's threshold is lowered
+SAMPLE_MARGIN = 4  # standard deviations by which a sample's threshold is lowered
 
 
-def recount(query: Query, tree: Found, contents: Name, *, border: bool = True) -> tuple[Name, int]:
-    """The (id, count) of a tree's itemsets in `contents`, and the most baskets that any other itemset has.
+def recount(search: Search, tree: ItemsetTable, basket_items: Name, *, border: bool = True) -> tuple[Name, int]:
+    """The (id, count) of a tree's itemsets in `basket_items`, and the highest count in its negative border.
 
-    `contents` has basket, item and weight: 1, or -1 for a basket whose counts are to be taken back.
+    The negative border is the itemsets just outside the tree. No other itemset outside it has a higher count.
+    `basket_items` has basket, item and weight: 1, or -1 for a basket whose counts are to be subtracted.
     """
-    db = query.baskets.db
-    counts, outside, cover = [], 0, None
-    for size in range(1, tree.longest + 1 + (border and tree.longest != query.max_size)):
-        query.progress.update(f"counting itemsets of {size} items")
-        grown = db.view("grown", query.sql("grown", cover=cover, contents=contents))
-        counts.append(query.step("recount", grown=grown, tree=tree.sets, size=size))
-        most = db.value(compose("select max(gained) from {} where id is null", counts[-1]))
-        outside = max(outside, most or 0)
-        if size <= tree.longest:
-            cover = query.step("grown_cover", grown=grown, tree=tree.sets, size=size)
-    return union(query, counts, "id, count"), outside
+    counts, max_border_count, occurrences = [], 0, None
+    for size in range(1, tree.max_size + 1 + (border and tree.max_size != search.max_size)):
+        search.progress.update(f"counting itemsets of {size} items")
+        extended = search.view("extended_occurrences", occurrences=occurrences, basket_items=basket_items)
+        counts.append(search.step("tree_counts", extended=extended, tree=tree.table, size=size))
+        highest = search.db.value(compose("select max(added_count) from {} where id is null", counts[-1]))
+        max_border_count = max(max_border_count, highest or 0)
+        if size <= tree.max_size:
+            occurrences = search.step("occurrences", extended=extended, tree=tree.table, size=size)
+    return search.union("all_tree_counts", counts, "id, count"), max_border_count
 
 
-def weighted(query: Query) -> Name:
-    return query.baskets.db.view("weighted", compose("select *, 1 as weight from {}", query.baskets.contents))
+def from_sample(search: Search, share: float, seed: int) -> ItemsetTable | None:
+    """Toivonen's method ("Sampling Large Databases for Association Rules", 1996).
 
-
-def from_sample(query: Query, share: float, seed: int) -> Found | None:
-    """Toivonen's method. Gives None if the sample has missed a frequent itemset, or is too small to help."""
-    baskets, db = query.baskets, query.baskets.db
-    lines = db.view("sample", query.sql("sample", share=share, seed=seed))
-    expected = query.min_count * share
-    least = max(1, math.floor(expected - CAUTION * math.sqrt(expected * (1 - share))))
+    Returns None if the sample has missed a frequent itemset, or is too small to help.
+    """
+    sample = replace(search.baskets, lines=search.view("sample", share=share, seed=seed))
+    expected = search.min_count * share
+    min_count = max(1, math.floor(expected - SAMPLE_MARGIN * math.sqrt(expected * (1 - share))))
     try:
-        tree = search(replace(query, baskets=replace(baskets, lines=lines), min_count=least, roots=None))
+        tree = find_itemsets(replace(search, baskets=sample, min_count=min_count, last_required_item=None))
     except TooMany:
         return None
-    counts, outside = recount(query, tree, weighted(query))
-    if outside >= query.min_count:
+    counts, max_border_count = recount(search, tree, _all_baskets(search))
+    if max_border_count >= search.min_count:
         return None
-    return Found.of(db, query.step("recounted", tree=tree.sets, counts=counts, adds=False, least=query.min_count))
+    return ItemsetTable.of(search.db, _with_counts(search, tree, counts, search.min_count))
 
 
-def with_subsets(query: Query, found: Found) -> Found:
-    """Adds what a search for wanted items skips and rules need: the itemsets' parts without those items."""
-    db = query.baskets.db
-    last_id = db.value(compose("select coalesce(max(id), 0) from {}", found.sets))
-    wanted = db.view("wanted", compose("select * from {} where items[1] <= {}", found.sets, query.roots))
-    tails = Found.of(db, query.step("tails", wanted=wanted, last_id=last_id))
-    counts, _ = recount(query, tails, weighted(query), border=False)
-    counted = query.step("recounted", tree=tails.sets, counts=counts, adds=False, least=1)
-    return Found.of(db, union(query, [wanted, counted], "id, parent, item, size, count, items"))
+def with_subsets(search: Search, found: ItemsetTable) -> ItemsetTable:
+    """Adds what a search for required items skips and rules need: the itemsets' subsets without those items."""
+    db = search.db
+    last_id = db.value(compose("select coalesce(max(id), 0) from {}", found.table))
+    required = compose("select * from {} where items[1] <= {}", found.table, search.last_required_item)
+    itemsets = db.view("itemsets_with_required_items", required)
+    uncounted = search.sql("uncounted_subsets", itemsets=itemsets)
+    tree = ItemsetTable.of(db, search.step("prefix_tree", "uncounted_subsets", itemsets=uncounted, last_id=last_id))
+    counts, _ = recount(search, tree, _all_baskets(search), border=False)
+    table = search.union("itemsets_and_subsets", [itemsets, _with_counts(search, tree, counts, 1)])
+    return replace(ItemsetTable.of(db, table), is_textbook=found.is_textbook, notes=found.notes)
+
+
+def _all_baskets(search: Search) -> Name:
+    weighted = compose("select *, 1 as weight from {}", search.baskets.basket_items)
+    return search.db.view("weighted_basket_items", weighted)
+
+
+def _with_counts(search: Search, tree: ItemsetTable, counts: Name, min_count: int) -> Name:
+    return search.step("recounted_itemsets", tree=tree.table, counts=counts, add_to_counts=False, min_count=min_count)

@@ -12,10 +12,15 @@ from warehouse.project.declaration import Several
 
 
 class Rules(BasketOptions):
+    main_options = ("basket", "item", "min_support", "min_confidence", "max_size", "top")
+
     min_confidence: Decimal = Field(
-        Decimal("0.5"), ge=0, le=1, description="The least share of the antecedent's baskets with the consequent."
+        Decimal("0.5"),
+        ge=0,
+        le=1,
+        description="The minimum share of the antecedent's baskets that have the consequent.",
     )
-    min_lift: Decimal | None = Field(None, ge=0, le=10**9, description="The least lift; 1 is independence.")
+    min_lift: Decimal | None = Field(None, ge=0, le=10**9, description="The minimum lift; 1 is independence.")
     max_antecedent: int | None = Field(None, ge=1, description="The most items on the left.")
     max_consequent: int | None = Field(None, ge=1, description="The most items on the right.")
     antecedent: Several[str] = Field([], description="Only rules with at least one of these on the left.")
@@ -30,7 +35,7 @@ class Rules(BasketOptions):
         None, gt=0, lt=1, description="Keep only rules whose lift exceeds 1 at this level, such as 0.05."
     )
     correction: Literal["holm", "bonferroni", "fdr", "none"] = Field(
-        "holm", description="How significance allows for the number of rules tested."
+        "holm", description="How significance is corrected for multiple testing."
     )
     negative: bool = Field(False, description="Find rules that say an item is absent: A → not B.")
     substitutes: OptionalColumn = Field(
@@ -41,10 +46,10 @@ class Rules(BasketOptions):
     )
 
     @model_validator(mode="after")
-    def _suited(self) -> Self:
+    def _check_rule_combinations(self) -> Self:
         self.check_ranking(self.rank_by)
-        unsuited = self.value or self.hierarchy or self.containing or self.finds_threshold
-        if self.is_negative and (unsuited or self.min_size > 1 or self.kind != "frequent"):
+        incompatible = self.value or self.hierarchy or self.containing or self.finds_threshold
+        if self.is_negative and (incompatible or self.min_size > 1 or self.kind != "frequent"):
             raise OptionError(
                 "negative" if self.negative else "substitutes",
                 "it cannot be combined with value, hierarchy, containing, min_size, kind, or top without a threshold.",
@@ -60,7 +65,7 @@ class Rules(BasketOptions):
         return self.rank_by or ("count" if self.finds_threshold else "lift")
 
     @property
-    def named(self) -> dict[str, list[str]]:
+    def item_options(self) -> dict[str, list[str]]:
         sides = ("antecedent", "consequent", "not_antecedent", "not_consequent")
         return {option: getattr(self, option) for option in sides}
 

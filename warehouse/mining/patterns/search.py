@@ -1,58 +1,68 @@
-"""Runs the algorithm that was asked for, at the threshold that was given or that gives the top patterns."""
+"""The parameters of a search for itemsets, and its result."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field
 
-from warehouse.mining.patterns.closed import closed
-from warehouse.mining.patterns.levels import frequent
-from warehouse.mining.patterns.limit import TooMany, refusal
-from warehouse.mining.patterns.query import Found, Query
+from warehouse.engine.progress import Progress
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
+from warehouse.mining.patterns.baskets import Baskets
 
-
-def search(query: Query) -> Found:
-    """Raises `TooMany` past the limit."""
-    if query.algorithm == "fpgrowth":
-        from warehouse.mining.patterns.fpgrowth import fpgrowth
-
-        return fpgrowth(query)
-    return frequent(query) if query.kind == "frequent" else closed(query)
+TREE_COLUMNS = "id, parent, item, size, count, items"
 
 
-def search_or_refuse(query: Query) -> Found:
-    try:
-        return search(query)
-    except TooMany:
-        raise _refusal(query, query.min_count) from None
+@dataclass(frozen=True)
+class Search:
+    baskets: Baskets
+    min_count: int  # a group may need more
+    max_patterns: int
+    algorithm: str = "auto"
+    kind: str = "frequent"
+    max_size: int | None = None
+    last_required_item: int | None = None  # if set, every itemset needs an item numbered up to this
+    progress: Progress = field(default_factory=Progress)
+
+    @property
+    def db(self) -> Session:
+        return self.baskets.db
+
+    def sql(self, template: str, **values: object) -> Sql:
+        return render(f"mining/patterns/{template}", search=self, baskets=self.baskets, **values)
+
+    def step(self, template: str, label: str | None = None, **values: object) -> Name:
+        """Stores a template's rows in a scratch table, named after the template unless there is a `label`."""
+        return self.db.step(label or template.rpartition("/")[2], self.sql(template, **values))
+
+    def view(self, template: str, **values: object) -> Name:
+        return self.db.view(template, self.sql(template, **values))
+
+    def union(self, label: str, tables: list[Name], columns: str = TREE_COLUMNS) -> Name:
+        parts = (compose("select {} from {}", Sql(columns), table).text for table in tables)
+        return self.db.view(label, Sql("\nunion all\n".join(parts)))
 
 
-def top_threshold(query: Query, is_enough: Callable[[Found], bool]) -> int:
-    """A count at which a search fits the limit and finds enough, or else finds all there is."""
-    too_few, too_many = query.baskets.total + 1, 0
-    while too_few - too_many > 1:
-        trial = (too_few + too_many) // 2
-        try:
-            with query.baskets.scope():
-                if is_enough(search(replace(query, min_count=trial))):
-                    return trial
-            too_few = trial
-        except TooMany:
-            too_many = trial
-    if too_many:
-        raise _refusal(query, too_many)
-    return 1
+@dataclass(frozen=True)
+class ItemsetTable:
+    """Itemsets, as rows of `TREE_COLUMNS`.
+
+    Frequent itemsets form a prefix tree: each is its `parent` (0 for none) plus its last `item`, and `items` is in
+    ascending order. Siblings are itemsets with the same parent. Closed and maximal itemsets have no usable `parent`.
+    """
+
+    table: Name
+    count: int
+    max_size: int
+    is_textbook: bool = False  # whether plain Apriori found them, so that rules should be plain SQL too
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, db: Session, table: Name) -> "ItemsetTable":
+        return cls(table, *db.rows(compose("select count(*), coalesce(max(size), 1) from {}", table))[0])
 
 
-def _refusal(query: Query, failed: int) -> Exception:
-    def count_at(min_count: int, limit: int) -> int:
-        with query.baskets.scope():
-            return search(replace(query, min_count=min_count, limit=limit)).count
+def level_name(adjective: str, size: int) -> str:
+    """The name of a step that holds itemsets of one size.
 
-    is_frequent = query.kind == "frequent"
-    return refusal(
-        "itemset" if is_frequent else "closed itemset",
-        query.limit,
-        failed=failed,
-        total=query.baskets.total,
-        count_at=count_at,
-        advice="Or set max_size, mine closed or maximal itemsets, or raise max_patterns." if is_frequent else "",
-    )
+    >>> level_name("frequent", 2), level_name("candidate", 4)
+    ('frequent_pairs', 'candidate_4_itemsets')
+    """
+    return f"{adjective}_" + {1: "items", 2: "pairs", 3: "triples"}.get(size, f"{size}_itemsets")

@@ -21,7 +21,8 @@ class Support(Options):
     repeats_input = False
 
     min_support: Share | None = Field(
-        None, description="The least share of all that must hold a pattern. 0.01 if no threshold is given."
+        None,
+        description="The minimum share of baskets, sequences or graphs with a pattern. 0.01 if no threshold is given.",
     )
     min_count: int | None = Field(None, ge=1, description="The same threshold, as a number.")
 
@@ -49,9 +50,11 @@ def count_for(share: Decimal, total: int) -> int:
     return max(1, math.ceil(Fraction(share) * total))
 
 
-def at_least(above: str, below: str, ratio: Decimal) -> Sql:
-    """The SQL condition `above / below >= ratio`, in integers. Each side is a product of count columns."""
+def at_least(numerator: str, denominator: str, ratio: Decimal) -> Sql:
+    """The SQL condition `numerator / denominator >= ratio`, in integers. Each side is a product of count columns."""
     top, bottom = ratio.as_integer_ratio()
-    small = "*" not in above + below and max(top, bottom) < 10**6
-    kind = Sql("bigint" if small else "decimal(38, 0)")
-    return compose("cast({} as {}) * {} >= cast({} as {}) * {}", bottom, kind, Sql(above), top, kind, Sql(below))
+    fits_bigint = "*" not in numerator + denominator and max(top, bottom) < 10**6
+    sql_type = Sql("bigint" if fits_bigint else "decimal(38, 0)")
+    return compose(
+        "cast({} as {}) * {} >= cast({} as {}) * {}", bottom, sql_type, Sql(numerator), top, sql_type, Sql(denominator)
+    )

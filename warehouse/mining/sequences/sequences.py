@@ -76,7 +76,7 @@ def _search_within_limit(job: Job, options: Sequences, search: Search, total: in
     def count_at(min_count: int, limit: int) -> int:
         if min_count > job.db.value(compose("select max(lines) from {}", search.baskets.items)):
             return 0
-        with search.baskets.scope():
+        with search.baskets.trial():
             return job.db.count(_run_algorithm(job, options, replace(search, min_count=min_count, max_patterns=limit)))
 
     try:
