@@ -52,7 +52,7 @@ def test_trial_searches_and_empty_levels_are_not_in_the_script(wh, shell):
         {"hierarchy": ["aisle", "item"], "consequent": "front"},
         {"basket": ["store", "basket"], "kind": "closed", "redundant": False},
         {"significance": 0.05, "both_directions": False, "max_consequent": 1, "not_consequent": "a"},
-        {"basket": "receipt", "sample": 0.9, "columns": "store"},
+        {"basket": "receipt", "sample": 0.9, "item": "item", "columns": "store"},
         {"basket": "receipt", "negative": True, "max_size": 3},
         {"min_confidence": 0.9, "max_patterns": 200},  # fewer than all the splits
     ],

@@ -145,6 +145,7 @@ def _where_clause() -> Callable[[], Sql]:
 
 
 _BLOCK_TAG = r"\{%(?:(?!%\}).)*%\}"
+_NEEDS_NO_BREAK = re.compile(r"| *\{%-? end(?:set|macro) .*")  # a blank line, or the end of a fragment
 _LONE_VALUE = re.compile(r" *\{\{ ((?:(?!\}\}).)*) \}\}")
 _QUOTED_OR_LINE_BREAK = re.compile(
     r"""\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$|--[^\n]*|/\*.*?\*/|(?P<line_break>\n(?!\n))""",
@@ -167,8 +168,9 @@ def _keep_layout(source: str) -> str:
             lines[number] = " " * width + f"{{{{ ({value[1]}) | nested({width}) }}}}"
         else:
             lines[number] = re.sub(r"^( +)\{% (?=if |for )", r"\1{%+ ", line)
-            if "".join(lines[number + 1 : number + 2]):  # a blank line after a tag stands for the line break
-                lines[number] = re.sub(r"(\{% end(?:if|for) )%\}$", r"\1+%}", lines[number])
+            if not _NEEDS_NO_BREAK.fullmatch("".join(lines[number + 1 : number + 2])):
+                # A space before the closing tag means that the next line continues this one.
+                lines[number] = re.sub(r"(?<! )(\{% end(?:if|for) )%\}$", r"\1+%}", lines[number])
         previous = line
     return "\n".join(lines)
 

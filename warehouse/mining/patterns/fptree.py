@@ -10,7 +10,7 @@ Longs = NDArray[np.int64]
 
 PARENT, ITEM, COUNT, SIZE, IS_RESULT = range(5)  # the columns of itemsets
 FIRST, END, WEIGHT = range(3)  # the columns of tree nodes
-CURRENT_NODE = 2  # in position of WEIGHT, in a basket's state while the tree is built
+CURRENT_NODE = 2  # in place of WEIGHT, in a basket's state while the tree is built
 FREQUENT, CLOSED, MAXIMAL = range(3)
 NO_PARENT = -1
 MAX_SIZE = 32  # a longer itemset has more subsets than any limit allows
@@ -145,7 +145,7 @@ def mine_base(
 ) -> tuple[Ints, int, int]:
     """Adds the itemsets that start with `root` to the first `rows` of `found`, depth first.
 
-    Returns `found` (shape (capacity, 5)), its rows, and what is left of `budget`, which is negative if the search gave up.
+    Returns `found` (capacity, 5), its rows, and what is left of `budget`, which is negative if the search gave up.
     The stack holds, for each depth, the items that can extend the itemset there, and their bitmaps.
     """
     width, words = bits.shape
