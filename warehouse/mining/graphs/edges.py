@@ -92,12 +92,8 @@ def read_links(
     options = with_default_columns(job, options)
     if weight:
         job.require_numbers("weight", weight)
-    links = job.db.view(
-        "links",
-        render(
-            "mining/graphs/links", rows=job.source, options=options, weight=weight, group_key=group_key, label=label
-        ),
-    )
+    columns = {"weight": weight, "group_key": group_key, "label": label}
+    links = job.db.view("links", render("mining/graphs/links", rows=job.source, options=options, **columns))
     [(null_ends, self_loops, bad_weights, example)] = job.db.rows(render("mining/graphs/invalid_links", links=links))
     if bad_weights:
         raise DataError(
@@ -115,14 +111,8 @@ def number_graph(job: Job, links: Name, *, directed: bool = False, weights_are_l
     """Numbers the nodes and merges duplicate edges: strengths are summed, and of lengths the shortest is kept."""
     db = job.db
     nodes = db.step("nodes", render("mining/graphs/nodes", links=links))
-    query = render(
-        "mining/graphs/numbered_links",
-        links=links,
-        nodes=nodes,
-        directed=directed,
-        weights_are_lengths=weights_are_lengths,
-    )
-    numbered = db.view("numbered_links", query)
+    settings = {"directed": directed, "weights_are_lengths": weights_are_lengths}
+    numbered = db.view("numbered_links", render("mining/graphs/numbered_links", links=links, nodes=nodes, **settings))
     edges = db.view("edges", render("mining/graphs/edges", links=numbered, weights_are_lengths=weights_are_lengths))
     return Graph(nodes, numbered, edges, db.count(nodes), weights_are_lengths)
 

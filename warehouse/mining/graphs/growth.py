@@ -22,7 +22,7 @@ EXTENSIONS_PER_PATTERN = 20  # extensions that one level may try, for each patte
 
 
 def frequent_patterns(
-    job: Job, nodes: Name, arcs: Name, *, by_graph: bool, min_count: int, max_size: int, max_patterns: int
+    job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int, max_size: int, max_patterns: int
 ) -> pa.Table:
     """A row of (rank, labels, edges, count) for each frequent pattern. An edge is [source, target, label]."""
     index = _build_index(job, nodes, arcs, by_graph, min_count)
@@ -40,11 +40,9 @@ def frequent_patterns(
 
     found: dict[Pattern, int] = {}
     candidates = {
-        canonical(
-            (edge_type.node_label, edge_type.neighbour_label), [(0, 1, edge_type.label)], bool(edge_type.direction)
-        )
-        for edge_type in index.edge_types
-        if edge_type.direction != IN
+        canonical((source, target), [(0, 1, label)], directed=bool(direction))
+        for source, target, label, direction in index.edge_types
+        if direction != IN
     }
     for size in range(1, max_size + 1):
         level = []
@@ -67,9 +65,7 @@ def frequent_patterns(
             if n_extensions > EXTENSIONS_PER_PATTERN * max_patterns:
                 raise limit_error(f"{n_extensions:,} candidates", size + 1)
             extensions = {larger for pattern in level for larger in pattern.extensions(types_by_label)}
-            candidates = {
-                pattern for pattern in extensions if all(smaller in found for smaller in pattern.subpatterns())
-            }
+            candidates = {each for each in extensions if all(smaller in found for smaller in each.subpatterns())}
     labels, edges = [pattern.labels for pattern in found], [pattern.edges for pattern in found]
     all_edges = list(chain(*edges))
     return to_table(
@@ -89,13 +85,9 @@ def _lists(rows: Sequence[Sequence[object]], values: pa.Array) -> pa.ListArray:
 
 def _build_index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int) -> GraphIndex:
     db = job.db
-    edge_types = db.step(
-        "frequent_edge_types",
-        render("mining/graphs/frequent_edge_types", arcs=arcs, by_graph=by_graph, min_count=min_count),
-    )
-    listed = db.rows(
-        compose("select node_label, neighbour_label, label, direction from {} order by edge_type", edge_types)
-    )
+    query = render("mining/graphs/frequent_edge_types", arcs=arcs, by_graph=by_graph, min_count=min_count)
+    edge_types = db.step("frequent_edge_types", query)
+    listed = db.rows(compose("select * exclude (edge_type) from {} order by edge_type", edge_types))
     kept = compose("select node, edge_type, neighbour from {} natural join {} order by all", arcs, edge_types)
     units = compose("select {} as unit from {} order by id", Name("graph" if by_graph else "id"), nodes)
     return GraphIndex.build(

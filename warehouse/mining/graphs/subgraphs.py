@@ -45,35 +45,17 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
     group_key = compose("{}", Name(options.graph) if options.graph else 0)
     links = read_links(job, options, notes, group_key=group_key, label=options.edge_label)
     nodes = _labelled_nodes(job, with_default_columns(job, options), group_key, notes)
-    labels = compose("select distinct label from {}", links)
-    edge_labels = db.step(
-        "edge_labels", compose("select row_number() over (order by label) as id, label from ({})", labels)
-    )
-    arcs = db.step(
-        "arcs",
-        render("mining/graphs/arcs", links=links, nodes=nodes, edge_labels=edge_labels, directed=options.directed),
-    )
+    query = "select row_number() over (order by label) as id, label from (select distinct label from {})"
+    edge_labels = db.step("edge_labels", compose(query, links))
+    shared = {"nodes": nodes, "edge_labels": edge_labels, "directed": options.directed}
+    arcs = db.step("arcs", render("mining/graphs/arcs", links=links, **shared))
     total = db.value(compose("select count(distinct {}) from {}", Name("graph" if options.graph else "id"), nodes))
     min_count = options.least_count(total)
-    patterns = frequent_patterns(
-        job,
-        nodes,
-        arcs,
-        by_graph=bool(options.graph),
-        min_count=min_count,
-        max_size=options.max_size,
-        max_patterns=options.max_patterns,
-    )
+    by_graph = bool(options.graph)
+    patterns = frequent_patterns(job, nodes, arcs, by_graph, min_count, options.max_size, options.max_patterns)
     if not len(patterns):
         notes.append(f"No type of edge reaches a count of {min_count:,}. Lower the threshold.")
-    main = render(
-        "mining/graphs/subgraphs",
-        patterns=db.share("frequent_patterns", patterns),
-        nodes=nodes,
-        edge_labels=edge_labels,
-        directed=options.directed,
-        total=total,
-    )
+    main = render("mining/graphs/subgraphs", patterns=db.share("frequent_patterns", patterns), total=total, **shared)
     return Result(main, notes=notes)
 
 
@@ -84,10 +66,8 @@ def _labelled_nodes(job: Job, options: Subgraphs, group_key: Sql, notes: list[st
         if options.basket
         else [(options.source, options.source_label), (options.target, options.target_label)]
     )
-    nodes = db.step(
-        "labelled_nodes",
-        render("mining/graphs/labelled_nodes", rows=job.source, labelled=labelled, group_key=group_key),
-    )
+    query = render("mining/graphs/labelled_nodes", rows=job.source, labelled=labelled, group_key=group_key)
+    nodes = db.step("labelled_nodes", query)
     conflicts = compose("select node, label, second_label from {} where second_label is not null order by id", nodes)
     for node, first, second in db.rows(compose("{} limit 1", conflicts)):
         raise DataError(

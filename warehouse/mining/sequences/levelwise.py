@@ -5,7 +5,6 @@ lists (id-lists) of the level before. A level is a table of (id, codes, prefix, 
 of one length, with the ids of the patterns that remain without the last item (prefix) and the first (suffix).
 """
 
-from dataclasses import dataclass
 from math import inf
 from typing import Literal
 
@@ -26,10 +25,8 @@ class CostLimitExceeded(Exception):
 
 def levelwise_search(job: Job, search: Search, algorithm: Literal["gsp", "spade"], budget: float = inf) -> Name:
     db = job.db
-    steps = _Steps.start(db, search, budget)
-    levels = [
-        db.step("frequent_items", render("mining/sequences/frequent_items", item_occurrences=steps.item_occurrences))
-    ]
+    steps = _Steps(db, search, budget)
+    levels = [steps.table("frequent_items", item_occurrences=steps.item_occurrences)]
     total, occurrences = db.count(levels[0]), steps.item_occurrences
     search.check_limits(total, 1)
     while len(levels) < search.max_size:
@@ -57,34 +54,25 @@ def levelwise_search(job: Job, search: Search, algorithm: Literal["gsp", "spade"
     return db.view("frequent_patterns", render("mining/sequences/all_levels", levels=levels))
 
 
-@dataclass
 class _Steps:
     """The SQL steps of a search. An occurrence is (pattern, sequence, event, window_end): where a match ends."""
 
-    db: Session
-    search: Search
-    events: Name
-    item_occurrences: Name
-    block_size: int  # events in a block: joins match on blocks, to avoid scanning whole sequences
-    pair_cost: float  # estimated joined rows to count all pairs
-    candidate_cost: float  # the same for one longer candidate
-    budget: float  # joined rows that may still be spent
+    def __init__(self, db: Session, search: Search, budget: float) -> None:
+        self.db, self.search = db, search
+        self.budget = budget  # joined rows that may still be spent
+        self.shared = {"bounded": search.is_bounded, "min_count": search.min_count}  # values for every template
+        self.events = db.step("events", compose("select * from {}", search.events))
+        self.item_occurrences = self.table("item_occurrences", coded=search.baskets.coded)
+        # Costs are in joined rows. Joins match on blocks of events, to avoid scanning whole sequences.
+        estimate = self._render("cost_estimate", item_occurrences=self.item_occurrences)
+        [(self.shared["block_size"], self.pair_cost, candidate_cost)] = db.rows(estimate)
+        self.candidate_cost = candidate_cost + CANDIDATE_COST
 
-    @classmethod
-    def start(cls, db: Session, search: Search, budget: float) -> "_Steps":
-        events = db.step("events", compose("select * from {}", search.events))
-        query = render(
-            "mining/sequences/item_occurrences", coded=search.baskets.coded, events=events, min_count=search.min_count
-        )
-        item_occurrences = db.step("item_occurrences", query)
-        estimate = render(
-            "mining/sequences/cost_estimate",
-            events=events,
-            item_occurrences=item_occurrences,
-            bounded=search.is_bounded,
-        )
-        [(block_size, pair_cost, candidate_cost)] = db.rows(estimate)
-        return cls(db, search, events, item_occurrences, block_size, pair_cost, candidate_cost + CANDIDATE_COST, budget)
+    def table(self, template: str, **values: object) -> Name:
+        return self.db.step(template, self._render(template, **values))
+
+    def view(self, template: str, **values: object) -> Name:
+        return self.db.view(template, self._render(template, **values))
 
     def pairs(self) -> Name:
         self._spend(self.pair_cost)
@@ -93,16 +81,11 @@ class _Steps:
                 f"The sequences hold about {self.pair_cost:,.0f} pairs of frequent items, and the limit in SQL is "
                 f"{MAX_PAIRS:,}.\nRaise the threshold, narrow max_gap, or use algorithm prefixspan."
             )
-        query = self._render(
-            "frequent_pairs",
-            item_occurrences=self.item_occurrences,
-            next_step_ranges=self._next_step_ranges(self.item_occurrences),
-        )
-        return self.db.step("frequent_pairs", query)
+        ranges = self.view("next_step_ranges", occurrences=self.item_occurrences)
+        return self.table("frequent_pairs", item_occurrences=self.item_occurrences, next_step_ranges=ranges)
 
     def candidates(self, level: Name, *, prune: bool) -> Name:
-        db, search = self.db, self.search
-        generated = db.view("generated_candidates", self._render("generate_candidates", level=level))
+        db, generated = self.db, self.view("generated_candidates", level=level)
         count_limit = int(min(MAX_CANDIDATES, self.budget / self.candidate_cost)) + 1
         count = db.value(compose("select count(*) from (select 1 from {} limit {})", generated, count_limit))
         self._spend(count * self.candidate_cost)
@@ -113,24 +96,19 @@ class _Steps:
             )
         if not prune:
             return db.step("candidates", compose("select row_number() over () as id, * from {}", generated))
-        subpatterns = db.view(
-            "subpatterns", self._render("subpatterns", patterns=generated, contiguous=search.gaps["max_gap"])
-        )
-        return db.step(
-            "candidates", self._render("prune_candidates", generated=generated, subpatterns=subpatterns, level=level)
-        )
+        subpatterns = self.view("subpatterns", patterns=generated, contiguous=self.search.gaps["max_gap"])
+        return self.table("pruned_candidates", generated=generated, subpatterns=subpatterns, level=level)
 
     def temporal_join(self, candidates: Name, prefix_occurrences: Name, *, by_item: bool = False) -> Name:
         """Joins each prefix's occurrences with those of the suffix, or of the last item."""
-        query = self._render(
-            "temporal_join",
+        return self.table(
+            "occurrences",
             candidates=candidates,
             prefix_occurrences=prefix_occurrences,
-            next_step_ranges=self._next_step_ranges(prefix_occurrences),
+            next_step_ranges=self.view("next_step_ranges", occurrences=prefix_occurrences),
             suffix_occurrences=self.item_occurrences if by_item else prefix_occurrences,
             by_item=by_item,
         )
-        return self.db.step("occurrences", query)
 
     def match_against_events(self, candidates: Name, levels: list[Name]) -> Name:
         """Matches candidates against the events an item at a time, sharing the work on common prefixes."""
@@ -146,21 +124,13 @@ class _Steps:
         return occurrences
 
     def frequent(self, length: int, candidates: Name, occurrences: Name) -> Name:
-        return self.db.step(
-            f"frequent_{length}_items",
-            self._render("frequent_candidates", candidates=candidates, occurrences=occurrences),
-        )
+        query = self._render("frequent_candidates", candidates=candidates, occurrences=occurrences)
+        return self.db.step(f"frequent_{length}_items", query)
 
     def _spend(self, rows: float) -> None:
         self.budget -= LEVEL_COST + rows
         if self.budget < 0:
             raise CostLimitExceeded
 
-    def _next_step_ranges(self, occurrences: Name) -> Name:
-        return self.db.view(
-            "next_step_ranges", self._render("next_step_ranges", occurrences=occurrences, events=self.events)
-        )
-
     def _render(self, template: str, **values: object) -> Sql:
-        shared = {"bounded": self.search.is_bounded, "min_count": self.search.min_count, "block_size": self.block_size}
-        return render(f"mining/sequences/{template}", **shared, **values)
+        return render(f"mining/sequences/{template}", events=self.events, **self.shared, **values)

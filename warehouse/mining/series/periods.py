@@ -24,13 +24,8 @@ def periods(job: Job, options: Periods) -> Result:
         rows, peaks = spectrum.peaks(matrix, power, options.significance, options.top)
         found.append({"series": numbers[rows], **peaks})
         lengths = matrix.shape[1] / np.arange(1, power.shape[1])
-        spectra.append(
-            {
-                "series": numbers.repeat(len(lengths)),
-                "period": np.tile(lengths, len(numbers)),
-                "power": power[:, 1:].ravel(),
-            }
-        )
+        series, period = numbers.repeat(len(lengths)), np.tile(lengths, len(numbers))
+        spectra.append({"series": series, "period": period, "power": power[:, 1:].ravel()})
 
     notes = timeline.notes
     if short := (timeline.lengths < spectrum.MIN_LENGTH).sum():
@@ -40,8 +35,5 @@ def periods(job: Job, options: Periods) -> Result:
     peak_columns = concatenate_results(found, {"series": int, **dict.fromkeys(spectrum.PEAK_COLUMNS, float)})
     peak_columns["is_harmonic"] = ~np.isnan(peak_columns["harmonic_of"])
     spectrum_columns = concatenate_results(spectra, {"series": int, "period": float, "power": float})
-    return Result(
-        timeline.to_query("peaks", peak_columns),
-        {"spectrum": timeline.to_query("spectrum", spectrum_columns)},
-        notes=notes,
-    )
+    sides = {"spectrum": timeline.to_query("spectrum", spectrum_columns)}
+    return Result(timeline.to_query("peaks", peak_columns), sides, notes=notes)
