@@ -12,7 +12,7 @@ totals as (
     select members.id, cast(coalesce(sum(cast(lines.value as decimal(38, 6))), 0) as double) as value
     from itemset_baskets
     join members on members.id = itemset_baskets.id
-    join {{ baskets.coded }} as lines on lines.basket = itemset_baskets.basket and lines.item = members.item
+    join {{ baskets.encoded_lines }} as lines on lines.basket = itemset_baskets.basket and lines.item = members.item
     group by members.id
 )
 

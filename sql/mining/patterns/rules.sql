@@ -6,8 +6,7 @@ with measured as (
         count / antecedent_count as confidence,
         count * baskets / (antecedent_count * consequent_count) as lift,
         (count * baskets - antecedent_count * consequent_count) / (baskets * baskets) as leverage,
-        a.items as antecedent_items, a.text as antecedent_text,
-        c.items as consequent_items, c.text as consequent_text,
+        a.items as antecedent_items, a.text as antecedent_text, c.items as consequent_items, c.text as consequent_text,
         a.number * {{ side_count }} + c.number as rule_id,
         {% for column in options.by %}
         groups.by_{{ loop.index }},

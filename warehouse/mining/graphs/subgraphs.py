@@ -50,7 +50,7 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
     shared = {"nodes": nodes, "edge_labels": edge_labels, "directed": options.directed}
     arcs = db.step("arcs", render("mining/graphs/arcs", links=links, **shared))
     total = db.value(compose("select count(distinct {}) from {}", Name("graph" if options.graph else "id"), nodes))
-    min_count = options.least_count(total)
+    min_count = options.min_count_among(total)
     by_graph = bool(options.graph)
     patterns = frequent_patterns(job, nodes, arcs, by_graph, min_count, options.max_size, options.max_patterns)
     if not len(patterns):

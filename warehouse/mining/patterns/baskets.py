@@ -53,7 +53,7 @@ class Baskets:
                 level,
                 total,
                 options.search_count(total),
-                count_for(shares[level], total) if level in shares else options.least_count(total),
+                count_for(shares[level], total) if level in shares else options.min_count_among(total),
             ]
             for group, total in (self.totals or {1: 0}).items()
             for level in range(len(levels) + 1)
@@ -61,7 +61,7 @@ class Baskets:
         return self.db.view("item_thresholds", render("mining/patterns/item_thresholds", items=self.items, rows=rows))
 
     @cached_property
-    def coded(self) -> Name:
+    def encoded_lines(self) -> Name:
         """The (basket, item number) of each line, repeats included."""
         return self.db.view("encoded_lines", render("mining/patterns/encoded_lines", baskets=self, distinct=False))
 

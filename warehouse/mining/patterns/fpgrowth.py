@@ -49,7 +49,7 @@ def fpgrowth(search: Search) -> ItemsetTable:
 
 def _tree(search: Search) -> tuple[Ints, Longs, Ints]:
     baskets = search.baskets
-    rows = search.db.relation(compose("select basket, item from {}", baskets.coded)).to_arrow_table()
+    rows = search.db.relation(compose("select basket, item from {}", baskets.encoded_lines)).to_arrow_table()
     # A basket's lines are mostly adjacent, so only the first of each run is looked up.
     runs = pc.run_end_encode(pa.concat_arrays([pa.nulls(0, rows["basket"].type), *rows["basket"].chunks]))
     numbered = runs.values.dictionary_encode()

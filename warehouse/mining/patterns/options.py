@@ -98,12 +98,12 @@ class BasketOptions(Support):
         """Whether the search lowers the support until it has the top patterns."""
         return bool(self.top) and not self.has_threshold
 
-    def least_count(self, total: int) -> int:
-        return 1 if self.finds_threshold else super().least_count(total)
+    def min_count_among(self, total: int) -> int:
+        return 1 if self.finds_threshold else super().min_count_among(total)
 
     def search_count(self, total: int) -> int:
         """The lowest count that any level of the hierarchy asks for."""
-        return min([self.least_count(total), *(count_for(s, total) for s in self.level_support.values())])
+        return min([self.min_count_among(total), *(count_for(s, total) for s in self.level_support.values())])
 
 
 _EXCLUSIVE = {"sample": ["by"], "hierarchy": ["item", "label"]}

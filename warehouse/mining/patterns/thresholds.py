@@ -36,7 +36,7 @@ class Support(Options):
     def has_threshold(self) -> bool:
         return self.min_support is not None or self.min_count is not None
 
-    def least_count(self, total: int) -> int:
+    def min_count_among(self, total: int) -> int:
         """The smallest count that is frequent among `total` baskets or sequences."""
         return self.min_count or count_for(self.min_support or DEFAULT_SUPPORT, total)
 

@@ -62,7 +62,7 @@ class _Steps:
         self.budget = budget  # joined rows that may still be spent
         self.shared = {"bounded": search.is_bounded, "min_count": search.min_count}  # values for every template
         self.events = db.step("events", compose("select * from {}", search.events))
-        self.item_occurrences = self.table("item_occurrences", coded=search.baskets.coded)
+        self.item_occurrences = self.table("item_occurrences", coded=search.baskets.encoded_lines)
         # Costs are in joined rows. Joins match on blocks of events, to avoid scanning whole sequences.
         estimate = self._render("cost_estimate", item_occurrences=self.item_occurrences)
         [(self.shared["block_size"], self.pair_cost, candidate_cost)] = db.rows(estimate)

@@ -42,7 +42,7 @@ def prefixspan(job: Job, search: Search) -> Name:
 
 def _entries(job: Job, search: Search) -> Rows:
     """Distinct (item, event) rows, sorted by event and then by item."""
-    query = compose("select basket * {} + item from {}", 2**32, search.baskets.coded)
+    query = compose("select basket * {} + item from {}", 2**32, search.baskets.encoded_lines)
     keys = np.sort(to_numpy(job.db.relation(query).to_arrow_table()[0]))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.column_stack([keys & 0xFFFFFFFF, keys >> 32]).astype(np.int32)

@@ -41,7 +41,7 @@ class Search:
         if any(self.gaps.values()) or self.max_size < size:
             return
         if db.value(compose("select count(*) >= {} * max(sequence) from {}", LONG_SEQUENCE, self.lines)):
-            tables = {"coded": self.baskets.coded, "lines": self.lines}
+            tables = {"coded": self.baskets.encoded_lines, "lines": self.lines}
             query = render(
                 "mining/sequences/alternating_sequences", **tables, second=self.baskets.item_count - 1, size=size
             )

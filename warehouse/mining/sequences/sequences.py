@@ -28,7 +28,7 @@ def sequences(job: Job, options: Sequences) -> Result:
     db = job.db
     notes: list[str] = []
     lines, total = _number_events(job, options, notes)
-    min_count = options.least_count(total)
+    min_count = options.min_count_among(total)
     baskets = _number_items(job, options, lines, min_count)
     search = Search(
         lines=lines,

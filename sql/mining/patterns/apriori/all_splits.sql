@@ -13,8 +13,7 @@ with recursive splits (itemset, count, antecedent, consequent) as (
     {% endif %}
 )
 
-select
-    itemset, a.id as antecedent, c.id as consequent,
+select itemset, a.id as antecedent, c.id as consequent,
     splits.count, a.count as antecedent_count, c.count as consequent_count
 from splits
 join {{ itemsets }} as a on a.items = splits.antecedent
