@@ -35,7 +35,7 @@ def test_no_modules_import_each_other_in_a_circle():
             if isinstance(node, ast.ImportFrom):
                 names = (f"{node.module}.{each.name}" for each in node.names)
                 imports[module] |= {name if name in paths else node.module for name in names} & paths.keys()
-    del imports["warehouse"]  # it gives `Warehouse` on first use
+    imports["warehouse"] = set()  # it gives `Warehouse` on first use
     assert len(list(TopologicalSorter(imports).static_order())) == len(paths)
 
 
