@@ -44,7 +44,7 @@ MACROS = Name("main", "macros")
 STAR_SCHEMAS = ("staging", "core")
 
 
-def steps_of(project: Project, tables: reads.Tables) -> list[AnyStep]:
+def steps_of(project: Project, tables: reads.DeclaredTables) -> list[AnyStep]:
     """Independent marts come first: if the core fails, it is they that are built a second time."""
     marts = _in_order([step for name in project.marts for step in _mart(project, name, tables)])
     checks = _checks("core", CORE, project.checks, tables, reads.scope_of_checks(project))
@@ -139,7 +139,7 @@ def _storing_fact(project: Project, source: str) -> str | None:
     return name if fact.from_ == [source] and fact.keeps_rows_whole and same_grain else None
 
 
-def _mart(project: Project, name: str, tables: reads.Tables) -> Iterator[AnyStep]:
+def _mart(project: Project, name: str, tables: reads.DeclaredTables) -> Iterator[AnyStep]:
     mart, scope = project.marts[name], reads.scope_of_mart(project, name)
     unit = name if mart.kind == "independent" else CORE
     for table, source in mart.sources.items():
@@ -174,7 +174,7 @@ def _source(table: Name, unit: str, source: Source, **details: Any) -> SourceSte
     return FileSourceStep(table, unit, source.origin, [], source, **details)
 
 
-def _reconciliations(project: Project, mart: str, tables: reads.Tables) -> Iterator[AnyStep]:
+def _reconciliations(project: Project, mart: str, tables: reads.DeclaredTables) -> Iterator[AnyStep]:
     """They belong to the core's unit, so that an independent mart never waits for the core."""
     for name, each in project.marts[mart].reconcile.items():
         ours, theirs = (

@@ -5,10 +5,10 @@ from warehouse.engine.render import Name
 from warehouse.pipeline.cache import Cache, fingerprint
 from warehouse.project.marts import Query
 from warehouse.project.project import Project
-from warehouse.project.reads import ReadScope
+from warehouse.project.reads import DeclaredTables, ReadScope
 
 
-class CachedTables(Tables):
+class CachedTables(DeclaredTables):
     """An entry holds while the project declares the same tables."""
 
     def __init__(self, project: Project, cache: Cache) -> None:
