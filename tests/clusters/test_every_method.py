@@ -101,6 +101,20 @@ def test_kmeans_keeps_its_partition_until_the_features_change(wh, write, k):
     assert [row[3:5] for row in results[1][0]] != [row[3:5] for row in results[2][0]]
 
 
+def test_a_rebuild_on_the_same_points_changes_no_number(wh, write):
+    """The points form dense regions of very different widths."""
+    models = {name: {"method": name, "from": "points", "columns": ["x", "y"], **METHODS[name]} for name in METHODS}
+    write("marts/m/mart.yml", f"models: {models}")
+    points = "select range as id, sqrt(hash(id) % 99991) as x, ln(1 + hash(id, 1) % 9973) as y, {} as z from range(900)"
+    results = []
+    for z in (1, 2):
+        write("marts/m/points.sql", points.format(z))
+        wh.run()
+        query = "select list((id, cluster) order by id, cluster) from m.{} where z = {}"
+        results.append({name: wh.sql(query.format(name, z)).fetchall() for name in models})
+    assert [name for name in models if results[0][name] != results[1][name]] == []
+
+
 @pytest.fixture
 def rebuild(write, tmp_path):
     """Builds a project whose model clusters blobs of the given places and sizes."""

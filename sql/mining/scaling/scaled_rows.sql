@@ -2,7 +2,7 @@
 {% from "mining/scaling/expressions.sql" import as_struct, scaled %}
 {% set in_group %}
 {% for key in keys %}source.{{ by[loop.index0] | name }} is not distinct from fitted.{{ key }}{% if not loop.last %} and {% endif %}{% endfor %}
-{% endset %}
+{%- endset %}
 {% if udf %}
 select
     * exclude ({{ scaled_struct }}),

@@ -61,11 +61,11 @@ select
     {% for key in keys %}
     ranges.{{ key }},
     {% endfor %}
-    [{% for i in indexes %}count{{ i }}::double, {% endfor %}] as count,
-    [{% for i in indexes %}low{{ i }}, {% endfor %}] as low,
-    [{% for i in indexes %}high{{ i }}, {% endfor %}] as high,
+    [{% for i in indexes %}count{{ i }}::double{% if not loop.last %}, {% endif %}{% endfor %}] as count,
+    [{% for i in indexes %}low{{ i }}{% if not loop.last %}, {% endif %}{% endfor %}] as low,
+    [{% for i in indexes %}high{{ i }}{% if not loop.last %}, {% endif %}{% endfor %}] as high,
     {% if moments %}
-    [{% for i in indexes %}low{{ i }} + sum{{ i }} / count{{ i }} / factor{{ i }}, {% endfor %}] as mean,
+    [{% for i in indexes %}low{{ i }} + sum{{ i }} / count{{ i }} / factor{{ i }}{% if not loop.last %}, {% endif %}{% endfor %}] as mean,
     [
         {% for i in indexes %}
         sqrt(abs(sum_of_squares{{ i }} - sum{{ i }} * sum{{ i }} / count{{ i }}) / count{{ i }}) / factor{{ i }},

@@ -1,4 +1,7 @@
-"""Compiled Euclidean distances. The loops take a block of points at a time, so that they vectorize."""
+"""Compiled Euclidean distances. The loops take a block of points at a time, so that they vectorize.
+
+Arrays reach the kernels as C-contiguous copies, since another memory layout would be compiled separately.
+"""
 
 import numpy as np
 
@@ -11,7 +14,7 @@ BLOCK_SIZE = 256
 def squared_distances(points: Floats, centers: Floats) -> Floats:
     """From (features, points) and (features, centers), to (centers, points)."""
     result = np.empty((centers.shape[1], points.shape[1]))
-    for center, row in zip(transposed(centers), result, strict=True):
+    for center, row in zip(centers.T.copy(), result, strict=True):
         fill_squared_distances(center, points, 0, len(row), row)
     return result
 
@@ -19,13 +22,8 @@ def squared_distances(points: Floats, centers: Floats) -> Floats:
 def nearest_centers(points: Floats, centers: Floats) -> tuple[Integers, Floats]:
     """For each point, the index of the nearest centre and the squared distance to it. Ties go to the first."""
     labels, squared = np.empty(points.shape[1], np.int64), np.empty(points.shape[1])
-    fill_nearest(np.ascontiguousarray(points), 0, transposed(centers), labels, squared, np.empty(BLOCK_SIZE))
+    fill_nearest(np.ascontiguousarray(points), 0, centers.T.copy(), labels, squared, np.empty(BLOCK_SIZE))
     return labels, squared
-
-
-def transposed(matrix: Floats) -> Floats:
-    """A contiguous copy. A kernel would be compiled again for any other memory layout."""
-    return np.array(matrix.T, order="C")
 
 
 @kernel(fastmath={"contract"}, _nrt=False)

@@ -38,13 +38,13 @@ class Numbering:
         """A number for each cluster: the one it had, or else a free one, the largest cluster first."""
         count = len(sizes)
         numbers = np.full(count, -1)
+        order = np.lexsort([*outlines[::-1], -sizes])
         if count and self.numbers.size:
-            new, old = self._match(outlines, np.tile(spread, 2 if self.by_bounding_box else 1))
-            numbers[new] = self.numbers[old]
+            new, old = self._match(outlines[:, order], spread)  # in order, so that equal outlines match by size
+            numbers[order[new]] = self.numbers[old]
         if not self.job.same_options:  # k may have changed, so gaps in the numbers are closed
             numbers[numbers >= count] = -1
             self.next_number = 0
-        order = np.lexsort([*outlines[::-1], -sizes])
         unmatched = order[numbers[order] < 0]
         free = np.setdiff1d(np.arange(self.next_number, self.next_number + count), numbers, assume_unique=True)
         numbers[unmatched] = free[: unmatched.size]
@@ -81,7 +81,9 @@ class Numbering:
         from scipy.spatial import KDTree
         from scipy.spatial.distance import cdist
 
-        current, previous = (scaled(each.T, outlines[:, 0], spread) for each in (outlines, self.outlines))
+        # Lower and upper bounds are scaled alike, or they could not be compared with each other.
+        origin, spread = np.tile([outlines[: len(spread), 0], spread], 2 if self.by_bounding_box else 1)
+        current, previous = (scaled(each.T, origin, spread) for each in (outlines, self.outlines))
         if len(current) * len(previous) > MAX_COST_MATRIX_SIZE:
             old = KDTree(previous).query(current)[1]
             new = np.flatnonzero(KDTree(current).query(previous)[1][old] == np.arange(len(current)))

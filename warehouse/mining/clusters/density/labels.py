@@ -9,18 +9,9 @@ from typing import Any
 import numpy as np
 
 from warehouse.errors import OptionError
+from warehouse.mining.clusters.density import kdtree
 from warehouse.mining.clusters.density.duplicates import merge_duplicates
-from warehouse.mining.clusters.density.kdtree import (
-    IS_COMPACT,
-    START,
-    STOP,
-    SUBTREE_END,
-    Tree,
-    build_tree,
-    find_near_leaves,
-    is_near_leaf,
-    reduced_distance,
-)
+from warehouse.mining.clusters.density.kdtree import IS_COMPACT, START, STOP, SUBTREE_END, Tree, reduced_distance
 from warehouse.mining.compiled import in_parallel, kernel
 from warehouse.mining.scaling.vectors import Flags, Floats, Integers
 
@@ -35,7 +26,7 @@ def label_points(points: Floats, power: float, eps: float, min_points: int, thre
     if eps and not 0 < radius < np.inf:
         raise OptionError("eps", f"{eps:g} is too far from 1 to compute with. Scale the columns.")
     points, weights, inverse = merge_duplicates(points)
-    tree, order = build_tree(np.array(points.T, order="C"), power, radius)
+    tree, order = kdtree.build_tree(points.T.copy(), power, radius)
     weights = weights[order] if weights.max() > 1 else weights
     count, node_count = len(order), len(tree.nodes)
     leaves = np.flatnonzero(tree.nodes[:, SUBTREE_END] == np.arange(1, node_count + 1))
@@ -46,20 +37,18 @@ def label_points(points: Floats, power: float, eps: float, min_points: int, thre
     def scratch() -> Integers:
         return np.empty(len(leaves) + 1, np.int64)
 
-    def link(chunk: Integers, first: int, last: int) -> None:
-        _link(tree, chunk, first, last, is_core, parents, representatives, scratch())
+    def link(part: Integers, first: int, last: int) -> None:
+        _link(tree, part, first, last, is_core, parents, representatives, scratch())
 
-    chunks = np.array_split(leaves, 8 * threads)
-    in_parallel(lambda chunk: _mark_cores(tree, weights, chunk, min_points, is_core, scratch()), chunks, threads)
+    parts = np.array_split(leaves, 8 * threads)
+    in_parallel(lambda part: _mark_cores(tree, weights, part, min_points, is_core, scratch()), parts, threads)
     # Each thread links the points within its own range of leaves. Links between ranges are made afterwards.
-    ranges = [chunk for chunk in np.array_split(leaves, threads) if chunk.size]
-    in_parallel(lambda chunk: link(chunk, int(chunk[0]), node_count), ranges, threads)
-    for previous, chunk in pairwise(ranges):
-        link(chunk, 0, int(previous[-1]) + 1)
+    ranges = [part for part in np.array_split(leaves, threads) if part.size]
+    in_parallel(lambda part: link(part, int(part[0]), node_count), ranges, threads)
+    for previous, part in pairwise(ranges):
+        link(part, 0, int(previous[-1]) + 1)
     _label_cores(parents, is_core, labels)
-    in_parallel(
-        lambda chunk: _attach_borders(tree, chunk, is_core, representatives, labels, scratch()), chunks, threads
-    )
+    in_parallel(lambda part: _attach_borders(tree, part, is_core, representatives, labels, scratch()), parts, threads)
 
     unsorted_labels, unsorted_is_core = np.empty_like(labels), np.empty_like(is_core)
     unsorted_labels[order], unsorted_is_core[order] = labels, is_core
@@ -72,24 +61,20 @@ def _mark_cores(
 ) -> None:
     nodes = tree.nodes
     for leaf in leaves:
-        start, stop = nodes[leaf, START], nodes[leaf, STOP]
+        start, stop, is_compact = nodes[leaf, START], nodes[leaf, STOP], nodes[leaf, IS_COMPACT]
         near_count = -1  # the nearby leaves are looked up only when a point needs them
         leaf_weight = 0
         for point in range(start, stop):
             leaf_weight += weights[point]
         for point in range(start, stop):
-            count = (
-                leaf_weight
-                if nodes[leaf, IS_COMPACT]
-                else _count_neighbors(tree, weights, point, start, stop, min_points)
-            )
+            count = leaf_weight if is_compact else _count_neighbors(tree, weights, point, start, stop, min_points)
             if count < min_points and near_count < 0:
-                near_count = find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
+                near_count = kdtree.find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
             for index in range(near_count):
                 if count >= min_points:
                     break
                 other = near_leaves[index]
-                if other != leaf and is_near_leaf(tree, point, other):
+                if other != leaf and kdtree.is_near_leaf(tree, point, other):
                     count += _count_neighbors(tree, weights, point, nodes[other, START], nodes[other, STOP], min_points)
             is_core[point] = count >= min_points
 
@@ -131,28 +116,19 @@ def _link(
             representatives[leaf] = _representative(tree, leaf, is_core, parents)
         if representatives[leaf] == NO_CORE:
             continue
-        for index in range(find_near_leaves(tree, leaf, first, min(last, leaf), near_leaves)):
+        for index in range(kdtree.find_near_leaves(tree, leaf, first, min(last, leaf), near_leaves)):
             other = near_leaves[index]
-            if representatives[other] == NO_CORE:
+            representative = representatives[other]
+            if representative == NO_CORE:
                 continue
             for point in range(nodes[leaf, START], nodes[leaf, STOP]):
                 if not is_core[point]:
                     continue
-                if representatives[other] >= 0 and _find_root(parents, point) == _find_root(
-                    parents, representatives[other]
-                ):
+                if representative >= 0 and _find_root(parents, point) == _find_root(parents, representative):
                     if representatives[leaf] >= 0:
                         break
-                elif is_near_leaf(tree, point, other):
-                    _join(
-                        tree,
-                        point,
-                        nodes[other, START],
-                        nodes[other, STOP],
-                        representatives[other] >= 0,
-                        is_core,
-                        parents,
-                    )
+                elif kdtree.is_near_leaf(tree, point, other):
+                    _join(tree, point, nodes[other, START], nodes[other, STOP], representative >= 0, is_core, parents)
         if representatives[leaf] == NOT_JOINED:
             representatives[leaf] = _representative(tree, leaf, is_core, parents)
 
@@ -220,20 +196,16 @@ def _attach_borders(
             if is_core[point]:
                 continue
             if near_count < 0:
-                near_count = find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
-            min_distance, nearest = tree.radius, -1
+                near_count = kdtree.find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
+            best, nearest = tree.radius, -1
             for index in range(near_count):
                 near_leaf = near_leaves[index]
-                if representatives[near_leaf] == NO_CORE or not is_near_leaf(tree, point, near_leaf):
+                if representatives[near_leaf] == NO_CORE or not kdtree.is_near_leaf(tree, point, near_leaf):
                     continue
                 for other in range(nodes[near_leaf, START], nodes[near_leaf, STOP]):
                     distance = reduced_distance(tree, point, other)
-                    if (
-                        is_core[other]
-                        and distance <= min_distance
-                        and (distance < min_distance or _precedes(tree, other, nearest))
-                    ):
-                        min_distance, nearest = distance, other
+                    if is_core[other] and distance <= best and (distance < best or _precedes(tree, other, nearest)):
+                        best, nearest = distance, other
             if nearest >= 0:
                 labels[point] = labels[nearest]
 

@@ -68,11 +68,8 @@ def _dense_subspaces(
         if is_dense.any():
             parent_units, last_coordinates = np.divmod(np.flatnonzero(is_dense), size)
             in_dense_unit = is_dense[child_unit_of_row]
-            child = Cluster(
-                (*parent.subspace, column),
-                np.vstack([parent.units[:, parent_units], last_coordinates]),
-                parent.rows[in_dense_unit],
-            )
+            units = np.vstack([parent.units[:, parent_units], last_coordinates])
+            child = Cluster((*parent.subspace, column), units, parent.rows[in_dense_unit])
             renumbered = (is_dense.cumsum() - 1)[child_unit_of_row[in_dense_unit]]
             yield child, renumbered
             yield from _dense_subspaces(coordinates, size, min_count, max_dimensions, child, renumbered)

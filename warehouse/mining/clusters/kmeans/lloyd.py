@@ -11,13 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from warehouse.mining.clusters.common.euclidean import (
-    BLOCK_SIZE,
-    fill_nearest,
-    nearest_centers,
-    squared_distances,
-    transposed,
-)
+from warehouse.mining.clusters.common.euclidean import BLOCK_SIZE, fill_nearest, nearest_centers, squared_distances
 from warehouse.mining.compiled import in_parallel, kernel
 from warehouse.mining.scaling.vectors import Floats, Integers
 
@@ -172,7 +166,7 @@ def _kmeans_plus_plus(
 
 def cluster_sums(points: Floats, weights: Floats, centers: Floats, threads: int) -> tuple[Floats, Floats, float]:
     """For each centre, the weighted sum of the points nearest to it and their total weight. And the inertia."""
-    center_rows, count = transposed(centers), points.shape[1]
+    center_rows, count = centers.T.copy(), points.shape[1]
 
     def sum_chunk(start: int) -> Floats:
         sums = np.zeros((len(center_rows), len(points) + 2))

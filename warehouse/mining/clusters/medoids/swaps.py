@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from warehouse.mining.clusters.common.euclidean import fill_squared_distances, transposed
+from warehouse.mining.clusters.common.euclidean import fill_squared_distances
 from warehouse.mining.clusters.common.features import sample_indexes
 from warehouse.mining.clusters.common.partition import Centers, InMemoryPartitioner
 from warehouse.mining.clusters.common.space import MetricSpace
@@ -71,7 +71,7 @@ class SwapSearch:
 
     def _cost_changes(self, batch: Integers) -> Floats:
         """(medoids, candidates): what swapping the two would add to the cost."""
-        candidates, count = transposed(self.rows[batch]), len(self.rows)
+        candidates, count = self.rows[batch].T.copy(), len(self.rows)
         chunk_size = max(BLOCK_ROWS, count // 64)  # fixed by the input, so that sums do not depend on the thread count
         is_euclidean = self.space.metric == "euclidean"
 
