@@ -31,7 +31,6 @@ class Session:
     Attaching, unlike connecting to the path, always sees the file that is published now.
     """
 
-    has_ordered_lists = True  # whether `list(… order by …)` can be used
     is_distributed = False  # whether the steps run on a cluster
 
     def __init__(

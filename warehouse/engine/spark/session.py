@@ -47,7 +47,6 @@ class LazyRelation:
 class SparkSession(Session):
     """Shares the scratch names and scopes of `local`, and ends with the scope that it was made in."""
 
-    has_ordered_lists = False
     is_distributed = True
 
     def __init__(self, local: Session, url: str | None, folder: Path | None, config: Mapping[str, str | bool]) -> None:
