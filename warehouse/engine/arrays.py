@@ -11,6 +11,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
 
 def to_arrow(values: NDArray[Any] | Sequence[Any], nulls: NDArray[np.bool_] | None = None) -> pa.Array:
     """Numbers, truth values or text as an Arrow array, NULL wherever `nulls` is true. Numbers are not copied.
@@ -27,6 +31,16 @@ def to_arrow(values: NDArray[Any] | Sequence[Any], nulls: NDArray[np.bool_] | No
     array = np.ascontiguousarray(values)
     data = _bits(array) if array.dtype == np.bool_ else pa.py_buffer(array)
     return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [validity, data])
+
+
+def to_lists(values: NDArray[Any] | pa.Array, lengths: NDArray[Any] | Sequence[int]) -> pa.Array:
+    """Splits values into lists of these lengths.
+
+    >>> to_lists(np.arange(3), [2, 0, 1]).to_pylist()
+    [[0, 1], [], [2]]
+    """
+    offsets = to_arrow(np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+    return pa.LargeListArray.from_arrays(offsets, values if isinstance(values, pa.Array) else to_arrow(values))
 
 
 def to_table(columns: Mapping[str, Any]) -> pa.Table:
@@ -52,6 +66,10 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         return np.from_dlpack(column)
     values = pa.Array.from_buffers(column.type, len(column), [None, column.buffers()[1]], offset=column.offset)
     return np.where(to_numpy(column.is_valid()), np.from_dlpack(values), np.nan)
+
+
+def to_columns(table: pa.Table | pa.RecordBatch) -> list[NDArray[Any]]:
+    return [to_numpy(column) for column in table.columns]
 
 
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 from weakref import WeakSet
 
@@ -16,6 +16,9 @@ from duckdb.func import ARROW, SPECIAL
 from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import BusyError, DataError, UsageError, WarehouseError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 LOG = logging.getLogger("warehouse")
 CATALOG = Name("_warehouse")
@@ -145,6 +148,10 @@ class Session:
 
     def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
         return self.connection.sql(query.text)
+
+    def arrow(self, query: Sql) -> "pa.Table":
+        with logged(query):
+            return self.relation(query).to_arrow_table()
 
     def rows(self, query: Sql) -> list[tuple[Any, ...]]:
         return self._execute(query)

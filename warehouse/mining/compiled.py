@@ -8,6 +8,10 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
+ZERO = cast(int, np.int64(0))  # to pass to a kernel, which numba would compile a second time for a literal 0
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")

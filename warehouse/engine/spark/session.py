@@ -33,17 +33,6 @@ class ClusterTable:
     rows: int | None = None
 
 
-@dataclass(frozen=True)
-class LazyRelation:
-    """Stands in for a DuckDB relation. Nothing runs until its rows are fetched."""
-
-    db: "SparkSession"
-    query: Sql
-
-    def to_arrow_table(self) -> Any:
-        return self.db.local.relation(self.db.download(self.query)).to_arrow_table()
-
-
 class SparkSession(Session):
     """Shares the scratch names and scopes of `local`, and ends with the scope that it was made in."""
 
@@ -110,9 +99,8 @@ class SparkSession(Session):
     def columns(self, table: Name | Sql) -> dict[str, str]:
         return self.local.columns(table)
 
-    def relation(self, query: Sql) -> Any:
-        self.local.relation(query)
-        return LazyRelation(self, query)
+    def arrow(self, query: Sql) -> Any:
+        return self.local.arrow(self.download(query))
 
     # Moving rows to and from the cluster.
 

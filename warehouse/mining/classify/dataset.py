@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse.engine.arrays import to_numpy
+from warehouse.engine.arrays import to_columns
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, OptionError, counted, suggest
 from warehouse.mining.classify.options import Classify
@@ -57,7 +57,7 @@ def read_dataset(job: Job, options: Classify, notes: list[str]) -> Dataset:
         used=[stored[column] for column in options.columns],
         stored=stored.values(),
     )
-    row_ids, classes, *columns = map(to_numpy, db.relation(query).to_arrow_table().columns)
+    row_ids, classes, *columns = to_columns(db.arrow(query))
 
     blocks, continuous = [], []
     for name, values, (_, categories) in zip(options.columns, columns, encodings, strict=True):
@@ -114,9 +114,8 @@ def _encoding(job: Job, rows: Name, column: str, stored: Name, notes: list[str])
     if sql_type.startswith(("DATE", "TIME", "INTERVAL")):
         return compose("epoch({})", stored), 0
     categories = job.db.rows(render("mining/classify/categories", rows=rows, column=stored, limit=MAX_CATEGORIES))
-    repeated = [
-        category for category, count, _ in categories if count > 1
-    ]  # a unique value cannot be in both train and test
+    # A unique value cannot be in both a training and a test fold.
+    repeated = [category for category, count, _ in categories if count > 1]
     if not repeated:
         notes.append(f'No value of "{column}" occurs twice, so there is nothing to learn from it.')
     elif (count := categories[0][2]) > MAX_CATEGORIES:

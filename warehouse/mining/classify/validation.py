@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from warehouse.engine.arrays import Floats
 from warehouse.engine.progress import Progress
 from warehouse.mining.classify.dataset import MAX_CELLS, UNLABELLED, Dataset
 from warehouse.mining.classify.ensembles import baseline, ensemble, feature_importances
 from warehouse.mining.classify.options import Classify
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

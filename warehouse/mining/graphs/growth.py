@@ -4,14 +4,12 @@ Frequent patterns are extended by one edge, and a candidate is counted only if a
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import to_arrow, to_table
+from warehouse.engine.arrays import to_columns, to_lists, to_table
 from warehouse.engine.render import Name, compose, render
 from warehouse.errors import DataError, counted
 from warehouse.mining.graphs.matching import GraphIndex, StepLimitError
@@ -66,21 +64,16 @@ def frequent_patterns(
                 raise limit_error(f"{n_extensions:,} candidates", size + 1)
             extensions = {larger for pattern in level for larger in pattern.extensions(types_by_label)}
             candidates = {each for each in extensions if all(smaller in found for smaller in each.subpatterns())}
-    labels, edges = [pattern.labels for pattern in found], [pattern.edges for pattern in found]
-    all_edges = list(chain(*edges))
+    labels = np.array([label for pattern in found for label in pattern.labels], np.int64)
+    edges = np.array([edge for pattern in found for edge in pattern.edges], np.int64)
     return to_table(
         {
             "rank": np.arange(len(found)),
-            "labels": _lists(labels, to_arrow(np.fromiter(chain(*labels), np.int64))),
-            "edges": _lists(edges, _lists(all_edges, to_arrow(np.fromiter(chain(*all_edges), np.int64)))),
+            "labels": to_lists(labels, [len(pattern.labels) for pattern in found]),
+            "edges": to_lists(to_lists(edges.ravel(), [3] * len(edges)), [len(pattern.edges) for pattern in found]),
             "count": np.fromiter(found.values(), np.int64),
         }
     )
-
-
-def _lists(rows: Sequence[Sequence[object]], values: pa.Array) -> pa.ListArray:
-    """Splits `values` into lists as long as `rows`."""
-    return pa.ListArray.from_arrays(to_arrow(np.cumsum([0, *map(len, rows)], dtype=np.int32)), values)
 
 
 def _build_index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: int) -> GraphIndex:
@@ -91,7 +84,5 @@ def _build_index(job: Job, nodes: Name, arcs: Name, by_graph: bool, min_count: i
     kept = compose("select node, edge_type, neighbour from {} natural join {} order by all", arcs, edge_types)
     units = compose("select {} as unit from {} order by id", Name("graph" if by_graph else "id"), nodes)
     return GraphIndex.build(
-        [EdgeType(*row) for row in listed],
-        db.relation(kept).to_arrow_table(),
-        db.relation(units).to_arrow_table()["unit"],
+        [EdgeType(*row) for row in listed], to_columns(db.arrow(kept)), *to_columns(db.arrow(units))
     )

@@ -8,14 +8,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from warehouse.engine.arrays import to_numpy
+from warehouse.engine.arrays import Integers
 from warehouse.mining.compiled import kernel
 from warehouse.mining.graphs.patterns import EdgeType, Pattern
-
-Integers = NDArray[np.int64]
 
 MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one pattern
 UNKNOWN, MATCHED, NO_MATCH = 0, 1, 2  # in `state`, shape (n_vertices, n_nodes): whether a vertex can map to a node
@@ -43,16 +40,15 @@ class GraphIndex:
     units: Integers  # (n_nodes,): what support counts, which is the node's graph or the node itself
 
     @classmethod
-    def build(cls, edge_types: list[EdgeType], arcs: pa.Table, units: pa.ChunkedArray) -> "GraphIndex":
-        size = len(units)
-        node, edge_type, neighbour = map(to_numpy, arcs.columns)
+    def build(cls, edge_types: list[EdgeType], arcs: list[Integers], units: Integers) -> "GraphIndex":
+        size, (node, edge_type, neighbour) = len(units), arcs
         type_and_node = np.unique(edge_type * size + node)
         nodes_by_type = np.split(
             type_and_node % max(1, size), np.searchsorted(type_and_node, np.arange(1, len(edge_types)) * size)
         )
         starts = np.searchsorted(node, np.arange(size + 1))
         numbers = {edge_type: number for number, edge_type in enumerate(edge_types)}
-        return cls(numbers, starts, edge_type * size + neighbour, nodes_by_type, to_numpy(units))
+        return cls(numbers, starts, edge_type * size + neighbour, nodes_by_type, units)
 
     def count(self, pattern: Pattern, min_count: int, by_graph: bool) -> int:
         """The pattern's support. Counting stops early below `min_count`, so such a result is not exact."""

@@ -2,7 +2,7 @@
 
 from scipy import sparse
 
-from warehouse.engine.arrays import to_numpy
+from warehouse.engine.arrays import to_columns
 from warehouse.engine.render import Name, compose
 from warehouse.engine.session import Session
 from warehouse.mining.graphs.edges import Graph
@@ -16,7 +16,6 @@ def adjacency(db: Session, graph: Graph) -> sparse.csr_matrix:
 
 def _summed(db: Session, links: Name, size: int) -> tuple[sparse.csr_matrix, int]:
     """The matrix with duplicate links summed, and how many duplicates there were."""
-    rows = db.relation(compose("select source, target, weight from {}", links)).to_arrow_table()
-    source, target, weight = map(to_numpy, rows.columns)
+    source, target, weight = to_columns(db.arrow(compose("select source, target, weight from {}", links)))
     matrix = sparse.csr_matrix((weight, (source, target)), (size, size))
-    return matrix, len(rows) - matrix.nnz
+    return matrix, len(weight) - matrix.nnz

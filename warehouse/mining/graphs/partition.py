@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from warehouse.engine.arrays import to_table
+from warehouse.engine.arrays import Integers, to_table
 from warehouse.engine.extras import extra
 from warehouse.engine.render import Name
 from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.graphs.edges import Graph
 from warehouse.mining.graphs.matrix import adjacency
 from warehouse.mining.method import Job
-
-Labels = NDArray[np.int64]
 
 MAX_RESTARTS = 30
 RESTART_BUDGET = 500_000  # by default, restarts × edges is at most this
@@ -54,7 +52,7 @@ def partition(
 
 def _louvain(
     job: Job, matrix: sparse.csr_matrix, resolution: float, restarts: int | None, seed: int
-) -> tuple[float, Labels]:
+) -> tuple[float, Integers]:
     with extra("analytics"):
         from sknetwork.clustering import Louvain
 
@@ -69,7 +67,7 @@ def _louvain(
         random_state=seed,
     )
 
-    def run_once(number: int) -> tuple[float, Labels]:
+    def run_once(number: int) -> tuple[float, Integers]:
         job.progress.update(f"run {number + 1} of {restarts}")
         labels = louvain.fit_predict(matrix)
         return _modularity(matrix, labels, resolution), labels
@@ -77,7 +75,7 @@ def _louvain(
     return max(map(run_once, range(restarts)), key=lambda scored: round(scored[0], 12))
 
 
-def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
+def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Integers:
     """K-means on the leading eigenvectors. Regularized degrees keep tiny components from dominating them."""
     from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
@@ -106,13 +104,13 @@ def _spectral(matrix: sparse.csr_matrix, k: int, seed: int) -> Labels:
     return np.asarray(KMeans(k, n_init=10, random_state=seed).fit_predict(normalize(vectors)), np.int64)
 
 
-def _modularity(matrix: sparse.csr_matrix, labels: Labels, resolution: float) -> float:
+def _modularity(matrix: sparse.csr_matrix, labels: Integers, resolution: float) -> float:
     with extra("analytics"):
         from sknetwork.clustering import get_modularity
 
     return float(get_modularity(matrix, labels, resolution=resolution))
 
 
-def _largest_first(labels: Labels) -> NDArray[np.int32]:
+def _largest_first(labels: Integers) -> NDArray[np.int32]:
     _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     return np.argsort(np.lexsort((first, -sizes))).astype(np.int32)[inverse]

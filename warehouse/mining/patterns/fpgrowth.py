@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.engine.arrays import to_arrow, to_numpy, to_table
+from warehouse.engine.arrays import to_columns, to_lists, to_numpy, to_table
 from warehouse.engine.render import compose
 from warehouse.mining.compiled import in_parallel
 from warehouse.mining.patterns import fptree
@@ -49,7 +49,7 @@ def fpgrowth(search: Search) -> ItemsetTable:
 
 def _tree(search: Search) -> tuple[Ints, Longs, Ints]:
     baskets = search.baskets
-    rows = search.db.relation(compose("select basket, item from {}", baskets.encoded_lines)).to_arrow_table()
+    rows = search.db.arrow(compose("select basket, item from {}", baskets.encoded_lines))
     # A basket's lines are mostly adjacent, so only the first of each run is looked up.
     runs = pc.run_end_encode(pa.concat_arrays([pa.nulls(0, rows["basket"].type), *rows["basket"].chunks]))
     numbered = runs.values.dictionary_encode()
@@ -63,8 +63,8 @@ def _min_counts(search: Search) -> Longs:
     baskets = search.baskets
     min_counts = np.full(baskets.item_count + 1, search.min_count, np.int64)
     if baskets.layout.groups:
-        rows = search.db.relation(compose("select id, min_count from {}", baskets.thresholds)).to_arrow_table()
-        min_counts[to_numpy(rows["id"])] = np.maximum(to_numpy(rows["min_count"]), search.min_count)
+        ids, counts = to_columns(search.db.arrow(compose("select id, min_count from {}", baskets.thresholds)))
+        min_counts[ids] = np.maximum(counts, search.min_count)
     return min_counts
 
 
@@ -83,8 +83,6 @@ def _as_table(results: list[Ints]) -> pa.Table:
         offset += len(result)
     found = np.concatenate(results)
     rows = np.flatnonzero(found[:, IS_RESULT])
-    offsets = np.concatenate([[0], np.cumsum(found[rows, SIZE], dtype=np.int64)])
-    items = fptree.list_items(found, rows, offsets)
     return to_table(
         {
             "id": rows + 1,
@@ -92,6 +90,6 @@ def _as_table(results: list[Ints]) -> pa.Table:
             "item": found[rows, ITEM],
             "size": found[rows, SIZE],
             "count": found[rows, COUNT].astype(np.int64),
-            "items": pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(items)),
+            "items": to_lists(fptree.list_items(found, rows, found[rows, SIZE].sum()), found[rows, SIZE]),
         }
     )

@@ -236,12 +236,12 @@ def mine_roots(
 
 
 @kernel()
-def list_items(found: Ints, rows: Longs, offsets: Longs) -> Ints:
+def list_items(found: Ints, rows: Longs, total_size: int) -> Ints:
     """The items of the itemsets in `rows`, end to end."""
-    items = np.empty(offsets[-1], np.int32)
-    for index in range(len(rows)):
-        row = rows[index]
-        for position in range(offsets[index + 1] - 1, offsets[index] - 1, -1):
-            items[position] = found[row, ITEM]
-            row = found[row, PARENT]
+    items, start = np.empty(total_size, np.int32), 0
+    for itemset in rows:
+        row, size = itemset, found[itemset, SIZE]
+        for position in range(start + size - 1, start - 1, -1):
+            items[position], row = found[row, ITEM], found[row, PARENT]
+        start += size
     return items

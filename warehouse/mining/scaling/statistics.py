@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
-from warehouse.mining.scaling.vectors import Floats, lists_to_matrix
+from warehouse.mining.scaling.vectors import lists_to_matrix
 
 MAX_MAGNITUDE = 1e150  # the square of a larger number could overflow
 STATISTICS = ("count", "low", "high", "mean", "deviation")
@@ -40,7 +41,7 @@ class Statistics:
     @classmethod
     def read(cls, db: Session, summarized: Sql | Name, columns: Sequence[str]) -> Self:
         query = summarized if isinstance(summarized, Sql) else compose("select * from {}", summarized)
-        rows = db.relation(query).to_arrow_table()
+        rows = db.arrow(query)
         statistics = cls(*(lists_to_matrix(rows[name], len(columns)) for name in STATISTICS))
         check_magnitude(columns, statistics.low, statistics.high)
         return statistics

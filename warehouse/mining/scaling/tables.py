@@ -11,7 +11,7 @@ def is_table(job: Job) -> bool:
     if "rowid" in map(str.lower, job.columns):
         return False
     try:
-        job.db.relation(compose("select rowid from {}", job.source))
+        job.db.columns(compose("select rowid from {}", job.source))
     except duckdb.BinderException:
         return False
     return True

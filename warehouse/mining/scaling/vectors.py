@@ -2,13 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from warehouse.engine.arrays import to_arrow, to_numpy
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from warehouse.engine.arrays import Floats, to_arrow, to_numpy
 
 
 def lists_to_matrix(lists: pa.ChunkedArray, width: int) -> Floats:

@@ -17,10 +17,11 @@ from warehouse.mining.sequences.search import Search
 MAX_PAIRS = 2_000_000_000  # of items that follow one another
 MAX_CANDIDATES = 10_000_000  # of one length
 LEVEL_COST, CANDIDATE_COST = 1_000_000, 200  # the fixed overhead of each, in joined rows
+LONGER_PATTERN_FACTOR = 16  # the later levels of a search cost roughly this many times what its pairs do
 
 
 class CostLimitExceeded(Exception):
-    """The next level would join more rows than the search's budget allows."""
+    """The search would join more rows than its budget allows."""
 
 
 def levelwise_search(job: Job, search: Search, algorithm: Literal["gsp", "spade"], budget: float = inf) -> Name:
@@ -75,6 +76,8 @@ class _Steps:
         return self.db.view(template, self._render(template, **values))
 
     def pairs(self) -> Name:
+        if self.search.max_size > 2 and self.pair_cost * LONGER_PATTERN_FACTOR > self.budget:
+            raise CostLimitExceeded
         self._spend(self.pair_cost)
         if self.pair_cost > MAX_PAIRS:
             raise DataError(

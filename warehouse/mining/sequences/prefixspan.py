@@ -1,10 +1,9 @@
 """PrefixSpan (Pei et al., 2001): passes the events to the compiled search, and its patterns back to SQL."""
 
 import numpy as np
-import pyarrow as pa
 
-from warehouse.engine.arrays import to_arrow, to_numpy, to_table
-from warehouse.engine.render import Name, compose, names
+from warehouse.engine.arrays import to_columns, to_lists, to_numpy, to_table
+from warehouse.engine.render import Name, compose
 from warehouse.errors import DataError
 from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
@@ -33,32 +32,27 @@ def prefixspan(job: Job, search: Search) -> Name:
             "The search goes too deep into long sequences to fit in memory. Set max_size, or raise the threshold."
         ) from None
     search.check_limits(int(found.sum()), tree[:, LENGTH].max(initial=0))
-    offsets = np.concatenate([[0], tree[:, LENGTH].cumsum()])
-    codes = np.empty(offsets[-1], np.int32)
+    codes = np.empty(tree[:, LENGTH].sum(), np.int32)
     expand_patterns(tree, codes)
-    lists = pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(codes))
+    lists = to_lists(codes, tree[:, LENGTH])
     return job.db.share("frequent_patterns", to_table({"codes": lists, "count": tree[:, SUPPORT].astype(np.int64)}))
 
 
 def _entries(job: Job, search: Search) -> Rows:
     """Distinct (item, event) rows, sorted by event and then by item."""
     query = compose("select basket * {} + item from {}", 2**32, search.baskets.encoded_lines)
-    keys = np.sort(to_numpy(job.db.relation(query).to_arrow_table()[0]))
+    keys = np.sort(to_numpy(job.db.arrow(query)[0]))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.column_stack([keys & 0xFFFFFFFF, keys >> 32]).astype(np.int32)
 
 
 def _events(job: Job, search: Search) -> Rows:
     """A row of (sequence, first_next, last_next, window_end) for each event number."""
-
-    def fetch(table: Name, *columns: str) -> list[np.ndarray]:
-        rows = job.db.relation(compose("select {} from {}", names(columns), table)).to_arrow_table()
-        return [to_numpy(column) for column in rows.columns]
-
     if any(search.gaps.values()):
-        event, *columns = fetch(search.events, "event", "sequence", "first_next", "last_next", "window_end")
+        pattern = "select event, sequence, first_next, last_next, window_end from {}"
+        event, *columns = to_columns(job.db.arrow(compose(pattern, search.events)))
     else:  # any later event may come next, so the window functions can be skipped
-        event, sequence = fetch(search.lines, "event", "sequence")
+        event, sequence = to_columns(job.db.arrow(compose("select event, sequence from {}", search.lines)))
         last = np.zeros(sequence.max(initial=0) + 1, np.int64)
         np.maximum.at(last, sequence, event)
         columns = [sequence, event + 1, *[last[sequence]] * 2]

@@ -8,12 +8,11 @@ All working data are two-column rows of one array, the arena, which is used as a
 - An *extension* is (code, entry, window end): one way to add an item to one occurrence.
 """
 
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse.mining.compiled import kernel
+from warehouse.mining.compiled import ZERO, kernel
 from warehouse.mining.sequences.search import MAX_LENGTH
 
 Rows = NDArray[np.int32]
@@ -21,7 +20,6 @@ Rows = NDArray[np.int32]
 SENTINEL = 2**31 - 1
 LARGE_DATABASE = 2**16  # extensions: a database this large is copied only if that shrinks it
 BASE_CAPACITY, CAPACITY_PER_ENTRY = 2**25, 32  # rows that the arena may hold
-ZERO = cast(int, np.int64(0))  # a literal 0 would have numba compile each callee twice
 SEQUENCE, FIRST_NEXT, LAST_NEXT, WINDOW_END = range(4)  # the columns of `events`
 COUNT, LAST_SEQUENCE, EXTENSIONS = range(3)  # the columns of `counts`, which has a row per code
 CODE, SUPPORT, LENGTH, BEGIN, END, TOP = range(6)  # the columns of `stack`; `tree` has the first three
@@ -192,9 +190,8 @@ def _project(
                     arena[top, 0], arena[top, 1] = arena[entry, 0], arena[entry, 1]
                     top, copied = top + 1, entry
                 entry = top - 1
-            if (
-                not first_only or counts[code, LAST_SEQUENCE] != -window_end
-            ):  # with no window, its end identifies the sequence
+            # With no window, its end identifies the sequence.
+            if not first_only or counts[code, LAST_SEQUENCE] != -window_end:
                 row = counts[code, EXTENSIONS]
                 arena[row, 0], arena[row, 1] = entry, window_end
                 counts[code, EXTENSIONS], counts[code, LAST_SEQUENCE] = row + 1, -window_end

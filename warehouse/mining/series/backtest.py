@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import to_arrow
+from warehouse.engine.arrays import Floats, to_arrow
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError
 from warehouse.mining.series.forecasters import MIN_LENGTH, naive, predict
 from warehouse.mining.series.options import Forecast
-from warehouse.mining.series.timeline import MAX_POINTS, Floats, Timeline, concatenate_results
+from warehouse.mining.series.timeline import MAX_POINTS, Timeline, concatenate_results
 
 FORECAST_AND_BOUNDS = ("forecast", "lower", "upper")
 FORECAST_COLUMNS = {"series": int, "time": int, "ahead": int, **dict.fromkeys(FORECAST_AND_BOUNDS, float)}

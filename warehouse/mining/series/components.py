@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc
 
+from warehouse.engine.arrays import Floats
 from warehouse.mining.series.mstl import mstl, robust_mstl, robust_std
 from warehouse.mining.series.options import Decompose
-from warehouse.mining.series.timeline import Floats, Timeline
+from warehouse.mining.series.timeline import Timeline
 
 SIGNIFICANCE = 0.001
 RELATIVE_TOLERANCE = 1e-12  # variation below this share of a series' magnitude is rounding error

@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from warehouse.engine.arrays import Floats
 from warehouse.mining.compiled import in_parallel, kernel
 from warehouse.mining.series.distances import CONSTANT_TOLERANCE, FASTMATH, MINMAX, ZSCORE, sliding_extremes
-from warehouse.mining.series.timeline import Floats
 
 Floats32 = NDArray[np.float32]
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats
 from warehouse.engine.extras import extra
 from warehouse.mining.series.options import Forecast
-from warehouse.mining.series.timeline import Floats
 
 MIN_LENGTH = 10  # periods needed to fit a model
 TRENDS: dict[str, dict[str, Any]] = {

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.engine.render import compose
 from warehouse.errors import DataError, OptionError, suggest
 from warehouse.mining.series.distance_profile import lower_bounds
 from warehouse.mining.series.distances import NONE, SCALES, QueryDistance, normalized
 from warehouse.mining.series.nearest import nearest
 from warehouse.mining.series.options import Similar
-from warehouse.mining.series.timeline import MAX_POINTS, Floats, Integers, Timeline, concatenate_results, key_names
+from warehouse.mining.series.timeline import MAX_POINTS, Timeline, concatenate_results, key_names
 
 # The limit on pairs × length in an all-pairs comparison.
 MAX_WORK = {"euclidean": 10**13, "dtw": 10**11}

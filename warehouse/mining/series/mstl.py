@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 from statsmodels.tsa.seasonal import STL, seasonal_decompose
 
-from warehouse.mining.series.timeline import Floats
+from warehouse.engine.arrays import Floats
 
 CLIP_AT = 3  # outliers are winsorized at this many standard deviations
 MAX_REFITS = 30

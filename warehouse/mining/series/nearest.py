@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.mining.compiled import in_parallel
-from warehouse.mining.series.timeline import Floats, Integers
 
 CHUNK_SIZE = 1 << 14  # candidates that a thread takes at once
 

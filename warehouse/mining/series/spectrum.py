@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal
 from scipy.special import betaln
 
-from warehouse.mining.series.timeline import Floats, Integers
+from warehouse.engine.arrays import Floats, Integers
 
 PEAK_COLUMNS = ("period", "power", "share", "p_value", "period_low", "period_high", "harmonic_of")
 MIN_LENGTH = 8

@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse.engine.arrays import to_arrow, to_numpy, to_table
+from warehouse.engine.arrays import Floats, Integers, to_arrow, to_columns, to_table
 from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import logged
 from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.method import Job
 from warehouse.mining.series.options import SeriesOptions
 from warehouse.mining.series.time_axis import TimeAxis, partial_steps, read_time_axis
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 MAX_POINTS = 200_000_000
 BATCH_SIZE = 1 << 16  # values processed at once: few enough to fit the CPU cache
@@ -170,8 +168,7 @@ def read_timeline(job: Job, options: SeriesOptions, *, aligned: bool = False) ->
             f"The series span {total:,} periods, and the limit is {MAX_POINTS:,}. "
             "Choose a coarser grain or fewer series, or leave out stray times with where."
         )
-    spans = db.relation(compose("select first_step, points::bigint from {}", extents)).to_arrow_table()
-    first_steps, lengths = map(to_numpy, spans.columns)
+    first_steps, lengths = to_columns(db.arrow(compose("select first_step, points::bigint from {}", extents)))
     offsets = np.concatenate([[0], np.cumsum(lengths)])
     values, filled = np.zeros(total or 0), np.ones(total or 0, bool)
     timeline = Timeline(job, options, axis, extents, first_steps, offsets, values, filled, notes)
@@ -180,8 +177,9 @@ def read_timeline(job: Job, options: SeriesOptions, *, aligned: bool = False) ->
         points = render(
             "mining/series/period_values", **tables, extents=extents, aggregate=aggregate, first_step=first_steps[0]
         )
-        for batch in db.relation(points).to_arrow_reader(BATCH_SIZE):
-            _scatter(timeline, *map(to_numpy, batch.columns))
+        with logged(points):
+            for batch in db.relation(points).to_arrow_reader(BATCH_SIZE):
+                _scatter(timeline, *to_columns(batch))
 
     # With as many rows as periods, try without aggregating. That is right if it leaves no period empty.
     if total and rows == total and options.aggregate != "count":

@@ -5,8 +5,8 @@ Arrays reach the kernels as C-contiguous copies, since another memory layout wou
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.mining.compiled import kernel
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 BLOCK_SIZE = 256
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from warehouse.engine.arrays import to_numpy, to_table
+from warehouse.engine.arrays import Floats, Integers, to_numpy, to_table
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
@@ -17,7 +17,6 @@ from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, check_magnitude, summary
 from warehouse.mining.scaling.tables import materialized
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 MIN_ROWS_FOR_THREADS = 100_000  # with fewer, threads cost more than they save
 
@@ -70,7 +69,7 @@ class Features:
         if limit and self.row_count > limit:
             table = sample_rows(self.db, self.usable_rows, self.columns, limit, seed)
         else:
-            table = fetch(self.db, self.render("common/features", with_hash=sort_by_hash))
+            table = self.db.arrow(self.render("common/features", with_hash=sort_by_hash))
         row_indexes, distinct_count = np.flatnonzero(to_numpy(table["is_usable"])), 0
         if sort_by_hash:
             row_indexes, distinct_count = _sort_by_hash(to_numpy(table["hash"]), row_indexes)
@@ -131,19 +130,15 @@ class Features:
         in_parallel(work, items, self.threads if row_count >= MIN_ROWS_FOR_THREADS else 1)
 
 
-def fetch(db: Session, query: Sql) -> pa.Table:
-    return db.relation(query).to_arrow_table()
-
-
 def sample_rows(db: Session, table: Name, columns: Sequence[str], size: int, seed: int) -> pa.Table:
     """A uniform sample that does not depend on row order. Of the other rows, only the hashes are held in memory."""
     with db.scope():
         query = render("mining/clusters/common/features", table=table, columns=columns, with_hash=True)
         features = db.view("features", query)
-        hashes = np.sort(to_numpy(fetch(db, compose("select hash from {}", features))["hash"]))
+        hashes = np.sort(to_numpy(db.arrow(compose("select hash from {}", features))["hash"]))
         chosen = hashes[sample_indexes(hashes.size, size, np.random.default_rng(seed))]
         sampled_hashes = db.share("sampled_hashes", to_table({"hash": chosen}))
-        return fetch(db, render("mining/clusters/common/sampled_features", features=features, hashes=sampled_hashes))
+        return db.arrow(render("mining/clusters/common/sampled_features", features=features, hashes=sampled_hashes))
 
 
 def sample_indexes(count: int, size: int, random: np.random.Generator) -> Integers:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import to_arrow, to_numpy, to_table
+from warehouse.engine.arrays import Flags, Floats, Integers, to_arrow, to_numpy, to_table
 from warehouse.engine.render import Sql, compose
-from warehouse.mining.clusters.common.features import fetch
 from warehouse.mining.method import Job
-from warehouse.mining.scaling.vectors import Flags, Floats, Integers, lists_to_matrix, scaled
+from warehouse.mining.scaling.vectors import lists_to_matrix, scaled
 
 NOISE = -1
 MAX_COST_MATRIX_SIZE = 4_000_000  # with more pairs of clusters, mutual nearest neighbours are matched instead
@@ -29,7 +28,7 @@ class Numbering:
         self.next_number = 0  # the lowest that was never used
         if "numbers" in job.previous:
             pattern = "select * from {} where columns = [{}] and len(outline) = {} order by cluster"
-            rows = fetch(job.db, compose(pattern, job.previous["numbers"], self.columns, width))
+            rows = job.db.arrow(compose(pattern, job.previous["numbers"], self.columns, width))
             if rows.num_rows:
                 self.numbers, self.outlines = to_numpy(rows["cluster"]), lists_to_matrix(rows["outline"], width).T
                 self.next_number = rows["unused"][0].as_py()

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from warehouse.engine.arrays import to_arrow, to_numpy, to_table
+from warehouse.engine.arrays import Floats, to_arrow, to_numpy, to_table
 from warehouse.engine.render import Name, Sql, compose, names
 from warehouse.errors import counted
-from warehouse.mining.clusters.common.features import Features, fetch, sample_rows
+from warehouse.mining.clusters.common.features import Features, sample_rows
 from warehouse.mining.clusters.common.numbering import NOISE
 from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS, silhouette
 from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.method import Macro, OnDemand, Result, free_names, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, summary
-from warehouse.mining.scaling.vectors import Floats, scaled
+from warehouse.mining.scaling.vectors import scaled
 
 MIN_DESCRIBED_DIFFERENCE = 0.5  # from the overall mean, in standard deviations
 MAX_DESCRIBED_COLUMNS = 3
@@ -71,7 +71,7 @@ class Report:
         """The cluster numbers, noise included, and the statistics of each cluster."""
         query = summary(self._members, self._summarized_columns, [self.added["cluster"].last])
         table = self.db.step("cluster_statistics", query)
-        numbers = fetch(self.db, compose("select key_1 from {}", table))[0].to_pylist()
+        numbers = self.db.arrow(compose("select key_1 from {}", table))[0].to_pylist()
         return numbers, Statistics.read(self.db, table, self._summarized_columns)
 
     @cached_property

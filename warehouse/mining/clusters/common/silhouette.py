@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warehouse.mining.scaling.vectors import Floats, Integers
+from warehouse.engine.arrays import Floats, Integers
 
 SILHOUETTE_ROWS = 2000  # the size of the sample that it is computed on
 

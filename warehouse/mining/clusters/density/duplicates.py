@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warehouse.mining.scaling.vectors import Floats, Integers
+from warehouse.engine.arrays import Floats, Integers
 
 PROBE_SIZE = 4096  # the points that are checked for duplicates
 MIN_COPIES = 8  # of one point among those; with fewer, sorting all the points costs more than it saves

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from warehouse.engine.arrays import Floats
 from warehouse.mining.clusters.common.features import sample_indexes
 from warehouse.mining.clusters.density.duplicates import merge_duplicates
-from warehouse.mining.scaling.vectors import Floats
 
 SAMPLE_SIZE = 5000
 MAX_NEIGHBORS = 5_000_000  # of the whole sample, which shrinks if min_points is huge

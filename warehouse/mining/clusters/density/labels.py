@@ -4,18 +4,16 @@ Once all the core points of a leaf are joined, one is the leaf's representative,
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from warehouse.engine.arrays import Flags, Floats, Integers
 from warehouse.errors import OptionError
 from warehouse.mining.clusters.density import kdtree
 from warehouse.mining.clusters.density.duplicates import merge_duplicates
 from warehouse.mining.clusters.density.kdtree import IS_COMPACT, START, STOP, SUBTREE_END, Tree, reduced_distance
-from warehouse.mining.compiled import in_parallel, kernel
-from warehouse.mining.scaling.vectors import Flags, Floats, Integers
+from warehouse.mining.compiled import ZERO, in_parallel, kernel
 
-ROOT: Any = np.int64(0)  # for a literal 0, numba would compile the callee a second time
 NO_CORE, NOT_JOINED = -2, -1  # in place of a representative: the leaf has no cluster, or may have several
 
 
@@ -69,7 +67,7 @@ def _mark_cores(
         for point in range(start, stop):
             count = leaf_weight if is_compact else _count_neighbors(tree, weights, point, start, stop, min_points)
             if count < min_points and near_count < 0:
-                near_count = kdtree.find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
+                near_count = kdtree.find_near_leaves(tree, leaf, ZERO, len(nodes), near_leaves)
             for index in range(near_count):
                 if count >= min_points:
                     break
@@ -196,7 +194,7 @@ def _attach_borders(
             if is_core[point]:
                 continue
             if near_count < 0:
-                near_count = kdtree.find_near_leaves(tree, leaf, ROOT, len(nodes), near_leaves)
+                near_count = kdtree.find_near_leaves(tree, leaf, ZERO, len(nodes), near_leaves)
             best, nearest = tree.radius, -1
             for index in range(near_count):
                 near_leaf = near_leaves[index]

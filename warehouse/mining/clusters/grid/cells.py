@@ -6,14 +6,13 @@ from itertools import product
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import to_arrow, to_numpy
+from warehouse.engine.arrays import Floats, Integers, to_arrow, to_numpy
 from warehouse.engine.render import Sql
 from warehouse.errors import counted
-from warehouse.mining.clusters.common.features import Features, fetch
+from warehouse.mining.clusters.common.features import Features
 from warehouse.mining.clusters.common.numbering import NOISE, Numbering
 from warehouse.mining.clusters.common.report import Report
 from warehouse.mining.method import Macro, Result
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 MIN_ROWS_PER_CELL = 4  # on average, in a grid of the default size
 
@@ -33,7 +32,7 @@ class Grid:
 
     def cell_counts(self) -> tuple[Integers, Integers]:
         """The ids of the cells that hold rows, in order, and how many rows each holds."""
-        cells = fetch(self.features.db, self.render("cell_counts"))
+        cells = self.features.db.arrow(self.render("cell_counts"))
         return to_numpy(cells["cell"]), to_numpy(cells["count"])
 
     def coordinates(self, cells: Integers) -> Integers:

@@ -31,8 +31,8 @@ def clique(job: Job, options: Clique) -> Result:
     import numpy as np
     import pyarrow as pa
 
-    from warehouse.engine.arrays import to_arrow, to_numpy, to_table
-    from warehouse.mining.clusters.common.features import Features, fetch
+    from warehouse.engine.arrays import to_arrow, to_columns, to_lists, to_table
+    from warehouse.mining.clusters.common.features import Features
     from warehouse.mining.clusters.common.numbering import Numbering
     from warehouse.mining.clusters.common.report import Report
     from warehouse.mining.clusters.grid.cells import Grid
@@ -40,7 +40,7 @@ def clique(job: Job, options: Clique) -> Result:
 
     features, width = Features(job, options.columns), len(options.columns)
     grid = Grid(features, options.grid)
-    coordinates = np.array([to_numpy(column) for column in fetch(job.db, grid.render("coordinates")).columns])
+    coordinates = np.array(to_columns(job.db.arrow(grid.render("coordinates"))))
     min_count = max(1, math.ceil(options.density * features.usable_count))
     clusters = find_clusters(coordinates, grid.size, min_count, options.max_dimensions or width)
     clusters = only_maximal(clusters) if options.maximal else clusters
@@ -52,10 +52,9 @@ def clique(job: Job, options: Clique) -> Result:
     rank = dimensions * features.row_count + sizes  # the most columns first, and then the most rows
     numbers = numbering.assign(boxes, rank, grid.span).astype(np.int32)
     columns = [[options.columns[index] for index in each.subspace] for each in clusters]
-    offsets = to_arrow(np.r_[0, dimensions.cumsum()].astype(np.int32))
     described = {
         "cluster": numbers,
-        "columns": pa.ListArray.from_arrays(offsets, to_arrow([*chain(*columns)]).cast("string")),
+        "columns": to_lists(to_arrow([*chain(*columns)]).cast("string"), dimensions),
         "subspace": to_arrow([", ".join(each) for each in columns]).cast("string"),
         "dimensions": dimensions,
         "units": np.array([each.units.shape[1] for each in clusters], np.int64),

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 from scipy.spatial import KDTree
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.errors import DataError
 from warehouse.mining.clusters.grid.cells import Grid, connected_components
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 MAX_SUBSPACES = 2000
 MAX_MEMBERSHIPS = 100_000_000

@@ -8,6 +8,7 @@ from pyspark.ml.clustering import KMeans
 from pyspark.ml.functions import array_to_vector
 from pyspark.sql.functions import xxhash64
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.spark.cluster import translated_errors
 from warehouse.engine.spark.session import SparkSession
@@ -16,7 +17,6 @@ from warehouse.mining.clusters.common.options import MAX_CLUSTERS
 from warehouse.mining.clusters.common.partition import Centers, Partitioner
 from warehouse.mining.clusters.kmeans.kmeans import Kmeans
 from warehouse.mining.method import Job, Result
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 DEFAULT_RESTARTS = 3  # unless the option is given: each reads all the rows many times
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats
 from warehouse.engine.render import compose
 from warehouse.mining.clusters.common.partition import Centers, InMemoryPartitioner
 from warehouse.mining.clusters.kmeans.lloyd import Lloyd, cluster_sums
-from warehouse.mining.scaling.vectors import Floats
 
 
 def previous_centers(partitioner: InMemoryPartitioner) -> Floats | None:

@@ -5,23 +5,22 @@ Distances are computed when they are needed, so no n × n matrix is built. `rows
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.mining.clusters.common.euclidean import fill_squared_distances
 from warehouse.mining.clusters.common.features import sample_indexes
 from warehouse.mining.clusters.common.partition import Centers, InMemoryPartitioner
 from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.clusters.medoids.options import Medoids
-from warehouse.mining.compiled import in_parallel, kernel
+from warehouse.mining.compiled import ZERO, in_parallel, kernel
 from warehouse.mining.method import Job, Result
-from warehouse.mining.scaling.vectors import Floats, Integers
 
 CANDIDATES_PER_BATCH = 256
 BLOCK_ROWS = 2048  # in one call of the kernel
 MIN_RELATIVE_GAIN = 1e-12  # less is rounding error
-ZERO: Any = np.int64(0)  # for a literal 0, numba would compile the callee a second time
 
 
 class SwapSearch:
