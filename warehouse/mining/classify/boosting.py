@@ -1,6 +1,5 @@
-"""Boosting for imbalanced classes: AdaBoost (Freund and Schapire, 1997) and SMOTEBoost (Chawla et al., 2003).
-
-Features have shape (n_rows, n_features), and classes are 0 or 1.
+"""Boosting for imbalanced classes: AdaBoost (Freund and Schapire, 1997), SMOTEBoost (Chawla et al., 2003) and
+EasyEnsemble (Liu, Wu and Zhou, 2009). Features have shape (n_rows, n_features), and classes are 0 or 1.
 """
 
 from dataclasses import dataclass
@@ -86,13 +85,35 @@ class AdaBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.feature_importances_ = model.feature_importances_ * model.estimator_weights_.sum()
         return self
 
-    def predict(self, features: Matrix) -> NDArray[np.intp]:
-        """imbalanced-learn's EasyEnsemble requires this method."""
-        return np.asarray(self.predict_proba(features).argmax(axis=1))
-
     def predict_proba(self, features: Matrix) -> NDArray[np.float64]:
         """The weighted vote estimates the log odds. scikit-learn averages it, which keeps probabilities near 0.5."""
         model, log_odds = self.model_, np.zeros(len(features))
         if model.estimators_:
             log_odds = model.decision_function(features) * model.estimator_weights_.sum() / 2
         return np.column_stack([expit(-log_odds), expit(log_odds)])
+
+
+@dataclass
+class EasyEnsemble:
+    """The mean of several boosters, each fitted to all the rare rows and as many of the others.
+
+    With imbalanced-learn's class, `classify` took 5.5 s on 11,183 rows, against 3.4 s.
+    """
+
+    bags: int
+    rounds: int
+    seed: int
+
+    def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
+        random = np.random.default_rng(self.seed)
+        minority, majority = sorted((np.flatnonzero(classes == each) for each in (1, 0)), key=len)
+        self.boosters = []
+        for _ in range(self.bags):
+            bag = np.append(minority, random.choice(majority, len(minority), replace=False))
+            self.boosters.append(AdaBoost(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag]))
+        self.feature_importances_ = sum(each.feature_importances_ for each in self.boosters)
+        return self
+
+    def predict_proba(self, features: Matrix) -> NDArray[np.float64]:
+        mean: NDArray[np.float64] = np.mean([each.predict_proba(features) for each in self.boosters], axis=0)
+        return mean

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse.engine.extras import extra
-from warehouse.mining.classify.boosting import AdaBoost
+from warehouse.mining.classify.boosting import AdaBoost, EasyEnsemble
 from warehouse.mining.classify.options import Classify
 
 TREES, BAGS, ROUNDS = 100, 10, 50
@@ -20,21 +20,11 @@ def ensemble(options: Classify, continuous: NDArray[np.bool_]) -> Any:
 
             return BalancedRandomForestClassifier(options.estimators or TREES, random_state=options.seed)
         case "easy-ensemble":
-            with extra("analytics"):
-                from imblearn.ensemble import EasyEnsembleClassifier
-
-            return EasyEnsembleClassifier(options.estimators or BAGS, AdaBoost(ROUNDS), random_state=options.seed)
+            return EasyEnsemble(options.estimators or BAGS, ROUNDS, options.seed)
         case "adaboost":
             return AdaBoost(options.estimators or ROUNDS, options.seed)
         case "smoteboost":
             return AdaBoost(options.estimators or ROUNDS, options.seed, smote_features=continuous)
-
-
-def feature_importances(model: Any) -> NDArray[np.float64]:
-    """Shape (n_features,). EasyEnsemble has none of its own, so those of its boosters are added up."""
-    if (importances := getattr(model, "feature_importances_", None)) is None:
-        importances = sum(bag[-1].feature_importances_ for bag in model.estimators_)
-    return np.asarray(importances)
 
 
 def baseline(options: Classify) -> Any:

@@ -16,7 +16,7 @@ from sklearn.model_selection import StratifiedKFold
 from warehouse.engine.arrays import Floats
 from warehouse.engine.progress import Progress
 from warehouse.mining.classify.dataset import MAX_CELLS, UNLABELLED, Dataset
-from warehouse.mining.classify.ensembles import baseline, ensemble, feature_importances
+from warehouse.mining.classify.ensembles import baseline, ensemble
 from warehouse.mining.classify.options import Classify
 
 
@@ -50,7 +50,7 @@ def cross_validate(dataset: Dataset, options: Classify, threads: int, progress: 
         probability[name][held_out] = model.predict_proba(features[held_out])[:, 1]
         if name == "baseline":
             return np.zeros(len(options.columns))
-        return np.bincount(dataset.source_column, feature_importances(model)).astype(float)
+        return np.bincount(dataset.source_column, model.feature_importances_).astype(float)
 
     importance = np.zeros(len(options.columns))
     workers = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows

@@ -8,7 +8,6 @@ All working data are two-column rows of one array, the arena, which is used as a
 - An *extension* is (code, entry, window end): one way to add an item to one occurrence.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -6,7 +6,6 @@ Column k of a periodogram is the frequency of k cycles in the whole series.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import signal
 from scipy.special import betaln
 
 from warehouse.engine.arrays import Floats, Integers
@@ -19,8 +18,17 @@ CHUNK_SIZE = 2048  # peaks tested at once
 
 
 def periodogram(matrix: Floats) -> Floats:
-    """The variance at each frequency, after linear detrending."""
-    power: Floats = signal.periodogram(matrix, detrend="linear", scaling="spectrum")[1]
+    """The variance at each frequency, after linear detrending.
+
+    `scipy.signal.periodogram` gives the same, but importing it takes 0.6 s: as long as all the rest of a command.
+    """
+    count = matrix.shape[1]
+    time, centered = np.arange(count) - (count - 1) / 2, matrix - matrix.mean(axis=1, keepdims=True)
+    slopes = (time * centered).sum(axis=1, keepdims=True) / (time**2).sum()
+    coefficients = np.fft.rfft(centered - slopes * time)
+    power: Floats = (coefficients.real**2 + coefficients.imag**2) * (2 / count**2)
+    if count % 2 == 0:
+        power[:, -1] /= 2
     return power
 
 
