@@ -11,7 +11,7 @@ from duckdb import DuckDBPyRelation
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import compose
 from warehouse.engine.script import format_script
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import OptionError, UsageError, WarehouseError
 from warehouse.mining import udfs
 from warehouse.pipeline.request import Request, Rollback
@@ -76,13 +76,13 @@ class Warehouse:
         """The last runs, the kept versions, how fresh each source and fact is, the rejects, and any stale models."""
         from warehouse.pipeline.history.status import status
 
-        with explained():
+        with translate_sql_errors():
             return status(self.session(), self.database)
 
     def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
         """Runs a read-only query, which may call the Python UDFs."""
         try:
-            with explained():
+            with translate_sql_errors():
                 db = self.session()
                 udfs.register_for(db, query)
                 return db.connection.sql(query, params=parameters)
@@ -124,7 +124,7 @@ class Warehouse:
 
     def cube(self, facts: str | Sequence[str], /, **options: Any) -> DuckDBPyRelation:
         """Adds up the measures of one fact or several. It takes the options of `warehouse cube`."""
-        with explained():
+        with translate_sql_errors():
             return self.session().connection.sql(self.cube_sql(facts, **options))
 
     def cube_sql(self, facts: str | Sequence[str], /, **options: Any) -> str:
@@ -132,7 +132,7 @@ class Warehouse:
         from warehouse.serve.cube import cube_sql
 
         self.require_file()
-        with explained():
+        with translate_sql_errors():
             return cube_sql(self.session(), facts, **options).text
 
     def export(self, directory: str | PathLike[str], **options: Any) -> "list[Exported]":
@@ -140,7 +140,7 @@ class Warehouse:
         from warehouse.serve.export import export
 
         self.require_file()
-        with explained():
+        with translate_sql_errors():
             return export(self.session(), Path(directory), **options)
 
     def report(self, path: str | PathLike[str]) -> None:
@@ -151,7 +151,7 @@ class Warehouse:
         files.require_target("output", Path(path), WEB_PAGES)
         if not runlog.latest(self.database, 1):  # a first run that failed is worth a report
             self.require_file()
-        with explained():
+        with translate_sql_errors():
             write_report(self.session(), self.database, Path(path))
 
     def mining_sql(self, method: str, source: object, /, *, result: str | None = None, **options: Any) -> str:
@@ -177,7 +177,7 @@ class Warehouse:
             EngineOptions.parse({key: options[key] for key in options.keys() & EngineOptions.model_fields})
         )
         options = {key: value for key, value in options.items() if key not in EngineOptions.model_fields}
-        with explained():
+        with translate_sql_errors():
             db = self.session()
             db.script.clear()
             db.uses_python = False

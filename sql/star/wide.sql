@@ -1,7 +1,7 @@
 -- One row per row of the fact, with columns from the dimensions it refers to.
 select
     {% for column in columns %}
-    {{ column.holds | name(column.alias) }} as {{ column.name | name }}{% if not loop.last %},{% endif %}
+    {{ column.source_name | name(column.alias) }} as {{ column.name | name }}{% if not loop.last %},{% endif %}
 
     {% endfor %}
 from {{ fact }} as _fact

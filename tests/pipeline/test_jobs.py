@@ -3,7 +3,7 @@
 import pytest
 
 from warehouse import DataError, UsageError, Warehouse
-from warehouse.engine.session import explained
+from warehouse.engine.session import translate_sql_errors
 
 
 @pytest.mark.parametrize(
@@ -31,5 +31,5 @@ def test_a_misspelled_column_is_still_recognized(demo):
 
 
 def test_running_out_of_memory_is_a_message():
-    with pytest.raises(DataError, match="memory ran out"), explained():
+    with pytest.raises(DataError, match="memory ran out"), translate_sql_errors():
         bytearray(2**60)

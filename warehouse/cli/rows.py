@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyRelation
 
-from warehouse.engine.session import explained
+from warehouse.engine.session import translate_sql_errors
 from warehouse.errors import UsageError
 from warehouse.serve import files
 
@@ -18,7 +18,7 @@ def emit(rows: DuckDBPyRelation | None, format: str, output: Path | None) -> Non
     """`rows` is None for SQL that holds no statement."""
     if rows is None:
         raise UsageError("The SQL is empty. Give a query, such as `from meta.catalog`.")
-    with explained():
+    with translate_sql_errors():
         if output:
             with files.replacing(output) as draft:
                 files.SAVERS[output.suffix.lower()](rows, draft)

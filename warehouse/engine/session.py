@@ -243,7 +243,7 @@ def logged(statement: object) -> Iterator[None]:
 
 
 @contextmanager
-def explained(where: str = "") -> Iterator[None]:
+def translate_sql_errors(where: str = "") -> Iterator[None]:
     """Turns DuckDB's and the system's errors into ours, saying where they arose."""
     try:
         yield

@@ -40,7 +40,11 @@ def read_source(
         rows = db.step("rows", compose("select {}, 0 as _file limit 0", nulls))
         return Batch(rows, {}, [], dict(learned or {}), [])
     expected_names = [column.from_ or name for name, column in source.columns.items() if column.sql is None]
-    with source.origin.blamed(), _opened(db, source, files, expected_names) as (opener, tables), db.scope() as keep:
+    with (
+        source.origin.locate_errors(),
+        _opened(db, source, files, expected_names) as (opener, tables),
+        db.scope() as keep,
+    ):
         for name, column in source.columns.items():
             _check_date_format(db, column.date_format, "columns", name)
         scanner = Scanner(opener, tables, source.columns, learned or {})

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name, compose
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining.method import NAMES_COLUMNS, Job, Options, Result
 
@@ -69,7 +69,7 @@ def method(name: str) -> Method:
 
 def _filtered(db: Session, table: Name, where: str) -> Name:
     try:
-        with explained():
+        with translate_sql_errors():
             return db.view("chosen", compose("select * from {} where {}", table, parse.expression(where)))
     except UsageError as error:
         raise OptionError("where", str(error)) from None

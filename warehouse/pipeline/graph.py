@@ -154,7 +154,7 @@ def _mart(project: Project, name: str, tables: reads.DeclaredTables) -> Iterator
     for table, model in mart.models.items():
         inner, origin, cluster_input = model.input, model.settings.origin, None
         if model.settings.engine == "spark":
-            with origin.blamed():
+            with origin.locate_errors():
                 on_spark.check(model.settings.method, model.options)
             inner = spark.within_project(project, model.input)
         inputs = [each for query in replace(model, input=inner).queries for each in tables.read_by(query, scope)]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from warehouse.engine.session import explained
+from warehouse.engine.session import translate_sql_errors
 from warehouse.errors import WarehouseError, suggest
 from warehouse.pipeline import selection
 from warehouse.pipeline.loads.plan import LoadPlan
@@ -133,7 +133,10 @@ def inputs_changed(names: Sequence[object]) -> str:
 def attributed_to(step: AnyStep) -> Iterator[None]:
     """Says which step an error is in, and fails that step's unit."""
     try:
-        with step.origin.blamed(), explained(f"{step.name} ({step.origin})" if step.origin.file else str(step.name)):
+        with (
+            step.origin.locate_errors(),
+            translate_sql_errors(f"{step.name} ({step.origin})" if step.origin.file else str(step.name)),
+        ):
             yield
     except WarehouseError as error:
         raise UnitError(step.unit, error) from error

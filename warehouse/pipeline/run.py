@@ -64,10 +64,10 @@ class _Attempt:
             raise self.signals.exit() or self.interruption
 
     def _work(self) -> None:
-        from warehouse.engine.session import explained
+        from warehouse.engine.session import translate_sql_errors
         from warehouse.project.settings import Settings
 
-        with explained():
+        with translate_sql_errors():
             self.settings = settings = Settings.read(self.directory)
             database = (self.directory / settings.database).resolve()
             if isinstance(self.request, Rollback):

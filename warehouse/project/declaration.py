@@ -63,7 +63,7 @@ class Origin:
         return UsageError(f"{self}: {problem}")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locate_errors(self) -> Iterator[None]:
         """Gives an `OptionError` raised inside the file and line of its option."""
         try:
             yield
@@ -91,7 +91,7 @@ class Declaration(BaseModel):
     def parse(cls, settings: object, origin: Origin | None = None) -> Self:
         """Validates settings. A validator may raise `OptionError` to blame one of them."""
         origin = origin or Origin()
-        with origin.blamed():
+        with origin.locate_errors():
             try:
                 declaration = cls.model_validate(settings)
             except ValidationError as error:

@@ -87,7 +87,7 @@ def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
     if not isinstance(origin.node, dict):
         raise origin.error("expected a model, such as `{method: rules, from: core.sales, …}`.")
     settings = ModelSettings.parse({key: value for key, value in origin.node.items() if key in own}, origin)
-    with origin.blamed():
+    with origin.locate_errors():
         options_class = options_for(settings.method)
     options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
     where = Query(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None

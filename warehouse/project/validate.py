@@ -50,7 +50,7 @@ def validate(project: Project) -> None:
                 problem = f'there is no fact "{aggregate.fact}". {suggest(aggregate.fact, project.facts)}'
                 raise (aggregate.origin / "from").error(problem)
     for referrer in project.referrers.values():
-        with referrer.origin.blamed():
+        with referrer.origin.locate_errors():
             _check_references(project, referrer)
     in_order(
         {name: [target for target, _ in each.roles.values()] for name, each in project.dimensions.items()},
@@ -78,7 +78,7 @@ def in_order(reads: Mapping[str, Iterable[str]], origins: Mapping[str, Origin]) 
 
 def check_dimension_columns(name: str, dimension: Dimension, inputs: Mapping[str, list[str]]) -> None:
     attributes = dimension.attributes_among([column for columns in inputs.values() for column in columns])
-    with dimension.origin.blamed():
+    with dimension.origin.locate_errors():
         for source, columns in inputs.items():
             require_columns("key", dimension.key, columns, source)
             require_columns("attributes", attributes, columns, source)
@@ -97,7 +97,7 @@ def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
     offered = list(dict.fromkeys(column for columns in inputs.values() for column in columns))
     kept = fact.grain if fact.aggregate else [column for column in offered if column not in fact.omit]
     holder = "the grain" if fact.aggregate else "the fact"
-    with fact.origin.blamed():
+    with fact.origin.locate_errors():
         require_columns("omit", fact.omit, offered, " or ".join(inputs))
         for source, columns in inputs.items():
             require_columns("grain", fact.grain, columns, source)
@@ -132,7 +132,7 @@ def _require_free_names(added: Iterable[str], columns: Iterable[str]) -> None:
 
 
 def _check_source(source: Source, key: list[str], day: str | None) -> None:
-    with source.origin.blamed():
+    with source.origin.locate_errors():
         _require_free_names([], source.output)
         require_columns("key", source.key, source.output, "the source")
         require_columns("day", [source.day] if source.day else [], source.output, "the source")

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import DataError, WarehouseError
 from warehouse.mining import registry, udfs
 from warehouse.pipeline import adhoc
@@ -119,7 +119,7 @@ def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anch
     if record.stale_reason:
         blocks.append(Message(f"This is an earlier result, as the last build failed.\n{record.stale_reason}", "warn"))
     try:
-        with explained(), db.within(table.parts[0]):
+        with translate_sql_errors(), db.within(table.parts[0]):
             # A stale model's input is no longer what it was mined from.
             blocks += model_blocks(
                 Model(db, method, options, table, sides, None if record.stale_reason else source, max_rows)

@@ -7,7 +7,7 @@ from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 
-from warehouse.engine.session import explained
+from warehouse.engine.session import translate_sql_errors
 from warehouse.errors import UsageError
 from warehouse.scaffold.exports import exports
 
@@ -32,7 +32,7 @@ def write_demo(directory: Path) -> None:
             files[f"{folder}/{path.relative_to(root).as_posix()}"] = path.read_text(encoding="utf-8")
     if not _has_analytics():
         del files[NEEDS_ANALYTICS]
-    with explained():
+    with translate_sql_errors():
         settings = directory / "warehouse.yml"
         is_demo = settings.exists() and settings.read_bytes().startswith(SETTINGS.splitlines()[0].encode())
         own = ("warehouse.yml", "warehouse.duckdb", "etl", "marts", "data")

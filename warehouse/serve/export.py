@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from warehouse.engine.render import Name, compose, names, render
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.serve import files
 
@@ -51,7 +51,7 @@ def export(
         if value not in get_args(choices):
             raise OptionError(option, f'"{value}" is not one of its choices. {suggest(value, get_args(choices))}')
     folder, wanted = Path(directory), [select] if isinstance(select, str) else list(select)
-    with explained(f"Cannot export to {folder}"):
+    with translate_sql_errors(f"Cannot export to {folder}"):
         tables = _selected_tables(db, wanted)
         if folder.is_file():
             raise UsageError(f"{folder} is a file. Name a folder to export to.")

@@ -33,7 +33,7 @@ class Attribute(NamedTuple):
 class WideColumn:
     name: str
     alias: str  # of the table it comes from
-    holds: str  # its name there
+    source_name: str  # its name there
 
 
 class Wide:
@@ -76,14 +76,14 @@ class Wide:
         """The columns that come from a dimension."""
         dimensions = {join.alias: join.link.dimension for join in self.joins}
         return {
-            each.name: Attribute(each.alias, dimensions[each.alias], each.holds)
+            each.name: Attribute(each.alias, dimensions[each.alias], each.source_name)
             for each in self.columns
             if each.alias != FACT
         }
 
     def hierarchies(self) -> dict[str, list[str]]:
         """For each role whose dimension has a hierarchy, its columns from the top down."""
-        named = {(column.alias, column.holds): column.name for column in self.columns}
+        named = {(column.alias, column.source_name): column.name for column in self.columns}
         for join in self.joins:  # a natural key is named as in the table that refers to it
             for column, key in zip(join.link.columns, join.link.key, strict=True):
                 named.setdefault((join.alias, key), named.get((join.parent, column), column))
@@ -101,7 +101,7 @@ class Wide:
             if join.parent in moved or join.link.role_key in changed.get(join.parent, ()):
                 moved.add(join.alias)
         return frozenset(
-            each.name for each in self.columns if each.alias in moved or each.holds in changed.get(each.alias, ())
+            each.name for each in self.columns if each.alias in moved or each.source_name in changed.get(each.alias, ())
         )
 
     def _render(self, columns: list[WideColumn], joins: list[Join], files: Collection[int] | None) -> Sql:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warehouse.engine import publish
 from warehouse.engine.locking import beside, run_lock
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import BusyError, DataError, WarehouseError, listed
 from warehouse.pipeline import hooks
 from warehouse.pipeline.build import plan_next_run
@@ -59,7 +59,7 @@ def roll_back(database: Path, cache: Cache, settings: Settings, request: Rollbac
 
 def _is_damaged(database: Path) -> bool:
     try:
-        with closing(Session()) as db, explained():
+        with closing(Session()) as db, translate_sql_errors():
             db.attach(database)
     except DataError:  # and not BusyError
         return os.access(database, os.R_OK)
@@ -89,7 +89,7 @@ def _choose(versions: Versions, present: State, run_id: int | None) -> Version:
 def _foresee(database: Path, cache: Cache, summary: Summary, *, is_kept: bool) -> None:
     """Says what the next run would do, and what is lost if the version that was left `is_kept` nowhere."""
     try:
-        with explained():
+        with translate_sql_errors():
             plan, gap = plan_next_run(database, cache)
     except WarehouseError as error:
         summary.notes.append(f"The next run would stop: {error}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose
-from warehouse.engine.session import explained
+from warehouse.engine.session import translate_sql_errors
 from warehouse.errors import DataError, UsageError, WarehouseError
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Job, Options, Result
@@ -52,7 +52,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
         db, outputs, previous, drafts = context.db, context.outputs, context.previous, dict[Name, Name]()
         outputs.claim(self.name)
         try:
-            with self.origin.blamed(), explained(), db.within(self.name.parts[0]):
+            with self.origin.locate_errors(), translate_sql_errors(), db.within(self.name.parts[0]):
                 result = self._mine(context)
                 tables = {key: (self.name.suffixed(key), query) for key, query in result.sides.items()}
                 tables |= {key: (model_state_table(self.name, key), query) for key, query in result.state.items()}

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from warehouse.engine.progress import Progress
-from warehouse.engine.session import Session, explained
+from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import DataError, UsageError, counted
 from warehouse.pipeline.cache import DECLARATIONS
 from warehouse.pipeline.files import matching
@@ -31,7 +31,7 @@ FIRST_QUERIES = {
 def init_project(directory: Path, paths: Sequence[Path], progress: Progress, settings: Mapping[str, object]) -> str:
     """Writes the project, and returns a summary of it. `settings` are file format settings, such as the delimiter."""
     file_format, draft = FileFormat.parse(settings), Draft()
-    with explained():
+    with translate_sql_errors():
         _require_free(directory)
         found = files.expand(paths)
         with closing(Settings.read(directory).session()) as db:

@@ -74,8 +74,10 @@ def _wide_columns(known: Known, wide: Wide, fact: Name) -> dict[str, Column]:
     links, columns = {join.alias: join.link for join in wide.joins}, {}
     for column in wide.columns:
         link = links.get(column.alias)
-        copy = known.copy_of(link.table if link else fact, column.holds)
-        text = glossary.CALENDAR.get(column.holds, copy.description) if link and link.is_date else copy.description
+        copy = known.copy_of(link.table if link else fact, column.source_name)
+        text = (
+            glossary.CALENDAR.get(column.source_name, copy.description) if link and link.is_date else copy.description
+        )
         role = f" Role: {column.alias}." if link and column.alias != link.dimension else ""
         columns[column.name] = replace(copy, description=text + role)
     return columns
