@@ -117,7 +117,7 @@ cast({{ unchecked }} as {{ cast.column.sql_type }})
 {# A wall-clock time in some zone, as the column's type. #}
 {% macro as_column_type(cast, local_time, zone) %}
 {% if cast.column.type == "date" %}
-case when {{ cast.column.round }} or {{ local_time }} = cast({{ local_time }} as date) then cast({{ local_time }} as date) end
+{% if cast.column.round %}cast({{ local_time }} as date){% else %}case when {{ local_time }} = cast({{ local_time }} as date) then cast({{ local_time }} as date) end{% endif +%}
 {%- elif cast.column.type == "timestamptz" %}
 timezone({{ zone }}, {{ local_time }})
 {%- elif zone != project_zone %}

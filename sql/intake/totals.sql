@@ -44,7 +44,9 @@ running_sums as (
 classified as (
     select position, _file, case
         when is_labelled and adds_up and (is_last or has_nulls) then 'total'
-        when is_labelled and is_last and has_nulls and not has_numbers and {{ numbers | length > 0 }} then 'total'
+        {% if numbers %}
+        when is_labelled and is_last and has_nulls and not has_numbers then 'total'
+        {% endif %}
         when is_labelled and is_last and has_nulls then 'suspected total'
         when not is_labelled and is_last and has_only_numbers and adds_up and rows_above > 1 then 'suspected total'
     end as cause

@@ -6,8 +6,7 @@ select
     {% endfor %}
 from {{ fact }} as _fact
 {% for join in joins %}
-left join {{ join.link.table }} as {{ join.alias | name }}
-    on {{ join.link.role_key | name(join.parent) }} = {{ join.link.surrogate | name(join.alias) }}
+left join {{ join.link.table }} as {{ join.alias | name }} on {{ join.link.role_key | name(join.parent) }} = {{ join.link.surrogate | name(join.alias) }}
 {% endfor %}
 {% if files is not none %}
 where _fact._file in ({{ files or none }})

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from warehouse.engine.render import Sql
 
 _MACRO = re.compile(r"(?:--.*\n)*create or replace temp macro ([^\s(]+)")
+_DROP = re.compile(r"drop (table|view) if exists (.+)")
 
 
 class Heading(Sql):
@@ -13,9 +14,10 @@ class Heading(Sql):
 
 
 def format_script(statements: Iterable[Sql]) -> str:
-    """Leaves out a macro definition that only repeats the one in force.
+    """Leaves out a macro definition that only repeats the one in force, and a step that is dropped unread.
 
-    >>> print(format_script([Heading("Count"), Sql("select 1")]))
+    >>> unread = [Sql('create or replace temp table "t" as\\nselect 0'), Sql('drop table if exists "t"')]
+    >>> print(format_script([Heading("Count"), *unread, Sql("select 1")]))
     -- ==== Count ====
     <BLANKLINE>
     select 1;
@@ -27,5 +29,9 @@ def format_script(statements: Iterable[Sql]) -> str:
             if macros.get(macro[1]) == statement:
                 continue
             macros[macro[1]] = statement
+        dropped = _DROP.fullmatch(statement.text)
+        if dropped and parts and parts[-1].startswith(f"create or replace temp {dropped[1]} {dropped[2]} as"):
+            parts.pop()
+            continue
         parts.append(f"-- ==== {statement} ====" if isinstance(statement, Heading) else f"{statement};")
     return "\n\n".join(parts)

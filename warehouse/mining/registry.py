@@ -70,7 +70,7 @@ def method(name: str) -> Method:
 def _filtered(db: Session, table: Name, where: str) -> Name:
     try:
         with translate_sql_errors():
-            return db.view("chosen", compose("select * from {} where {}", table, parse.expression(where)))
+            return db.view("filtered_input", compose("select * from {} where {}", table, parse.expression(where)))
     except UsageError as error:
         raise OptionError("where", str(error)) from None
 

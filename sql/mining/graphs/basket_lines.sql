@@ -1,4 +1,4 @@
--- One row per item in a basket.
+-- One row per item in a basket. `group_key` is the period or the graph that it belongs to, if the method has those.
 with lines as (
     select
         {{ group_key }} as group_key,

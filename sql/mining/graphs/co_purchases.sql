@@ -1,4 +1,4 @@
--- One row per pair of items bought together, weighted by their baskets; and one per item, with no target.
+-- One row per pair of items bought together within a `group_key`, weighted by their baskets; and one per item, with no target.
 with pairs as (
     select a.group_key, a.item as source, b.item as target, cast(count(*) as double) as weight
     from {{ lines }} as a

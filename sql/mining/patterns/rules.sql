@@ -7,7 +7,7 @@ with measured as (
         count * baskets / (antecedent_count * consequent_count) as lift,
         (count * baskets - antecedent_count * consequent_count) / (baskets * baskets) as leverage,
         a.items as antecedent_items, a.text as antecedent_text, c.items as consequent_items, c.text as consequent_text,
-        a.number * {{ side_count }} + c.number as rule_id,
+        a.number * {{ side_count }} + c.number as rule_id,  -- the rules have {{ side_count }} different sides
         {% for column in options.by %}
         groups.by_{{ loop.index }},
         {% endfor %}
@@ -31,10 +31,8 @@ select
     by_{{ loop.index }} as {{ column | name }},
     {% endfor %}
     antecedent_items as antecedent, consequent_items as consequent, count, support, confidence, lift,
-    antecedent_count / baskets as antecedent_support,
-    consequent_count / baskets as consequent_support,
-    antecedent_count * consequent_count / baskets as expected_count,
-    leverage,
+    antecedent_count / baskets as antecedent_support, consequent_count / baskets as consequent_support,
+    antecedent_count * consequent_count / baskets as expected_count, leverage,
     case
         when consequent_count = baskets then null
         when only_antecedent = 0 then cast('Infinity' as double)

@@ -43,7 +43,7 @@ def graph_anomalies(job: Job, options: GraphAnomalies) -> Result:
     kinds = options.kind or ["degree", "ties", "change"]
     notes: list[str] = []
     graph = number_graph(job, read_links(job, options, notes, weight=options.weight))
-    graph = replace(graph, edges=db.step("materialized_edges", compose("select * from {}", graph.edges)))
+    graph = replace(graph, edges=db.step("stored_edges", compose("select * from {}", graph.edges)))
 
     findings = []
     if "change" in kinds and options.time:

@@ -13,7 +13,7 @@ from warehouse.mining.patterns.thresholds import Support
 
 
 class Subgraphs(Support, Edges):
-    main_options = ("source", "target", "graph", "source_label", "target_label", "min_support")
+    main_options = ("source", "target", "graph", "source_label", "target_label", "basket", "item", "min_count")
 
     graph: OptionalColumn = Field(
         None, description="The column that says which graph an edge is in. Default: all are one graph."

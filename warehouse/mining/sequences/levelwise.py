@@ -128,7 +128,7 @@ class _Steps:
 
     def frequent(self, length: int, candidates: Name, occurrences: Name) -> Name:
         query = self._render("frequent_candidates", candidates=candidates, occurrences=occurrences)
-        return self.db.step(f"frequent_{length}_items", query)
+        return self.db.step(f"frequent_patterns_of_{length}", query)
 
     def _spend(self, rows: float) -> None:
         self.budget -= LEVEL_COST + rows

@@ -1,4 +1,4 @@
--- One row per item that is in enough baskets.
+-- One row per item that is in enough baskets.{% if not baskets.layout.groups %} That is {{ search.min_count }} of the {{ baskets.total }}.{% endif +%}
 select item, count(*) as count
 from {{ baskets.basket_items }}
 group by item
