@@ -16,7 +16,14 @@ def steps(script):
     return re.findall(r'^create or replace temp \w+ "_(\w+)"', script, re.MULTILINE)
 
 
-@pytest.mark.parametrize("options", [{"max_size": 3}, {"max_size": 3, "top": 10, "min_lift": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_size": 3},
+        {"max_size": 3, "top": 10, "min_lift": 2},
+        {"max_size": 3, "where": "store_region = 'North' and date_year = 2024 and customer_tier is not null"},
+    ],
+)
 def test_the_script_reads_like_the_textbook(demo, shell, options):
     with Warehouse(demo) as shop:
         script = shop.mining_sql("rules", "core.sales", min_support=0.005, **SALES, **options)
@@ -30,6 +37,14 @@ def test_the_script_reads_like_the_textbook(demo, shell, options):
     columns = ["antecedent_text", "consequent_text", "count", "support", "confidence", "lift", "rule_id"]
     assert ours and list(theirs[0]) == list(ours[0])
     assert [[row[name] for name in columns] for row in theirs] == [[row[name] for name in columns] for row in ours]
+
+
+def test_a_file_that_needed_a_second_read_is_read_once_in_the_script(wh, shell, tmp_path):
+    path = tmp_path / "lines.csv"
+    path.write_text("basket,item\n1,a\n1,b\nbasket,item\n2,a\n2,b\n3,a\n")
+    script = wh.mining_sql("itemsets", path, algorithm="apriori")
+    assert steps(script).count("rows") == 1
+    assert [row["count"] for row in shell(script)] == [3, 2, 2]
 
 
 def test_trial_searches_and_empty_levels_are_not_in_the_script(wh, shell):
