@@ -97,7 +97,7 @@ class Forecast(SeriesOptions):
 
 
 class Similar(SeriesOptions):
-    main_options = ("value", "series", "grain", "missing", "like", "start", "length", "top")
+    main_options = ("value", "series", "grain", "like", "start", "length", "top")
 
     like: Several[Text] = Field([], description="The reference series, as one value for each series column.")
     start: Text | None = Field(None, description="The start of the window (subsequence) to search for.")
