@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import distance
 
-from warehouse.mining.scaling.macros import MACROS
+from warehouse.serve.macros import scalar_macros
 
 NUMBER = st.integers(-(10**6), 10**6).map(lambda n: n / 64)
 VECTOR = st.lists(NUMBER, min_size=3, max_size=3)
@@ -26,7 +26,7 @@ DISTANCES = {
 @pytest.fixture(scope="module")
 def value():
     db = duckdb.connect()
-    for name, macro in MACROS.items():
+    for name, macro in scalar_macros().items():
         db.execute(f"create macro {name}({', '.join(macro.parameters)}) as {macro.body}")
 
     def value(call, a=None, b=None):

@@ -72,5 +72,27 @@ def to_columns(table: pa.Table | pa.RecordBatch) -> list[NDArray[Any]]:
     return [to_numpy(column) for column in table.columns]
 
 
+def lists_to_matrix(lists: pa.ChunkedArray, width: int) -> Floats:
+    """Lists of `width` doubles, as a (lists, width) matrix. No list may be NULL; a NULL value becomes NaN."""
+    array = lists.chunk(0) if lists.num_chunks == 1 else lists.combine_chunks()
+    return to_numpy(array.flatten()).reshape(-1, width)
+
+
+def struct_type(width: int) -> str:
+    """How a UDF takes several doubles at once. DuckDB passes a struct without copying, but copies an array."""
+    return f"struct({', '.join(f'x{index + 1} double' for index in range(width))})"
+
+
+def structs_to_matrix(rows: pa.ChunkedArray) -> Floats:
+    """Values of a `struct_type` as a (fields, rows) matrix."""
+    return np.array([to_numpy(field) for field in rows.chunk(0).flatten()])
+
+
+def finite_or_null(values: Floats) -> pa.Array:
+    """Doubles for SQL, with NULL for what is not finite."""
+    finite = np.isfinite(values)
+    return to_arrow(values, None if finite.all() else ~finite)
+
+
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import chain, count
 
+from warehouse.engine.render import Name
+
 
 @lru_cache(maxsize=4096)
 def simplified(name: str) -> str:
@@ -36,3 +38,15 @@ def free_name(name: str, taken: Iterable[str], *, first_number: int = 2) -> str:
     used = {each.lower() for each in taken}
     numbered = (f"{name}_{number}" for number in count(first_number))
     return next(each for each in chain([name], numbered) if each.lower() not in used)
+
+
+def free_names(wanted: Iterable[str], taken: Collection[str]) -> dict[str, Name]:
+    """A name for each new column: the one wanted, with a number after it if that is taken.
+
+    >>> [str(name) for name in free_names(["cluster", "role"], ["Cluster"]).values()]
+    ['cluster_2', 'role']
+    """
+    given: dict[str, Name] = {}
+    for name in wanted:
+        given[name] = Name(free_name(name, [*taken, *map(str, given.values())]))
+    return given

@@ -1,15 +1,17 @@
 """What a mining method is: one options class, and one function from a `Job` to a `Result`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
+import duckdb
 from pydantic import Field
 
 from warehouse.engine import parse
-from warehouse.engine.names import free_name, match_name, simplified
+from warehouse.engine.names import free_names, match_name, simplified
 from warehouse.engine.progress import Progress
-from warehouse.engine.render import Name, Sql
+from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
 from warehouse.project.declaration import Declaration, Several
@@ -78,6 +80,22 @@ class Job:
         """Names for columns that go beside the input's own. `renaming_notes` tells the user of any clash."""
         return free_names(wanted, self.columns)
 
+    def reads_a_table(self) -> bool:
+        """Whether the input is a table, which gives the same rows in the same order at every scan."""
+        with suppress(duckdb.BinderException):
+            return not match_name("rowid", self.columns) and bool(
+                self.db.columns(compose("select rowid from {}", self.source))
+            )
+        return False
+
+    def materialized(self) -> Name:
+        """The input as a table. A view is run once, so that what was fitted is what gets labelled."""
+        return (
+            self.source
+            if self.reads_a_table()
+            else self.db.step("input_rows", compose("select * from {}", self.source))
+        )
+
     def is_numeric(self, column: str) -> bool:
         kind = self.columns[column]
         return kind.removeprefix("U").startswith(NUMERIC) and not kind.endswith("]")
@@ -126,18 +144,6 @@ class Result:
     state: Mapping[str, Sql] = field(default_factory=dict)  # kept in meta, for the next run alone
     notes: list[str] = field(default_factory=list)  # hints and counts for the user
     reuses_fit: bool = False  # whether it applied the parameters of an earlier run, and fitted none
-
-
-def free_names(wanted: Iterable[str], taken: Collection[str]) -> dict[str, Name]:
-    """A name for each new column: the one wanted, with a number after it if that is taken.
-
-    >>> [str(name) for name in free_names(["cluster", "role"], ["Cluster"]).values()]
-    ['cluster_2', 'role']
-    """
-    given: dict[str, Name] = {}
-    for name in wanted:
-        given[name] = Name(free_name(name, [*taken, *map(str, given.values())]))
-    return given
 
 
 def renaming_notes(given: Mapping[str, Name]) -> list[str]:

@@ -3,8 +3,19 @@
 from dataclasses import asdict, dataclass
 
 from warehouse.engine.render import render
+from warehouse.mining.clusters.common.options import EARTH_RADIUS_KM
 from warehouse.mining.method import Macro
-from warehouse.mining.scaling.macros import MACROS
+
+SCALAR_PARAMETERS = {
+    "minmax": ["x", "low", "high"],
+    "zscore": ["x", "mean", "deviation"],
+    "euclidean": ["a", "b"],
+    "manhattan": ["a", "b"],
+    "chebyshev": ["a", "b"],
+    "minkowski": ["a", "b", "p"],
+    "jaccard_distance": ["a", "b"],
+    "haversine": ["latitude1", "longitude1", "latitude2", "longitude2"],
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +31,14 @@ class Limits:
 
 
 def stored_macros() -> dict[str, Macro]:
-    return {**mining_macros(Limits()), **MACROS}
+    return {**mining_macros(Limits()), **scalar_macros()}
+
+
+def scalar_macros() -> dict[str, Macro]:
+    return {
+        name: Macro(parameters, render(f"serve/macros/{name}", earth_radius=EARTH_RADIUS_KM))
+        for name, parameters in SCALAR_PARAMETERS.items()
+    }
 
 
 def mining_macros(limits: Limits) -> dict[str, Macro]:

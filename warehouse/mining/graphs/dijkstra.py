@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
-from warehouse.engine.arrays import to_arrow
+from warehouse.engine.arrays import to_arrow, to_lists
 from warehouse.errors import DataError
 from warehouse.mining.graphs.edges import Graph
 from warehouse.mining.graphs.matrix import adjacency
@@ -15,7 +15,7 @@ MAX_SEARCH = 2_000_000_000  # searches times nodes
 MAX_PATH_NODES = 100_000_000  # nodes on all paths together
 BATCH_CELLS = 1_000_000  # searches times nodes in one call
 SCHEMA = pa.schema(
-    {"source": pa.int32(), "target": pa.int32(), "distance": pa.float64(), "node_ids": pa.list_(pa.int32())}
+    {"source": pa.int32(), "target": pa.int32(), "distance": pa.float64(), "node_ids": pa.large_list(pa.int32())}
 )
 ADVICE = "Name fewer nodes in start or end"
 
@@ -62,7 +62,7 @@ def _trace(
     reached: NDArray[np.int32],
     backwards: bool,
     nodes_left: int,
-) -> pa.ListArray:
+) -> pa.Array:
     """Follows the predecessors of all paths at once, from the node reached back to the root of its search.
 
     `predecessors` has shape (n_searches, n_nodes); `searches` and `reached` have shape (n_paths,).
@@ -73,15 +73,14 @@ def _trace(
             f"The paths pass through more than {MAX_PATH_NODES:,} nodes in all, which is the limit.\n"
             f"{ADVICE}, or set max_distance."
         )
-    offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
-    node_ids = np.empty(offsets[-1], np.int32)
-    indexes, step = (offsets[:-1], 1) if backwards else (offsets[1:] - 1, -1)
+    ends, node_ids = lengths.cumsum(), np.empty(lengths.sum(), np.int32)
+    indexes, step = (ends - lengths, 1) if backwards else (ends - 1, -1)
     while len(reached):
         node_ids[indexes] = reached + 1
         reached = predecessors[searches, reached]
         unfinished = reached >= 0
         searches, reached, indexes = searches[unfinished], reached[unfinished], indexes[unfinished] + step
-    return pa.ListArray.from_arrays(to_arrow(offsets), to_arrow(node_ids))
+    return to_lists(node_ids, lengths)
 
 
 def _depths(predecessors: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -4,7 +4,7 @@ A *link* is one input row or co-purchase. An *edge* is all the links between two
 """
 
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -42,14 +42,20 @@ class Edges(Options):
                 raise OptionError(option, "it is for a table of edges, so it cannot go with basket and item.")
         return self
 
+    def with_default_columns(self, job: Job) -> Self:
+        """These options, with source and target filled in from the columns of those names."""
+        if self.basket:
+            return self
+        ends = {end: getattr(self, end) or job.column(end, end) for end in ("source", "target")}
+        if ends["source"] == ends["target"]:
+            raise OptionError("target", "it names the same column as source.")
+        return self.model_copy(update=ends)
+
 
 class WeightedEdges(Edges):
     weight: OptionalColumn = Field(
         None, description="The column with each edge's strength. Default: 1 a row. Repeated edges add up."
     )
-
-
-E = TypeVar("E", bound=Edges)
 
 
 @dataclass(frozen=True)
@@ -62,16 +68,6 @@ class Graph:
 
     def is_empty(self, job: Job) -> bool:
         return not job.db.rows(compose("select 1 from {} limit 1", self.links))
-
-
-def with_default_columns(job: Job, options: E) -> E:
-    """The options, with source and target filled in from the columns of those names."""
-    if options.basket:
-        return options
-    ends = {end: getattr(options, end) or job.column(end, end) for end in ("source", "target")}
-    if ends["source"] == ends["target"]:
-        raise OptionError("target", "it names the same column as source.")
-    return options.model_copy(update=ends)
 
 
 def read_links(
@@ -89,7 +85,7 @@ def read_links(
     """
     if options.basket:
         return _co_purchases(job, options, group_key)
-    options = with_default_columns(job, options)
+    options = options.with_default_columns(job)
     if weight:
         job.require_numbers("weight", weight)
     columns = {"weight": weight, "group_key": group_key, "label": label}

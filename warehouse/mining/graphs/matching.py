@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse.engine.arrays import Integers
-from warehouse.mining.compiled import kernel
+from warehouse.engine.compiled import kernel
 from warehouse.mining.graphs.patterns import EdgeType, Pattern
 
 MAX_STEPS = 1_000_000_000  # nodes and edges tried for one vertex of one pattern

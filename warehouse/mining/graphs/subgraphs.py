@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, OptionError
-from warehouse.mining.graphs.edges import Edges, read_links, with_default_columns
+from warehouse.mining.graphs.edges import Edges, read_links
 from warehouse.mining.method import Job, OptionalColumn, Result
 from warehouse.mining.patterns.limit import MaxPatterns
 from warehouse.mining.patterns.thresholds import Support
@@ -44,7 +44,7 @@ def subgraphs(job: Job, options: Subgraphs) -> Result:
     notes: list[str] = []
     group_key = compose("{}", Name(options.graph) if options.graph else 0)
     links = read_links(job, options, notes, group_key=group_key, label=options.edge_label)
-    nodes = _labelled_nodes(job, with_default_columns(job, options), group_key, notes)
+    nodes = _labelled_nodes(job, options.with_default_columns(job), group_key, notes)
     query = "select row_number() over (order by label) as id, label from (select distinct label from {})"
     edge_labels = db.step("edge_labels", compose(query, links))
     shared = {"nodes": nodes, "edge_labels": edge_labels, "directed": options.directed}

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.engine.arrays import to_columns, to_lists, to_numpy, to_table
+from warehouse.engine.compiled import in_parallel
 from warehouse.engine.render import compose
-from warehouse.mining.compiled import in_parallel
 from warehouse.mining.patterns import fptree
 from warehouse.mining.patterns.baskets import Baskets
 from warehouse.mining.patterns.fptree import COUNT, IS_RESULT, ITEM, NO_PARENT, PARENT, SIZE, Ints, Longs

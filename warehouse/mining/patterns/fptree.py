@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse.mining.compiled import kernel
+from warehouse.engine.compiled import kernel
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]

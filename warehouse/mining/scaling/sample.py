@@ -5,7 +5,6 @@ from pydantic import Field
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.errors import counted
 from warehouse.mining.method import Columns, Job, Options, Result, Seed
-from warehouse.mining.scaling.tables import is_table
 
 
 class Sample(Options):
@@ -47,6 +46,6 @@ def reservoir(job: Job, options: Sample, draw: Sql) -> Name:
         size=options.size,
         draw=draw,
         # A table has a fixed row order. A view has none, nor has a table that each run rebuilds.
-        in_table_order=job.target is None and not options.by and is_table(job),
+        in_table_order=job.target is None and not options.by and job.reads_a_table(),
     )
     return job.db.step("reservoir", query)

@@ -3,14 +3,14 @@
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import to_numpy
+from warehouse.engine.arrays import finite_or_null, struct_type, structs_to_matrix, to_numpy
+from warehouse.engine.names import free_names
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import counted
-from warehouse.mining.method import Job, Macro, Result, free_names, renaming_notes
+from warehouse.mining.method import Job, Macro, Result, renaming_notes
 from warehouse.mining.scaling.options import Normalize
 from warehouse.mining.scaling.statistics import Statistics, key_names, summary
-from warehouse.mining.scaling.tables import materialized
-from warehouse.mining.scaling.vectors import finite_or_null, scaled, struct_type, structs_to_matrix
+from warehouse.mining.scaling.vectors import scaled
 
 
 class Scaler:
@@ -20,7 +20,7 @@ class Scaler:
         self.job, self.options = job, options
         self.keys = key_names(options.by)
         self.range_low, self.range_width = float(options.range[0]), float(options.range[1] - options.range[0])
-        self.rows = materialized(job)
+        self.rows = job.materialized()
         fitted = summary(self.rows, options.columns, options.by, moments=options.scale == "zscore")
         self.fitted = job.db.step("column_statistics", fitted)
         self.statistics = Statistics.read(job.db, self.fitted, options.columns)

@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from warehouse.engine.arrays import Floats
+from warehouse.engine.arrays import Floats, lists_to_matrix
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
-from warehouse.mining.scaling.vectors import lists_to_matrix
 
 MAX_MAGNITUDE = 1e150  # the square of a larger number could overflow
 STATISTICS = ("count", "low", "high", "mean", "deviation")

@@ -3,9 +3,9 @@
 import numpy as np
 
 from warehouse.engine.arrays import to_columns, to_lists, to_numpy, to_table
+from warehouse.engine.compiled import in_parallel
 from warehouse.engine.render import Name, compose
 from warehouse.errors import DataError
-from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
 from warehouse.mining.sequences.projection import LENGTH, SUPPORT, Rows, expand_patterns, grow_patterns
 from warehouse.mining.sequences.search import Search

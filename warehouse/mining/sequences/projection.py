@@ -11,7 +11,7 @@ All working data are two-column rows of one array, the arena, which is used as a
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse.mining.compiled import ZERO, kernel
+from warehouse.engine.compiled import ZERO, kernel
 from warehouse.mining.sequences.search import MAX_LENGTH
 
 Rows = NDArray[np.int32]

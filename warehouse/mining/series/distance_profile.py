@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from warehouse.engine.arrays import Floats
-from warehouse.mining.compiled import in_parallel, kernel
+from warehouse.engine.compiled import in_parallel, kernel
 from warehouse.mining.series.distances import CONSTANT_TOLERANCE, FASTMATH, MINMAX, ZSCORE, sliding_extremes
 
 Floats32 = NDArray[np.float32]

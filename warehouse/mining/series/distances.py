@@ -7,7 +7,7 @@ DTW uses a Sakoe-Chiba band, the LB_Keogh lower bound and early abandoning, as i
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
-from warehouse.mining.compiled import kernel
+from warehouse.engine.compiled import kernel
 
 ZSCORE, MINMAX, NONE = range(3)
 SCALES = {"zscore": ZSCORE, "minmax": MINMAX, "none": NONE}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
-from warehouse.mining.compiled import in_parallel
+from warehouse.engine.compiled import in_parallel
 
 CHUNK_SIZE = 1 << 14  # candidates that a thread takes at once
 

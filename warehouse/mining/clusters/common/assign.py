@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import Flags, Floats, Integers, to_arrow, to_numpy
+from warehouse.engine.arrays import Flags, Floats, Integers, lists_to_matrix, structs_to_matrix, to_arrow, to_numpy
 from warehouse.errors import DataError
 from warehouse.mining.clusters.common.euclidean import nearest_centers
 from warehouse.mining.clusters.common.space import MetricSpace
-from warehouse.mining.scaling.vectors import lists_to_matrix, structs_to_matrix
 
 ASSIGNMENT_TYPE = "struct(cluster integer, distance double)"
 

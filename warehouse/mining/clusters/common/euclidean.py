@@ -6,7 +6,7 @@ Arrays reach the kernels as C-contiguous copies, since another memory layout wou
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
-from warehouse.mining.compiled import kernel
+from warehouse.engine.compiled import kernel
 
 BLOCK_SIZE = 256
 

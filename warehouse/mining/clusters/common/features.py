@@ -9,14 +9,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from warehouse.engine.arrays import Floats, Integers, to_numpy, to_table
+from warehouse.engine.compiled import in_parallel
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.mining.clusters.common.space import MetricSpace
-from warehouse.mining.compiled import in_parallel
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, check_magnitude, summary
-from warehouse.mining.scaling.tables import materialized
 
 MIN_ROWS_FOR_THREADS = 100_000  # with fewer, threads cost more than they save
 
@@ -34,7 +33,7 @@ class Features:
     def __init__(self, job: Job, columns: Sequence[str]) -> None:
         job.require_numbers("columns", *(each for each in columns if job.columns[each] != "BOOLEAN"))
         self.job, self.db, self.columns = job, job.db, list(columns)
-        self.table = materialized(job)
+        self.table = job.materialized()
 
     @cached_property
     def row_count(self) -> int:

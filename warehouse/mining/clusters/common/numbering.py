@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import Flags, Floats, Integers, to_arrow, to_numpy, to_table
+from warehouse.engine.arrays import Flags, Floats, Integers, lists_to_matrix, to_arrow, to_numpy, to_table
 from warehouse.engine.render import Sql, compose
 from warehouse.mining.method import Job
-from warehouse.mining.scaling.vectors import lists_to_matrix, scaled
+from warehouse.mining.scaling.vectors import scaled
 
 NOISE = -1
 MAX_COST_MATRIX_SIZE = 4_000_000  # with more pairs of clusters, mutual nearest neighbours are matched instead

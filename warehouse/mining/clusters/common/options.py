@@ -1,8 +1,8 @@
 """The options that several families of clustering methods share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
 from warehouse.mining.method import Columns, Options, Seed
@@ -11,8 +11,8 @@ Scale = Annotated[
     Literal["zscore", "minmax", "none"],
     Field(description="How columns are scaled before distances are taken."),
 ]
-Power = Annotated[float | None, Field(ge=1, le=10, description="The power of the Minkowski distance, which needs it.")]
 MAX_CLUSTERS = 2000
+EARTH_RADIUS_KM = 6371.0088
 
 
 class Clustering(Options):
@@ -28,10 +28,17 @@ class Partitioning(Clustering):
     scale: Scale = "zscore"
 
 
-def check_metric(options: Clustering, metric: str, p: float | None, scale: str) -> None:
-    if (metric == "minkowski") != (p is not None):
-        raise OptionError("p", "the minkowski metric needs it, and no other metric takes it.")
-    if metric == "haversine" and len(options.columns) != 2:
-        raise OptionError("columns", "haversine takes two: latitude and longitude, in degrees.")
-    if metric in ("haversine", "jaccard") and "scale" in options.model_fields_set and scale != "none":
-        raise OptionError("scale", f"{metric} distances are taken on unscaled values. Leave it out.")
+class WithMetric(Clustering):
+    scale: Scale
+    metric: str
+    p: float | None = Field(None, ge=1, le=10, description="The power of the Minkowski distance, which needs it.")
+
+    @model_validator(mode="after")
+    def _check_metric(self) -> Self:
+        if (self.metric == "minkowski") != (self.p is not None):
+            raise OptionError("p", "the minkowski metric needs it, and no other metric takes it.")
+        if self.metric == "haversine" and len(self.columns) != 2:
+            raise OptionError("columns", "haversine takes two: latitude and longitude, in degrees.")
+        if self.metric in ("haversine", "jaccard") and "scale" in self.model_fields_set and self.scale != "none":
+            raise OptionError("scale", f"{self.metric} distances are taken on unscaled values. Leave it out.")
+        return self

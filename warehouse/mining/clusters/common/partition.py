@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import Floats, Integers, to_arrow, to_table
+from warehouse.engine.arrays import Floats, Integers, struct_type, to_arrow, to_table
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError, counted
 from warehouse.mining.clusters.common.assign import ASSIGNMENT_TYPE, assign, assignment_udf
@@ -18,7 +18,6 @@ from warehouse.mining.clusters.common.report import Report
 from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS, silhouette
 from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.method import Job, Macro, Result
-from warehouse.mining.scaling.vectors import struct_type
 
 ADDED_COLUMNS = ["cluster", "distance"]
 DISTANCES_PER_CHUNK = 1 << 20

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from warehouse.engine.arrays import Floats, to_arrow, to_numpy, to_table
+from warehouse.engine.names import free_names
 from warehouse.engine.render import Name, Sql, compose, names
 from warehouse.errors import counted
 from warehouse.mining.clusters.common.features import Features, sample_rows
 from warehouse.mining.clusters.common.numbering import NOISE
 from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS, silhouette
 from warehouse.mining.clusters.common.space import MetricSpace
-from warehouse.mining.method import Macro, OnDemand, Result, free_names, renaming_notes
+from warehouse.mining.method import Macro, OnDemand, Result, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, summary
 from warehouse.mining.scaling.vectors import scaled
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from warehouse.engine.arrays import Floats
-from warehouse.mining.scaling.macros import EARTH_RADIUS_KM
+from warehouse.mining.clusters.common.options import EARTH_RADIUS_KM
 from warehouse.mining.scaling.vectors import scaled
 
 MINKOWSKI_POWERS = {"manhattan": 1.0, "chebyshev": np.inf}

@@ -1,14 +1,14 @@
 """DBSCAN, density-based spatial clustering of applications with noise (Ester, Kriegel, Sander and Xu, 1996)."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from warehouse.mining.clusters.common.options import Clustering, Power, Scale, check_metric
+from warehouse.mining.clusters.common.options import Scale, WithMetric
 from warehouse.mining.method import Job, Result
 
 
-class Dbscan(Clustering):
+class Dbscan(WithMetric):
     main_options = ("columns", "eps", "min_points", "scale", "metric")
 
     eps: Annotated[float, Field(gt=0, allow_inf_nan=False)] | Literal["auto"] = Field(
@@ -23,12 +23,6 @@ class Dbscan(Clustering):
     metric: Literal["euclidean", "manhattan", "chebyshev", "minkowski", "haversine"] = Field(
         "euclidean", description="The distance. `haversine` takes latitude and longitude."
     )
-    p: Power = None
-
-    @model_validator(mode="after")
-    def _check_metric(self) -> Self:
-        check_metric(self, self.metric, self.p, self.scale)
-        return self
 
 
 def dbscan(job: Job, options: Dbscan) -> Result:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
-from warehouse.mining.compiled import kernel
+from warehouse.engine.compiled import kernel
 
 LEAF_SIZE = 24  # the most points in a leaf that is not compact
 START, STOP, SUBTREE_END, IS_COMPACT = range(4)

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from warehouse.engine.arrays import Flags, Floats, Integers
+from warehouse.engine.compiled import ZERO, in_parallel, kernel
 from warehouse.errors import OptionError
 from warehouse.mining.clusters.density import kdtree
 from warehouse.mining.clusters.density.duplicates import merge_duplicates
 from warehouse.mining.clusters.density.kdtree import IS_COMPACT, START, STOP, SUBTREE_END, Tree, reduced_distance
-from warehouse.mining.compiled import ZERO, in_parallel, kernel
 
 NO_CORE, NOT_JOINED = -2, -1  # in place of a representative: the leaf has no cluster, or may have several
 

@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
+from warehouse.engine.compiled import in_parallel, kernel
 from warehouse.mining.clusters.common.euclidean import BLOCK_SIZE, fill_nearest, nearest_centers, squared_distances
-from warehouse.mining.compiled import in_parallel, kernel
 
 SAMPLE_ROWS_PER_CENTER = 128
 SAMPLE_GROWTH = 16  # from one sample to the next

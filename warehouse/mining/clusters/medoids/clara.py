@@ -1,5 +1,7 @@
 """CLARA, clustering large applications (Kaufman and Rousseeuw, 1990): PAM on samples."""
 
+from functools import partial
+
 from pydantic import Field
 
 from warehouse.errors import OptionError
@@ -21,16 +23,10 @@ def clara(job: Job, options: Clara) -> Result:
 
     Gives the input plus cluster and distance. Side results: centers, profile, quality.
     """
-    import numpy as np
-
-    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner, SwapSearch
+    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner
 
     max_k = options.max_k if options.k == "auto" else options.k
     if options.sample_size and options.sample_size <= max_k:
         raise OptionError("sample_size", f"it must exceed the {max_k} clusters (got {options.sample_size}).")
     partitioner = MedoidPartitioner(job, options, limit=MAX_ROWS_IN_MEMORY)
-
-    def search(k: int, random: np.random.Generator) -> SwapSearch:
-        return partitioner.best_of_samples(k, options.restarts, options.sample_size or max(1000, 4 * k), random)
-
-    return partitioner.cluster(search)
+    return partitioner.cluster(partial(partitioner.best_of_samples, samples=options.restarts, size=options.sample_size))

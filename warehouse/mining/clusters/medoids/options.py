@@ -1,13 +1,13 @@
 """The options that PAM, CLARA and CLARANS share."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from warehouse.mining.clusters.common.options import Partitioning, Power, check_metric
+from warehouse.mining.clusters.common.options import Partitioning, WithMetric
 
 
-class Medoids(Partitioning):
+class Medoids(Partitioning, WithMetric):
     main_options = ("columns", "k", "metric", "scale")
 
     metric: Literal["euclidean", "manhattan", "chebyshev", "minkowski", "jaccard", "haversine"] = Field(
@@ -15,9 +15,3 @@ class Medoids(Partitioning):
         description="The distance. `jaccard` takes columns of 0 and 1, and `haversine` latitude and "
         "longitude; neither is scaled.",
     )
-    p: Power = None
-
-    @model_validator(mode="after")
-    def _check_metric(self) -> Self:
-        check_metric(self, self.metric, self.p, self.scale)
-        return self

@@ -18,9 +18,7 @@ def pam(job: Job, options: Pam) -> Result:
 
     Gives the input plus cluster and distance. Side results: centers, profile, quality.
     """
-    import numpy as np
-
-    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner, SwapSearch
+    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner
 
     partitioner = MedoidPartitioner(job, options)
     if partitioner.point_count > MAX_ROWS:
@@ -28,8 +26,4 @@ def pam(job: Job, options: Pam) -> Result:
             f"pam compares every row with every other, and takes at most {MAX_ROWS:,} rows "
             f"(got {partitioner.point_count:,}). Use clara, which is quickest, or clarans, which searches further."
         )
-
-    def search(k: int, random: np.random.Generator) -> SwapSearch:
-        return partitioner.best_of_samples(k, options.restarts, max(1000, 4 * k), random).converge()
-
-    return partitioner.cluster(search)
+    return partitioner.cluster(lambda k, random: partitioner.best_of_samples(k, random, options.restarts).converge())

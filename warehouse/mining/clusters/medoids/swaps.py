@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
+from warehouse.engine.compiled import ZERO, in_parallel, kernel
 from warehouse.mining.clusters.common.euclidean import fill_squared_distances
 from warehouse.mining.clusters.common.features import sample_indexes
 from warehouse.mining.clusters.common.partition import Centers, InMemoryPartitioner
 from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.clusters.medoids.options import Medoids
-from warehouse.mining.compiled import ZERO, in_parallel, kernel
 from warehouse.mining.method import Job, Result
 
 CANDIDATES_PER_BATCH = 256
@@ -132,11 +132,11 @@ class MedoidPartitioner(InMemoryPartitioner):
             search.add_medoid(int(random.choice(len(rows), p=probabilities)))
         return search
 
-    def best_of_samples(self, k: int, samples: int, size: int, random: np.random.Generator) -> SwapSearch:
+    def best_of_samples(self, k: int, random: np.random.Generator, samples: int, size: int | None = None) -> SwapSearch:
         """CLARA: PAM on each sample, scored on all the points. A sample includes the best medoids so far."""
         best = None
         for _ in range(samples):
-            sample = sample_indexes(len(self.rows), size, random)
+            sample = sample_indexes(len(self.rows), size or max(1000, 4 * k), random)
             sample = np.union1d(sample, best.medoids) if best else sample
             on_sample = self.start(self.rows[sample], k, random).converge()
             on_all = self.start(self.rows, k, random, sample[on_sample.medoids])
