@@ -15,7 +15,7 @@ from warehouse.project.describe import choices, default_text
 from warehouse.project.marts import MartSettings, ModelSettings
 from warehouse.project.measures import Measure
 from warehouse.project.settings import Settings
-from warehouse.project.sources import Column, FileFormat, Source
+from warehouse.project.sources import Column, FileFormat, Source, Unpivot
 from warehouse.project.star import Dimension, Fact, Role
 
 # Each heading's class, and the class whose settings it shares and does not repeat.
@@ -25,6 +25,7 @@ DECLARATIONS = {
     "Source": (Source, FileFormat),
     "Database source": (DatabaseSource, Source),
     "Column": (Column, None),
+    "Unpivot": (Unpivot, None),
     "Dimension": (Dimension, None),
     "Fact": (Fact, None),
     "Role": (Role, None),

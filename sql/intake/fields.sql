@@ -1,5 +1,9 @@
 -- One row per row of data in the files, with its fields as they are written.
+{% if structure.is_sheet %}
+select replace(columns('^f[0-9]+$'), {{ line_break }}, chr(10)), {{ file_id }} as _file
+{% else %}
 select {{ fields }}, {{ file_id }} as _file
+{% endif %}
 {% if structure.kind == "parquet" %}
 from read_parquet([{{ paths }}], hive_partitioning = false) as file({{ fields }})
 {% elif pointers %}

@@ -1,5 +1,5 @@
 -- One row per rejected row, the earliest first.
-select _file, position, cause, name, value
+select position, cause, name, value
 from {{ excluded }}
 where cause not in ('duplicate', 'total')
 order by position

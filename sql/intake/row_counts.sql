@@ -1,6 +1,6 @@
--- One row per file that has rows: where they start, and how many were loaded, collapsed, rejected or totals.
+-- One row per file that has rows: how many were loaded, collapsed, rejected or totals.
 with scanned as (
-    select _file, min({{ row_id }}) as start, count(*) as count
+    select _file, count(*) as count
     from {{ rows }}
     group by _file
 ),
@@ -17,11 +17,9 @@ causes as (
 
 select
     _file,
-    start,
     scanned.count - coalesce(causes.count, 0),
     coalesce(collapsed, 0),
     coalesce(causes.count - collapsed - totals, 0),
     coalesce(totals, 0)
 from scanned
 left join causes using (_file)
-order by start

@@ -123,7 +123,7 @@ def _value(field: "FieldInfo", text: str | bool) -> object:
     kinds = set(_kinds(field.annotation))
     if isinstance(text, bool):
         return text
-    if dict in kinds and "=" in text:
+    if "=" in text and any(kind is dict or hasattr(kind, "model_fields") for kind in kinds):
         return dict(pair.rpartition("=")[::2] for pair in split_list(text))
     return split_list(text) if kinds & {list, tuple} else text
 

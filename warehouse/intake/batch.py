@@ -17,6 +17,7 @@ class InputFile:
     label: str  # its name in messages
     date: dt.date | None = None  # the date in its name
     may_lack: frozenset[str] = frozenset()  # declared columns that may be absent from this file
+    is_sheet: bool = False  # whether it is a workbook's sheet, written out as CSV
 
 
 class Reject(NamedTuple):
@@ -52,6 +53,7 @@ class Batch:
     rejects: list[Reject]
     learned: dict[str, str]  # the decimal mark and date order detected so far, for later batches
     notes: list[str]
+    file_ids: dict[str, int] = field(default_factory=dict)  # by the label in a reject, which may name a sheet
 
 
 class UndeclaredRows(NamedTuple):
@@ -60,6 +62,10 @@ class UndeclaredRows(NamedTuple):
     rows: Name
     notes: list[str]
     unread: list[str]  # columns that were skipped because the caller does not need them
+
+
+class EmptyFileError(DataError):
+    """A file or a sheet holds nothing, not even a header."""
 
 
 class RejectsError(DataError):

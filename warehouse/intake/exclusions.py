@@ -1,6 +1,6 @@
 """Excludes the rows that are not to be loaded: invalid rows, totals and duplicates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
@@ -36,6 +36,13 @@ class Exclusions:
             if self.exclude("totals", numbers=numbers, others=[name for name in read if name not in numbers]):
                 self.db.run(render("intake/clear_errors_in_totals", excluded=self.excluded))
             self.db.run(render("intake/unmark_totals", rows=self.rows, row_id=self.row_id, excluded=self.excluded))
+
+    def merge_parts(self, owners: Mapping[int, int]) -> None:
+        """Gives the rows of sheets and members the id of their file, within which keys must be unique."""
+        for table in (self.rows, self.excluded):
+            self.db.run(
+                compose("update {0} set _file = (map {1})[_file] where _file in ({2})", table, owners, [*owners])
+            )
 
     def exclude_duplicates(self, key: Sequence[str], columns: Sequence[str]) -> None:
         """Drops rows that are equal in `columns`, and rejects those that share a `key` but differ."""

@@ -14,7 +14,7 @@ from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
 from warehouse.intake import sniffer
-from warehouse.intake.batch import InputFile, Reject, error_summary
+from warehouse.intake.batch import EmptyFileError, InputFile, Reject, error_summary
 from warehouse.intake.sniffer import FileStructure, MalformedTextError
 from warehouse.intake.tables import LAYOUT_FIELDS, Table, escape_glob, fields_query, group_by_structure
 from warehouse.intake.text import TempCopies, copy_as_utf8, open_bytes, open_text
@@ -44,6 +44,7 @@ class Opener:
         self.copies.close()
 
     def open(self, file: InputFile) -> Table:
+        """Opens a file that is no workbook or archive."""
         with open_bytes(file.path, file.label) as stream:
             gzipped = not hasattr(stream, "raw")
             start = stream.read(HEAD_BYTES)
@@ -54,9 +55,7 @@ class Opener:
             complete = not stream.read(1)
         if start.startswith(b"PAR1") and b"\0" in start:
             return self._parquet(file)
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise DataError(f"{file.label}: this is a workbook or a zip archive. Save or unpack it as CSV.")
-        if self.format.encoding in (None, "utf-8", "utf-8-sig") and b"\0" not in start[:4]:
+        if file.is_sheet or (self.format.encoding in (None, "utf-8", "utf-8-sig") and b"\0" not in start[:4]):
             try:
                 head = codecs.getincrementaldecoder("utf-8-sig")().decode(start, complete)
             except UnicodeDecodeError:
@@ -120,12 +119,16 @@ class Opener:
         if not complete:
             head = head[: max(head.rfind("\n"), head.rfind("\r")) + 1] or head
         for preamble, structure in self._structure_cache.items():
-            if head.startswith(preamble) and not sniffer.is_padded(head, structure):
+            if (
+                head.startswith(preamble)
+                and structure.is_sheet == file.is_sheet
+                and not sniffer.is_padded(head, structure)
+            ):
                 return Table(
                     file, path, structure if structure.gzipped == gzipped else replace(structure, gzipped=gzipped)
                 )
         if not head.strip():
-            raise DataError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
+            raise EmptyFileError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
         if self.format.layout != "table":
             table = Table(file, path, replace(self._layout(file, head), gzipped=gzipped))
             if sniffer.mixes_line_ends(sniffer.first_lines(head, table.structure.lines_above + 1)):
@@ -135,13 +138,15 @@ class Opener:
             return self._json_lines(file, path, head, gzipped)
         if re.match(r'\s*\[\s*\{\s*"', head):
             raise DataError(f"{file.label}: this is one JSON array. Write it as JSON Lines, an object a line.")
+        file_format = self.format.model_copy(update={"delimiter": ",", "quote": "double"} if file.is_sheet else {})
         try:
-            structure = replace(sniffer.sniff_csv(head, self.format, self.expected_names), gzipped=gzipped)
+            structure = sniffer.sniff_csv(head, file_format, self.expected_names)
+            structure = replace(structure, gzipped=gzipped, is_sheet=file.is_sheet)
             rows = sniffer.sample(head, structure)[structure.has_header :]
         except MalformedTextError as error:
             raise DataError(f"{file.label}, {error}") from None
         if not structure.names:
-            raise DataError(f"{file.label} is empty: it has no header and no rows. Export it again, or remove it.")
+            raise EmptyFileError(f"{file.label} is empty: it has no header and no rows. Export it again, or remove it.")
         table = Table(file, path, structure)
         table.sample = [fields for _, fields in rows if table.fits(fields)]
         preamble = sniffer.first_lines(head, rows[0].line - 1) if rows else head

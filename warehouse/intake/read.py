@@ -13,17 +13,20 @@ import duckdb
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, OptionError, UsageError, counted
-from warehouse.intake import casts
 from warehouse.intake.batch import Batch, InputFile, UndeclaredRows, error_summary
 from warehouse.intake.clean import fill_and_derive
 from warehouse.intake.exclusions import Exclusions, may_hold_totals
 from warehouse.intake.infer import headers_of, infer
+from warehouse.intake.matching import missing_column
 from warehouse.intake.opener import Opener
+from warehouse.intake.parts import every_table, open_tables
 from warehouse.intake.rejects import count_rows_and_rejects, declared_at
 from warehouse.intake.scan import Scanner
+from warehouse.intake.sniffer import FileStructure
 from warehouse.intake.tables import Table, escape_glob, fields_query, group_by_structure
 from warehouse.intake.text import TempCopies, require_unchanged
-from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, with_flags
+from warehouse.intake.unpivot import unpivot
+from warehouse.project.sources import FILE_DATE, Column, FileFormat, Source, Unpivot, with_flags
 
 
 def read_source(
@@ -39,7 +42,7 @@ def read_source(
         nulls = [compose("null::{} as {}", each.sql_type, Name(name)) for name, each in source.output.items()]
         rows = db.step("rows", compose("select {}, 0 as _file limit 0", nulls))
         return Batch(rows, {}, [], dict(learned or {}), [])
-    expected_names = [column.from_ or name for name, column in source.columns.items() if column.sql is None]
+    expected_names = [header for headers in source.headers.values() for header in headers]
     with (
         source.origin.locate_errors(),
         _opened(db, source, files, expected_names) as (opener, tables),
@@ -48,11 +51,11 @@ def read_source(
         for name, column in source.columns.items():
             _check_date_format(db, column.date_format, "columns", name)
         scanner = Scanner(opener, tables, source.columns, learned or {})
-        missing = {table.file.id: _missing(scanner, table) for table in tables}
+        missing = [(table.load_id, name) for table in tables for name in _missing(scanner, table)]
         batch = _load(scanner, scanner.scan(), key, source.distinct)
         keep.append(batch.rows)
-    for id, counts in batch.row_counts.items():
-        counts.missing = missing[id]
+    for id, name in dict.fromkeys(missing):
+        batch.row_counts[id].missing.append(name)
     return batch
 
 
@@ -64,10 +67,10 @@ def read_file(
     Columns for which `is_needed(name)` is false may be skipped.
     """
     with closing(TempCopies(db)) as copies, _opened(db, file_format, _files(path, copies)) as (opener, tables):
-        if all(table.structure.kind == "parquet" for table in tables):
+        if all(table.structure.kind == "parquet" and not table.stored for table in tables):
             paths = [escape_glob(table.path) for table in tables]
             query = compose("from read_parquet([{}], union_by_name = true, hive_partitioning = false)", paths)
-            return UndeclaredRows((db.step if copies.count else db.view)("file", query), [], [])
+            return UndeclaredRows((db.step if copies.count or opener.copies.count else db.view)("file", query), [], [])
         if file_format.layout != "table":
             return UndeclaredRows(_read_lines(opener, tables), opener.notes, [])
         scanner = Scanner(opener, tables, *infer(opener, tables, is_needed))
@@ -100,13 +103,34 @@ def infer_columns(
         return infer(opener, tables)[0], opener.notes
 
 
+def list_tables(db: Session, path: Path, file_format: FileFormat) -> list[tuple[dict[str, str], FileStructure]]:
+    """The tables in a file, each with the settings that choose it, such as `{"sheet": "Plan"}`.
+
+    A plain file has one, with no settings. The structures are as written, before any `unpivot`.
+    """
+    with closing(Opener(db, file_format)) as opener:
+        found = every_table(opener, InputFile(0, path, str(path)))
+        return [(settings, table.structure) for settings, table in found]
+
+
 @contextmanager
 def _opened(
     db: Session, file_format: FileFormat, files: Sequence[InputFile], expected_names: Sequence[str] = ()
 ) -> Iterator[tuple[Opener, list[Table]]]:
     _check_date_format(db, file_format.date_format)
     with require_unchanged(files), closing(Opener(db, file_format, expected_names)) as opener:
-        yield opener, [opener.open(file) for file in files]
+        tables = open_tables(opener, files)
+        if file_format.unpivot:
+            tables = [_unpivoted(opener, table, file_format.unpivot) for table in tables]
+        yield opener, tables
+        db.drop(*(table.stored for table in tables if table.stored))
+
+
+def _unpivoted(opener: Opener, table: Table, settings: Unpivot) -> Table:
+    opener.with_repair([table], lambda: opener.db.value(compose("select count(*) from ({})", fields_query([table]))))
+    long, notes = unpivot(opener.db, table, settings, opener.expected_names)
+    opener.notes += notes
+    return long
 
 
 def _check_date_format(db: Session, date_format: str | None, *owner: str) -> None:
@@ -128,7 +152,7 @@ def _missing(scanner: Scanner, table: Table) -> list[str]:
     for name in missing:
         if not scanner.columns[name].optional and name not in table.file.may_lack:
             where = declared_at(scanner.format.origin, "columns", name)
-            raise casts.missing_column(table, name, scanner.columns[name], where)
+            raise missing_column(table, scanner.columns[name].headers(name), scanner.positions(table), where)
     if len(missing) == len(scanner.positions(table)):
         raise DataError(f"{table.file.label} has none of the declared columns. Check that it belongs to this source.")
     return missing
@@ -138,6 +162,9 @@ def _load(scanner: Scanner, rows: Name, key: Sequence[str] = (), distinct: bool 
     columns = scanner.columns
     exclusions = Exclusions(scanner.db, rows, scanner.row_id)
     exclusions.exclude_totals(columns)
+    starts = dict(scanner.db.rows(compose("select _file, min({}) from {} group by _file", scanner.row_id, rows)))
+    if owners := {table.file.id: table.part_of for table in scanner.tables if table.part_of is not None}:
+        exclusions.merge_parts(owners)
     if distinct or (key and any(column.statistic for column in columns.values())):
         read = [name for name, column in columns.items() if column.sql is None]
         exclusions.exclude_duplicates(
@@ -147,9 +174,10 @@ def _load(scanner: Scanner, rows: Name, key: Sequence[str] = (), distinct: bool 
     if key:
         exclusions.exclude("null_keys", key=key)
         exclusions.exclude_duplicates(key, list(with_flags(columns)))
-    row_counts, rejects = count_rows_and_rejects(scanner, exclusions)
+    row_counts, rejects = count_rows_and_rejects(scanner, exclusions, starts)
     exclusions.finish(*([FILE_DATE] if scanner.is_dated and FILE_DATE not in columns else []))
-    return Batch(exclusions.rows, row_counts, rejects, scanner.learned, scanner.opener.notes)
+    file_ids = {table.file.label: table.load_id for table in scanner.tables}
+    return Batch(exclusions.rows, row_counts, rejects, scanner.learned, scanner.opener.notes, file_ids)
 
 
 def _read_lines(opener: Opener, tables: Sequence[Table]) -> Name:

@@ -1,7 +1,9 @@
 """Counts each file's rows, explains the rejected ones, and enforces max_rejects."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from warehouse.engine.render import render
@@ -34,19 +36,24 @@ def declared_at(origin: Origin, *keys: str) -> str:
     return f" in {origin.file} (line {origin.line})" if origin.file else ""
 
 
-def count_rows_and_rejects(scanner: Scanner, exclusions: Exclusions) -> tuple[dict[int, RowCounts], list[Reject]]:
-    """Each file's row counts, and the rejects. Raises if there are more rejects than max_rejects."""
+def count_rows_and_rejects(
+    scanner: Scanner, exclusions: Exclusions, starts: Mapping[int, int]
+) -> tuple[dict[int, RowCounts], list[Reject]]:
+    """Each file's row counts, and the rejects. Raises if there are more rejects than max_rejects.
+
+    `starts` has the position of each table's first row.
+    """
     db, limit = scanner.db, scanner.format.max_rejects
     tables = {table.file.id: table for table in scanner.tables}
-    row_counts = {id: RowCounts(rejected=table.ragged_count) for id, table in tables.items()}
-    starts = {}
-    for id, start, loaded, collapsed, rejected, totals in db.rows(
-        render("intake/row_counts", rows=exclusions.rows, row_id=exclusions.row_id, excluded=exclusions.excluded)
+    row_counts = {table.load_id: RowCounts() for table in scanner.tables}
+    for id, loaded, collapsed, rejected, totals in db.rows(
+        render("intake/row_counts", rows=exclusions.rows, excluded=exclusions.excluded)
     ):
-        starts[id] = start
-        row_counts[id] = RowCounts(loaded, collapsed, row_counts[id].rejected + rejected)
+        row_counts[id] = RowCounts(loaded, collapsed, rejected)
         if totals:
             scanner.opener.notes.append(f"{tables[id].file.label}: left out {counted(totals, 'row')} of totals.")
+    for table in scanner.tables:
+        row_counts[table.load_id].rejected += table.ragged_count
     count = sum(counts.rejected for counts in row_counts.values())
     if not count:
         return row_counts, []
@@ -54,16 +61,17 @@ def count_rows_and_rejects(scanner: Scanner, exclusions: Exclusions) -> tuple[di
     scanner.require_one_date_order(exclusions.excluded)
     found: defaultdict[int, dict[int, tuple[str, str | None, str | None]]] = defaultdict(dict)
     listing = render("intake/rejects", excluded=exclusions.excluded, limit=limit + EXTRA_REJECTS)
-    for id, position, cause, name, value in db.rows(listing):
+    in_order = sorted(starts, key=starts.__getitem__)
+    for position, cause, name, value in db.rows(listing):
+        id = in_order[bisect_right(in_order, position, key=starts.__getitem__) - 1]
         found[id][position - starts[id]] = (cause, name, value)
     diagnosed: list[tuple[Reject, Diagnosis]] = []
     for id, table in tables.items():
-        lines = table.lines_of(found[id])
+        lines = table.lines_of(db, found[id])
         of_file = [(reject, Diagnosis(reject.reason, _ragged_advice(table))) for reject in table.ragged]
         for ordinal, (cause, name, value) in found[id].items():
             diagnosis = _diagnose(scanner, table, cause, name, value or "")
-            line = ordinal + 1 if table.structure.kind == "parquet" else lines.get(ordinal)
-            of_file.append((Reject(table.file.label, line, name, value, diagnosis.reason), diagnosis))
+            of_file.append((Reject(table.file.label, lines[ordinal], name, value, diagnosis.reason), diagnosis))
         diagnosed += sorted(of_file, key=lambda each: each[0].line or 0)
     rejects = [reject for reject, _ in diagnosed]
     for reject, diagnosis in diagnosed:

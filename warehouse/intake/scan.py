@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
-from warehouse.intake import casts, formats
+from warehouse.intake import casts, formats, matching
 from warehouse.intake.casts import Cast
 from warehouse.intake.formats import DATE_ORDER_KEY, KnownFormats, decimal_mark_key
 from warehouse.intake.opener import Opener
@@ -42,11 +42,12 @@ class Scanner:
     def positions(self, table: Table) -> dict[str, int | None]:
         if table.structure not in self._positions:
             by_position = self.format.header is False or not self.opener.expected_names
-            self._positions[table.structure] = casts.positions(table, self.columns, by_position)
+            self._positions[table.structure] = matching.positions(table, self.columns, by_position)
         return self._positions[table.structure]
 
     def known_formats(self, table: Table) -> KnownFormats:
-        return formats.known_formats(table.structure.delimiter, self.format.decimal, self.learned)
+        mark = self.format.decimal or ("." if table.structure.is_sheet else None)  # as its numbers were written out
+        return formats.known_formats(table.structure.delimiter, mark, self.learned)
 
     def scan(self) -> Name:
         """A table of the output columns, `_file`, `_flaw` and `_total`. Each file's rows are contiguous, in order."""

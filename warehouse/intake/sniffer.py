@@ -20,6 +20,7 @@ MAX_ROW_BYTES = 1 << 21  # DuckDB's limit too
 MAX_FIELDS = 16_384  # a spreadsheet's limit too
 BLANK = " \t\x1a-"  # a row of only these characters is skipped; dashes underline headers
 PADDING = ' "\ufeff'
+LINE_BREAK_IN_CELL = "\u2028"  # stands for one in a sheet that is written out as CSV, so that a row is a line
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class FileStructure:
     escape: str = '"'
     gzipped: bool = False
     types: tuple[str, ...] = ()  # of a Parquet file's fields
+    is_sheet: bool = False
 
 
 class Record(NamedTuple):
@@ -243,5 +245,10 @@ def _with_names(structure: FileStructure, rows: Sequence[Record]) -> FileStructu
     while not any(field.strip() for row in rows for field in row.fields[width - 1 : width]):
         width -= 1
     if structure.has_header:
-        return replace(structure, names=tuple(field.strip().strip(PADDING) for field in rows[0].fields[:width]))
+        return replace(
+            structure,
+            names=tuple(
+                field.replace(LINE_BREAK_IN_CELL, " ").strip().strip(PADDING) for field in rows[0].fields[:width]
+            ),
+        )
     return replace(structure, names=tuple(unique_names([""] * len(rows[0].fields))))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from warehouse.engine.render import Sql, compose, render
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
 from warehouse.intake import sniffer
 from warehouse.intake.batch import InputFile, Reject
 from warehouse.intake.sniffer import PADDING, FileStructure, Record
@@ -26,6 +27,14 @@ class Table:
     clean_copy: Path | None = None  # a repaired copy: uniform line endings, and only well-formed rows
     ragged: list[Reject] = field(default_factory=list)  # rows with the wrong number of fields
     ragged_count: int = 0
+    stored: Name | None = None  # a scratch table of its reshaped rows, each with its `_position` among those written
+    written_as: "Table | None" = None  # the table before it was unpivoted
+    part_of: int | None = None  # the id of its workbook or archive, if it has another id itself
+
+    @property
+    def load_id(self) -> int:
+        """The `_file` of its rows once they are loaded."""
+        return self.file.id if self.part_of is None else self.part_of
 
     def rows(self, *, strict: bool = False) -> Iterator[Record]:
         """Its rows, including ragged ones, but not repetitions of the header."""
@@ -43,12 +52,23 @@ class Table:
         width = len(self.structure.names)
         return len(fields) == width or (len(fields) > width and not "".join(fields[width:]).strip())
 
-    def lines_of(self, ordinals: Collection[int]) -> dict[int, int]:
-        """The physical line of each of these rows, which count from 0."""
-        if self.structure.kind not in ("csv", "jsonl") or not ordinals:
+    def lines_of(self, db: Session, ordinals: Collection[int]) -> dict[int, int | None]:
+        """The physical line of each of these rows of its scan, which count from 0."""
+        positions = {ordinal: ordinal for ordinal in ordinals}
+        if self.stored and ordinals:
+            query = render("intake/positions", stored=self.stored, file_id=self.file.id, ordinals=[*ordinals])
+            positions = dict(db.rows(query))
+        lines = (self.written_as or self).lines_at(set(positions.values()))
+        return {ordinal: lines.get(position) for ordinal, position in positions.items()}
+
+    def lines_at(self, positions: Collection[int]) -> dict[int, int]:
+        """The physical line of each of these rows of the file, which count from 0. Parquet has row numbers."""
+        if self.structure.kind == "parquet":
+            return {position: position + 1 for position in positions}
+        if self.structure.kind not in ("csv", "jsonl") or not positions:
             return {}
-        numbered = enumerate(islice(self._lines(), max(ordinals) + 1))
-        return {ordinal: line for ordinal, line in numbered if ordinal in ordinals}
+        numbered = enumerate(islice(self._lines(), max(positions) + 1))
+        return {position: line for position, line in numbered if position in positions}
 
     def _lines(self) -> Iterator[int]:
         if self.structure.kind == "csv":
@@ -58,12 +78,20 @@ class Table:
                 yield from (number for number, line in enumerate(text, 1) if line.strip())
 
 
-def fields_query(tables: Sequence[Table]) -> Sql:
-    """A query of the rows of tables that have one structure: `f0`, `f1`, … and `_file`."""
+def fields_query(tables: Sequence[Table], *, with_position: bool = False) -> Sql:
+    """A query of the rows of tables that can share a scan: `f0`, `f1`, … and `_file`.
+
+    `_position` counts the rows of a single table from 0.
+    """
     structure = tables[0].structure
+    if stored := tables[0].stored:
+        columns = Sql("*" if with_position else "* exclude (_position)")
+        return compose("select {} from {} where _file in ({})", columns, stored, [each.file.id for each in tables])
+    if with_position:
+        return compose("select *, row_number() over () - 1 as _position from (\n{}\n)", fields_query(tables))
     if tables[0].clean_copy:
         structure = (
-            FileStructure("csv", structure.names, has_header=False)
+            FileStructure("csv", structure.names, has_header=False, is_sheet=structure.is_sheet)
             if structure.kind == "csv"
             else replace(structure, gzipped=False)
         )
@@ -76,6 +104,7 @@ def fields_query(tables: Sequence[Table]) -> Sql:
         fields=[Sql(f"f{position}") for position in range(len(structure.names))],
         blank=sniffer.BLANK,
         padding=PADDING,
+        line_break=sniffer.LINE_BREAK_IN_CELL,
         delimiter_code=ord(structure.delimiter),
         pointers=_pointers(structure.names) if structure.kind == "jsonl" else [],
     )
@@ -106,7 +135,7 @@ def group_by_structure(tables: Sequence[Table]) -> list[list[Table]]:
     """The groups that can share a scan."""
     groups: dict[object, list[Table]] = {}
     for table in tables:
-        groups.setdefault((table.structure, table.clean_copy is None), []).append(table)
+        groups.setdefault((table.structure, table.clean_copy is None, table.stored), []).append(table)
     return list(groups.values())
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from warehouse.engine.names import simplified
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError, suggest
 from warehouse.project.declaration import Declaration, Described, Several, TimeZone
@@ -14,6 +15,7 @@ from warehouse.project.declaration import Declaration, Described, Several, TimeZ
 TYPES = ["text", "integer", "decimal(p,s)", "double", "boolean", "date", "time", "timestamp", "timestamptz"]
 FILE_DATE = "_file_date"
 RESERVED = ("_file", "_flaw", "_row", "_total")  # the intake's own columns
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 STATISTICS = ("mean", "median", "mode")
 
 
@@ -46,7 +48,9 @@ class Column(Described):
     shorthand = "type"
 
     type: str = Field(description=f"One of: {', '.join(TYPES)}.")
-    from_: str | None = Field(None, alias="from", description="Its name in the header, if that differs.")
+    from_: str | Annotated[list[str], Field(min_length=1)] | None = Field(
+        None, alias="from", description="Its name in the header, if that differs, or a list of the names it has had."
+    )
     sql: str | None = Field(None, description="Derives it from the other columns, by a SQL expression.")
     optional: bool = Field(False, description="A file may lack it; its rows then hold NULL.")
     round: bool = Field(False, description="Round digits that the type has no room for, instead of rejecting.")
@@ -82,6 +86,10 @@ class Column(Described):
             raise OptionError("fill", f"a {self.type} column has no {self.fill}. Use mode, or a constant.")
         return self
 
+    def headers(self, name: str) -> list[str]:
+        """The names under which a file may have this column, if it is declared as `name`."""
+        return self.from_ if isinstance(self.from_, list) else [self.from_ or name]
+
     @property
     def is_number(self) -> bool:
         return self.type == "double" or self.scale is not None
@@ -107,6 +115,22 @@ class Column(Described):
         return Sql({"text": "varchar", "integer": "bigint"}.get(self.type, self.type))
 
 
+class Unpivot(Declaration):
+    """Turns a table with a column for each month, or the like, into one with a row for each."""
+
+    name: str = Field(min_length=1, description="The new column that holds the headers of those columns.")
+    value: str = Field(min_length=1, description="The new column that holds their cells.")
+    columns: Several[Written] | None = Field(
+        None, description="Names or patterns of those columns. Default: the periods, or else the last run of numbers."
+    )
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if simplified(self.name) == simplified(self.value):
+            raise OptionError("value", "this is the same as `name`. Give the two columns different names.")
+        return self
+
+
 class FileFormat(Declaration):
     """How a file is written. What is left out is worked out from the file, where that is certain."""
 
@@ -120,6 +144,13 @@ class FileFormat(Declaration):
     nulls: Several[Written] | None = Field(None, description="Words that stand for a missing value.")
     header: bool | None = Field(None, description="Whether a row names the columns.")
     skip_lines: int | None = Field(None, ge=0, le=10**9, description="How many lines stand above the table.")
+    sheet: Several[Written] | None = Field(
+        None, description="Names or patterns of a workbook's sheets to read. Default: the one that has the columns."
+    )
+    member: Several[Written] | None = Field(
+        None, description="Names or patterns of a zip archive's files to read. Default: the one that has the columns."
+    )
+    unpivot: Unpivot | None = Field(None, description="Turns columns into rows: `name=month,value=amount` as a flag.")
     quote: Literal["double", "single", "backslash", "none"] = Field(
         "double", description="How fields are quoted. `backslash` is double quotes, escaped by a backslash."
     )
@@ -179,9 +210,22 @@ class Source(FileFormat, Described):
             if not name or name.lower() in taken or name.lower() in RESERVED:
                 raise OptionError(("columns", name), "this name is taken. Choose another, and use `from`.")
             taken.add(name.lower())
-        if all(column.sql is not None for column in self.columns.values()):
+        if not self.headers:
             raise OptionError("columns", "every column is derived. Declare those that they are derived from.")
         return self
+
+    @model_validator(mode="after")
+    def _unpivoted_columns_are_declared(self) -> Self:
+        declared = {simplified(header) for headers in self.headers.values() for header in headers}
+        for setting, name in self.unpivot.model_dump(exclude={"columns"}).items() if self.unpivot else ():
+            if simplified(name) not in declared:
+                raise OptionError(("unpivot", setting), f'"{name}" is not declared. Add it to `columns`.')
+        return self
+
+    @property
+    def headers(self) -> dict[str, list[str]]:
+        """The names that each column may have in a file. Derived columns are left out."""
+        return {name: column.headers(name) for name, column in self.columns.items() if column.sql is None}
 
     @property
     def output(self) -> dict[str, Column]:

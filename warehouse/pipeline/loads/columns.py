@@ -31,15 +31,26 @@ def means_the_same(old: SourceDefinition, new: SourceDefinition, loads: Iterable
     """Whether the rows of some loads, read by the old definition, are right by the new. Added columns are NULL."""
     renamed = renamed_columns(old, new)
     old_key = sorted(renamed.get(name, name) for name in old.key)
+    kept = old.columns.keys() & new.columns.keys()
     added = new.columns.keys() - old.columns.keys() - {*renamed.values(), FILE_DATE}
     return (
         old.file_format == new.file_format
         # Another key might have kept the rows that this one collapsed or rejected.
         and (old_key in ([], new.key) or not any(load.rows_collapsed or load.rows_rejected for load in loads))
-        and all(old.columns[name] == new.columns[name] for name in old.columns.keys() & new.columns.keys())
+        and all(_reads_as_before(name, old.columns[name], new.columns[name]) for name in kept)
         and not any({"sql", "fill"} & new.columns[name].keys() for name in added)
     )
 
 
+def _reads_as_before(name: str, old: DumpedSettings, new: DumpedSettings) -> bool:
+    """Whether a column is unchanged, but for further names that later files may have for it."""
+    return {**old, "from_": None} == {**new, "from_": None} and {*_headers(name, old)} <= {*_headers(name, new)}
+
+
 def _reading(name: str, column: DumpedSettings) -> DumpedSettings:
-    return column if "sql" in column else {**column, "from_": simplified(column.get("from_", name))}
+    return column if "sql" in column else {**column, "from_": [*map(simplified, _headers(name, column))]}
+
+
+def _headers(name: str, column: DumpedSettings) -> list[str]:
+    headers = column.get("from_", name)
+    return headers if isinstance(headers, list) else [headers]

@@ -53,8 +53,7 @@ def read_loads(
     notes = _notes_on_missing_columns(source, plan, read)
     if rejected := sum(load.rows_rejected for load in read.values()):
         notes.append(f"set aside {counted(rejected, 'row')}; see meta.rejects.")
-    ids = {file.label: file.id for file in files}
-    rejects = [(chosen[0].source, *reject, ids[reject.file]) for reject in batch.rejects]
+    rejects = [(chosen[0].source, *reject, batch.file_ids[reject.file]) for reject in batch.rejects]
     return Reading(batch.rows, read, [*rejects], {**learned_formats, **batch.learned}, [*notes, *batch.notes])
 
 
@@ -71,8 +70,9 @@ def _notes_on_missing_columns(source: Source, plan: LoadPlan, read: Mapping[int,
         for load in lacking:
             if first and load.position > first.position and load.file_id not in stored:
                 raise DataError(
-                    f'{load.path} has no column "{column.from_ or name}", though the earlier {first.path} has.\n'
-                    f"Correct the file, or declare the column optional in {source.origin / 'columns' / name}."
+                    f'{load.path} has no column "{column.headers(name)[0]}", though the earlier {first.path} has.\n'
+                    f"In {source.origin / 'columns' / name}, list both names as `from` if it was renamed, "
+                    "or declare it optional."
                 )
         notes.append(f'column "{name}" is NULL in {counted(len(lacking), "earlier file")} without it.')
     return notes

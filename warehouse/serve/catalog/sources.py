@@ -19,9 +19,10 @@ def source_columns(source: Source) -> dict[str, Column]:
     location, columns = _location(source), dict[str, Column]()
     for name, column in sorted(source.columns.items(), key=lambda pair: pair[1].sql is not None):
         if column.sql is None:
-            header = column.from_ or name
-            text = column.description or f'Loaded from "{header}" in {location}.'
-            columns[name] = Column(text, "loaded", [Upstream(None, location, header)])
+            headers = column.headers(name)
+            quoted = " or ".join(f'"{header}"' for header in headers)
+            text = column.description or f"Loaded from {quoted} in {location}."
+            columns[name] = Column(text, "loaded", [Upstream(None, location, header) for header in headers])
         else:
             read = _referenced_columns(column.sql)
             upstream = upstream_of([each for other, each in columns.items() if other.lower() in read])
