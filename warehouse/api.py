@@ -13,7 +13,6 @@ from warehouse.engine.render import compose
 from warehouse.engine.script import format_script
 from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import OptionError, UsageError, WarehouseError
-from warehouse.mining import udfs
 from warehouse.pipeline.request import Request, Rollback
 from warehouse.pipeline.summary import Summary
 from warehouse.project.settings import EngineOptions, Settings, SparkSettings
@@ -80,12 +79,19 @@ class Warehouse:
             return status(self.session(), self.database)
 
     def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
-        """Runs a read-only query, which may call the Python UDFs."""
+        """Runs a read-only query, which may call the mining methods as table functions, and the Python UDFs."""
+        from warehouse.mining import registry, udfs
+
         try:
             with translate_sql_errors():
                 db = self.session()
                 udfs.register_for(db, query)
-                return db.connection.sql(query, params=parameters)
+                if not registry.is_called_in(query):
+                    return db.connection.sql(query, params=parameters)
+                from warehouse.pipeline.table_functions import TableFunctions, bind_parameters
+
+                query = bind_parameters(db, query, parameters or ())
+                return db.connection.sql(TableFunctions(db, self.progress, self.progress.say).expand(query))
         except WarehouseError as error:
             if "Table with name" in str(error):
                 self.require_file()
@@ -172,6 +178,7 @@ class Warehouse:
     ) -> Iterator[tuple[Session, "Mined", list[Any]]]:
         """Yields the session, the result, and a list to which to add the scratch tables to keep after the block."""
         from warehouse.pipeline import adhoc
+        from warehouse.pipeline.table_functions import TableFunctions
 
         cluster = self._cluster(
             EngineOptions.parse({key: options[key] for key in options.keys() & EngineOptions.model_fields})
@@ -182,7 +189,12 @@ class Warehouse:
             db.script.clear()
             db.uses_python = False
             with db.scope() as keep:
-                yield db, adhoc.mine(db, method, source, options, self.progress, cluster), keep
+                if isinstance(source, str) and not adhoc.is_file(source):
+                    source = TableFunctions(db, self.progress, self.progress.say).expand(source)
+                mined = adhoc.mine(db, method, source, options, self.progress, cluster)
+                for note in mined.result.notes:
+                    self.progress.say(note)
+                yield db, mined, keep
 
     def session(self) -> Session:
         """A read-only session on the file that is published now, or on no file if there is none."""

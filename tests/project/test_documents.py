@@ -9,6 +9,7 @@ import pytest
 from warehouse.errors import UsageError
 from warehouse.mining import registry
 from warehouse.project.load import load_project
+from warehouse.project.method_calls import Methods
 
 ODD = ["null", "[]", "{}", "[[]]", "[null]", "1", "-1", "1e999", ".nan", "true", "2024-13-45", "<<", "=", "0x", "ü"]
 ODD += ["sales", "date", "{a: b}", "{[a]: b}", '""', '"\\0"', '"\\ud800"', "&a [*a]", "*a", "!!bool x", "!a", "[" * 500]
@@ -16,7 +17,7 @@ SOURCE = "sources:\n  s:\n    path: s.csv\n"
 
 
 def load(folder):
-    return load_project(folder, lambda method: registry.method(method).options)
+    return load_project(folder, Methods(registry.FUNCTIONS, registry.options_of))
 
 
 def mutated(rng, text):

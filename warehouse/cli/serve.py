@@ -18,7 +18,7 @@ def sql(
     output: Output = None,
     verbose: Verbose = False,
 ) -> None:
-    """Run a read-only query, with the Python UDFs registered."""
+    """Run a read-only query, which may call the mining methods and the Python UDFs."""
     from warehouse.cli.rows import emit
     from warehouse.engine.session import logged
 

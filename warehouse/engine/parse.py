@@ -1,8 +1,9 @@
 """Parses the SQL that users write. It then runs as they typed it, not as sqlglot would print it."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -76,7 +77,7 @@ def embeddable(text: str) -> str:
     >>> embeddable("-- Every sale.\\nfrom sales; -- ;")
     'from sales'
     """
-    spans = [span for span, token in _tokens(text) if token != ";"]
+    spans = [span for span, token in tokens(text) if token != ";"]
     return text.encode()[spans[0].start : spans[-1].stop].decode().rstrip() if spans else ""
 
 
@@ -86,10 +87,10 @@ def calls(text: str) -> set[tuple[str, int | None]]:
     >>> sorted(calls("age(f(a, 1)) -- g()"), key=str)
     [('a', None), ('age', 1), ('f', 2)]
     """
-    tokens = [token for _, token in _tokens(text)]
+    words = [token for _, token in tokens(text)]
     found: set[tuple[str, int | None]] = set()
     open_brackets: list[tuple[str | None, int]] = []  # the function that each belongs to, and its commas so far
-    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+    for previous, token, following in zip(["", *words], words, [*words[1:], ""], strict=False):
         if token in ("(", "[", "{"):
             open_brackets.append((_word(previous) if token == "(" else None, 0))
         elif token == "," and open_brackets:
@@ -102,13 +103,28 @@ def calls(text: str) -> set[tuple[str, int | None]]:
     return found
 
 
+def replace_parameters(text: str, replacement: Callable[[str], Sql]) -> str:
+    """Replaces each `?`, `$1` or `$name`, given its number or its name in lower case.
+
+    >>> replace_parameters("select ?, '?', ?, $Top", lambda key: Sql(f"<{key}>"))
+    "select <1>, '?', <2>, <top>"
+    """
+    content, parts, done, numbers = text.encode(), [], 0, count(1)
+    for (span, token), (_, following) in pairwise([*tokens(text), (slice(0), "")]):
+        if token in ("?", "$"):
+            key = following if token == "$" or (following.isdigit() and span.stop == span.start + 1) else ""
+            parts += [content[done : span.start].decode(), replacement(key.lower() or str(next(numbers))).text]
+            done = span.start + 1 + len(key.encode())
+    return "".join(parts) + content[done:].decode()
+
+
 def _word(token: str) -> str | None:
     if token.startswith('"'):
         return token[1:-1].replace('""', '"').lower()
     return token.lower() if token.isidentifier() else None
 
 
-def _tokens(text: str) -> list[tuple[slice, str]]:
+def tokens(text: str) -> list[tuple[slice, str]]:
     """DuckDB's tokens, less comments, each with its place among the bytes of the text."""
     content = text.encode()
     starts = [*duckdb.tokenize(text), (len(content), duckdb.token_type.comment)]

@@ -14,7 +14,7 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
-from warehouse.project.declaration import Declaration, Several
+from warehouse.project.declaration import NAMES_TABLE, Declaration, Several
 
 # Options of these types name columns of the input. They are checked before the method is called,
 # and reach it spelled as the input spells them.
@@ -22,6 +22,9 @@ NAMES_COLUMNS = object()
 Column = Annotated[str, NAMES_COLUMNS]
 OptionalColumn = Annotated[str | None, NAMES_COLUMNS]
 Columns = Annotated[Several[str], NAMES_COLUMNS]
+
+# An option of this type names another table, or is a SELECT. The method finds it in `Job.tables`.
+OptionalTable = Annotated[str | None, NAMES_TABLE]
 
 Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same result.")]
 
@@ -60,6 +63,7 @@ class Job:
     source: Name  # the input, with `where` applied
     columns: Mapping[str, str]  # its columns and their types
     progress: Progress = field(default_factory=Progress)
+    tables: Mapping[str, Name] = field(default_factory=dict)  # the other tables that options name, by option
 
     # The rest is set for declared models only.
     target: Name | None = None  # the table that the main result becomes

@@ -6,8 +6,9 @@ from importlib import import_module
 from typing import Any, get_type_hints
 
 from warehouse.engine import parse
-from warehouse.engine.render import Name, compose
+from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session, translate_sql_errors
+from warehouse.engine.table_calls import replace_calls
 from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining.method import NAMES_COLUMNS, Job, Options, Result
 
@@ -37,6 +38,7 @@ PACKAGES = {
     "classify": "classify",
 }
 FAMILIES = {name: package.partition(".")[0] for name, package in PACKAGES.items()}
+FUNCTIONS = {name.replace("-", "_"): name for name in PACKAGES}  # each method by its name in SQL
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,20 @@ class Method:
 
 
 def method(name: str) -> Method:
+    name = FUNCTIONS.get(name, name)
     if name not in FAMILIES:
         raise OptionError("method", f'there is no method "{name}". {suggest(name, FAMILIES)}')
     function = name.replace("-", "_")
     return Method(name, getattr(import_module(f"warehouse.mining.{PACKAGES[name]}.{function}"), function))
+
+
+def options_of(name: str) -> type[Options]:
+    return method(name).options
+
+
+def is_called_in(query: str) -> bool:
+    """Whether some SQL calls a method as a table function."""
+    return replace_calls(query, FUNCTIONS, lambda call: Sql("mined")) != query
 
 
 def _filtered(db: Session, table: Name, where: str) -> Name:

@@ -1,7 +1,7 @@
 """One-off mining: of a table, a query, a file or a Python object."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -17,14 +17,14 @@ from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Options, Result
 from warehouse.pipeline.jobs import hierarchies, job_for
 from warehouse.project.settings import SparkSettings
-from warehouse.project.sources import FileFormat
+from warehouse.project.sources import WORKBOOK_SUFFIXES, FileFormat
 from warehouse.state import store
-from warehouse.state.records import FACT
+from warehouse.state.records import FACT, Records
 
 if TYPE_CHECKING:
     from warehouse.engine.spark.session import SparkSession
 
-DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson"}
+DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".jsonl", ".ndjson", ".zip", *WORKBOOK_SUFFIXES}
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,18 @@ def mine(
     settings: Mapping[str, object],
     progress: Progress,
     on: SparkSettings | None = None,
+    *,
+    records: Records | None = None,
 ) -> Mined:
     """Mines `source`. Settings that the method does not know may say how a file is written.
 
-    `on` is the Spark cluster that does the work, if DuckDB is not to.
+    `on` is the Spark cluster that does the work, if DuckDB is not to. `records` are those of a run in progress.
     """
     method = registry.method(name)
+    others = {
+        option: settings[option] for option in method.options.table_settings() if settings.get(option) is not None
+    }
+    settings = {**settings, **{option: option for option, table in others.items() if not isinstance(table, str)}}
     file_options = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()
     options = method.options.parse({key: value for key, value in settings.items() if key not in file_options})
     file_format = FileFormat.parse({key: value for key, value in settings.items() if key in file_options})
@@ -73,23 +79,17 @@ def mine(
         on_spark.check(name, options)
     with progress.working_on(name):
         cluster, table = _connect(db, on, source) if on else (None, None)
-        records = store.read_records(db, FACT)
+        records = store.read_records(db, FACT) if records is None else records
         unread: list[str] = []
-        if not table and isinstance(source, str | PathLike) and is_file(source):
-            from warehouse.intake.read import read_file
-
-            levels = hierarchies(records)
-            db.script.append(Heading("Read the file"))
-            table, notes, unread = read_file(db, Path(source), file_format, options.needs_column(levels))
-            db.script.append(Heading(f"Mine: {name}"))
-            for note in notes:
-                progress.say(note)
-        table = table or _as_table(db, source)
+        if not table:
+            table, unread = _read(db, source, file_format, options.needs_column(hierarchies(records)), progress)
+            db.script += [Heading(f"Mine: {name}")] if is_file(source) else []
         job = job_for(db, options, table, records, progress)
         job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # for suggestions in errors
+        job = replace(
+            job, tables={key: _read(db, each, file_format, bool, progress)[0] for key, each in others.items()}
+        )
         result = on_spark.mine(cluster, method, job, options) if cluster else method(job, options)
-    for note in result.notes:
-        progress.say(note)
     return Mined(name, options, table, result, cluster.script if cluster else None)
 
 
@@ -117,16 +117,30 @@ def _for_spark(db: Session, source: object) -> Sql | None:
     return compose("select * from {}", table) if table else _select(db, text)
 
 
-def _as_table(db: Session, source: object) -> Name:
+def existing(db: Session, table: Name) -> Name:
+    if not db.exists(table):
+        tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
+        raise UsageError(f'There is no table or file "{table}". {suggest(str(table), (row[0] for row in tables))}')
+    return table
+
+
+def _read(
+    db: Session, source: object, file_format: FileFormat, is_needed: Callable[[str], bool], progress: Progress
+) -> tuple[Name, list[str]]:
+    """Any kind of input as a table, and the columns of a file that were left unread."""
     if not isinstance(source, str | PathLike):
-        return db.share("input", source)
+        return source if isinstance(source, Name) else db.share("input", source), []
     text = str(fspath(source))
-    if table := parse.table_name(text):
-        if not db.exists(table):
-            tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
-            raise UsageError(f'There is no table or file "{text}". {suggest(text, (row[0] for row in tables))}')
-        return table
-    return db.view("input", _select(db, text))
+    if not is_file(source):
+        table = parse.table_name(text)
+        return existing(db, table) if table else db.view("input", _select(db, text)), []
+    from warehouse.intake.read import read_file
+
+    db.script.append(Heading("Read the file"))
+    table, notes, unread = read_file(db, Path(text), file_format, is_needed)
+    for note in notes:
+        progress.say(note)
+    return table, unread
 
 
 def _select(db: Session, text: str) -> Sql:

@@ -26,6 +26,7 @@ from warehouse.pipeline.request import Request
 from warehouse.pipeline.steps.base import AnyStep, PlanContext, Published
 from warehouse.pipeline.summary import Summary
 from warehouse.project.load import load_project
+from warehouse.project.method_calls import Methods
 from warehouse.project.project import Project
 from warehouse.state import store
 
@@ -70,7 +71,7 @@ def plan_next_run(database: Path, cache: Cache) -> tuple[Plan, missed_runs.Gap |
 
 def _load(cache: Cache) -> Project:
     cache.list_declarations()
-    return load_project(cache.directory, lambda method: registry.method(method).options)
+    return load_project(cache.directory, Methods(registry.FUNCTIONS, registry.options_of))
 
 
 @contextmanager

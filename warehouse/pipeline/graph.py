@@ -24,8 +24,8 @@ from warehouse.project import reads
 from warehouse.project.checks import Check
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
-from warehouse.project.load import table_or_select
 from warehouse.project.marts import Query
+from warehouse.project.method_calls import table_or_select
 from warehouse.project.project import (
     Project,
     dimension_table,

@@ -19,7 +19,7 @@ class CachedTables(DeclaredTables):
         self._used: dict[str, list[tuple[str, ...]]] = {}
 
     def read_by(self, query: Query, scope: ReadScope) -> list[Name]:
-        key = fingerprint([self._declared, scope.default_schema, sorted(scope.schemas), query.text])
+        key = fingerprint([self._declared, scope.default_schema, sorted(scope.schemas), query.plain_text])
         if (inputs := self._earlier.get(key)) is None:
             inputs = [name.parts for name in super().read_by(query, scope)]
         self._used[key] = inputs

@@ -29,6 +29,8 @@ T = TypeVar("T")
 # A list, where a single value may stand without brackets.
 Several = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 
+NAMES_TABLE = object()  # marks a setting that is a table or a SELECT
+
 
 @cache
 def _known_zone(zone: str) -> str:
@@ -86,6 +88,14 @@ class Declaration(BaseModel):
     @property
     def origin(self) -> Origin:
         return self._origin
+
+    @classmethod
+    def table_settings(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if NAMES_TABLE in field.metadata]
+
+    def named_tables(self) -> dict[str, str]:
+        """The tables or SELECTs that its settings name, by setting."""
+        return {name: text for name in self.table_settings() if (text := getattr(self, name))}
 
     @classmethod
     def parse(cls, settings: object, origin: Origin | None = None) -> Self:

@@ -1,6 +1,6 @@
 """Reads a project's folder into a `Project`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,6 +15,7 @@ from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Declaration, Origin
 from warehouse.project.documents import read_text, read_yaml
 from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query, is_parquet
+from warehouse.project.method_calls import Methods, table_or_select, with_outline
 from warehouse.project.project import Project
 from warehouse.project.settings import Settings
 from warehouse.project.sources import FILE_DATE, Column, Source
@@ -22,9 +23,6 @@ from warehouse.project.star import Dimension, Fact
 from warehouse.project.validate import validate
 
 D = TypeVar("D", bound=Declaration)
-
-# Gives the options class of the mining method with that name.
-OptionsFor = Callable[[str], type[Declaration]]
 
 
 class EtlFile(Declaration):
@@ -36,7 +34,7 @@ class EtlFile(Declaration):
     checks: dict[str, Any] = Field({}, description="Checks that must pass before the core is published.")
 
 
-def load_project(directory: Path, options_for: OptionsFor) -> Project:
+def load_project(directory: Path, methods: Methods) -> Project:
     project = Project(directory, Settings.read(directory))
     for path in _files(directory / "etl", ".yml", ".yaml"):
         top = read_yaml(path, _label(path, directory))
@@ -48,7 +46,7 @@ def load_project(directory: Path, options_for: OptionsFor) -> Project:
     project.transforms.update(_queries(directory / "etl", directory))
     for folder in _entries(directory / "marts"):
         if folder.is_dir() and _files(folder, ".yml", ".yaml", ".sql"):
-            project.marts[folder.name] = _read_mart(folder, directory, options_for)
+            project.marts[folder.name] = _read_mart(folder, directory, methods)
     if not (project.sources or project.transforms or project.marts):
         raise UsageError(
             f"{directory} declares nothing in etl/ or marts/. "
@@ -59,42 +57,41 @@ def load_project(directory: Path, options_for: OptionsFor) -> Project:
     return project
 
 
-def table_or_select(text: str, origin: Origin) -> Query:
-    """What a `from` says, as a query."""
-    table = parse.table_name(text)
-    return Query(compose("select * from {}", table).text if table else text, origin)
-
-
-def _read_mart(folder: Path, directory: Path, options_for: OptionsFor) -> Mart:
+def _read_mart(folder: Path, directory: Path, methods: Methods) -> Mart:
     found = _files(folder, ".yml", ".yaml")
     if stray := [path for path in found if path.stem != "mart"] or found[1:]:
         raise UsageError(f"{_label(stray[0], directory)}: a mart's settings go in one file, mart.yml.")
     top = read_yaml(found[0], _label(found[0], directory)) if found else Origin(_label(folder, directory), 1, {})
-    mart = Mart(MartSettings.parse(top.node, top), tables=_queries(folder, directory))
+    tables = {name: with_outline(query, methods) for name, query in _queries(folder, directory).items()}
+    mart = Mart(MartSettings.parse(top.node, top), tables=tables)
     for name in mart.settings.tables.keys() - mart.tables.keys():
         raise (top / "tables" / name).error(f"there is no {name}.sql in this mart. {suggest(name, mart.tables)}")
+    for name, table in mart.settings.tables.items():
+        if table.engine == "spark" and tables[name].outline:
+            raise (top / "tables" / name).error("SQL on Spark cannot call a mining method. Declare that as a model.")
     _add_section(mart.sources, Source, top, "sources")
     _add_section(mart.aggregates, Aggregate, top, "aggregates")
     _add_section(mart.checks, Check, top, "checks")
     _add_section(mart.reconcile, Reconciliation, top, "reconcile")
     for name in top.node.get("models", {}):
-        mart.models[name] = _read_model(top / "models" / name, options_for)
+        mart.models[name] = _read_model(top / "models" / name, methods)
     return mart
 
 
-def _read_model(origin: Origin, options_for: OptionsFor) -> Model:
+def _read_model(origin: Origin, methods: Methods) -> Model:
     own = {field.alias or name for name, field in ModelSettings.model_fields.items()}
     if not isinstance(origin.node, dict):
         raise origin.error("expected a model, such as `{method: rules, from: core.sales, …}`.")
     settings = ModelSettings.parse({key: value for key, value in origin.node.items() if key in own}, origin)
     with origin.locate_errors():
-        options_class = options_for(settings.method)
+        options_class = methods.options_of(settings.method)
     options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
     where = Query(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
     source = settings.from_
     if settings.engine == "spark" and is_parquet(source):
         source = compose("select * from {}", source).text
-    return Model(settings, options, table_or_select(source, origin / "from"), where)
+    tables = {option: table_or_select(text, origin / option) for option, text in options.named_tables().items()}
+    return Model(settings, options, table_or_select(source, origin / "from"), where, tables)
 
 
 def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: str) -> None:
@@ -120,13 +117,13 @@ def _add_file_dates(project: Project) -> None:
 
 def _takes_file_date(query: Query, source: str) -> bool:
     """Whether a query may read a source's `_file_date`, and not just that of another table."""
-    words = {word for word, _ in parse.calls(query.text)}
+    words = {word for word, _ in parse.calls(query.plain_text)}
     if not {FILE_DATE, source.lower()} <= words:
         return False
     from sqlglot import exp
 
     query.validate()
-    tree = parse.syntax_tree(query.text)
+    tree = parse.syntax_tree(query.plain_text)
     tables = {table.alias_or_name.lower(): table.name.lower() for table in tree.find_all(exp.Table)}
     ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
 

@@ -25,6 +25,13 @@ class Query:
 
     text: str  # as written, so that lines can be counted
     origin: Origin
+    # If it calls mining methods: its text with a subquery for each call, which reads what the call reads.
+    outline: str | None = None
+
+    @property
+    def plain_text(self) -> str:
+        """SQL that a parser takes, to find what it reads."""
+        return self.outline or self.text
 
     @cached_property
     def sql(self) -> Sql:
@@ -33,7 +40,7 @@ class Query:
 
     def validate(self) -> None:
         try:
-            parse.select(self.text)
+            parse.select(self.plain_text)
         except parse.SqlError as error:
             raise self.at(error.line).error(str(error)) from None
 
@@ -70,10 +77,11 @@ class Model:
     options: Declaration
     input: Query
     where: Query | None  # as a query, since a condition can read tables too
+    tables: dict[str, Query] = field(default_factory=dict)  # the other tables that it reads, by their options
 
     @property
     def queries(self) -> list[Query]:
-        return [self.input, *([self.where] if self.where else [])]
+        return [self.input, *([self.where] if self.where else []), *self.tables.values()]
 
 
 class MartSettings(Described):

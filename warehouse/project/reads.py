@@ -85,7 +85,7 @@ class DeclaredTables:
         """The tables that must be built before a query runs. Raises if it reads beyond its scope."""
         producers: list[Name] = []
         query.validate()
-        for name, line, kind in _mentions(parse.syntax_tree(query.text)):
+        for name, line, kind in _mentions(parse.syntax_tree(query.plain_text)):
             table = name if len(name.parts) > 1 else Name(scope.default_schema, name.last)
             found = self._producers.get(folded(table)) if kind == "table" else None
             found = found or self._model_of(table)
@@ -93,7 +93,8 @@ class DeclaredTables:
             if not found and kind == "function":
                 continue
             if not found and (kind == "table function" or "/" in name.last or "." in name.last):
-                raise origin.error(f"it cannot read from {name}. Declare a file as a source. {scope.rule}")
+                advice = "Declare a file as a source, and call a mining method in a mart's .sql file."
+                raise origin.error(f"it cannot read from {name}. {advice} {scope.rule}")
             if table.parts[0].lower() not in scope.schemas and (found or table.parts[0].lower() in ("core", "meta")):
                 raise origin.error(f"it cannot read {table}. {scope.rule}")
             if not found:

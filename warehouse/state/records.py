@@ -217,6 +217,7 @@ class ModelState:
     tables: dict[str, Name]  # its side results and its stored parameters, by their keys
     fitted_in_run: int
     environment: SqlEnvironment
+    release: str | None = None  # that built it
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def refuse_repeated_lookups(
     One is taken for a lookup if a dimension has the joined columns as its key, or else if it is the table that is
     joined in. Each of its files must also have just one row for each value of those columns.
     """
-    if not {word for word, _ in parse.calls(query.text)} & {"join", "where"}:
+    if not {word for word, _ in parse.calls(query.plain_text)} & {"join", "where"}:
         return
     for side, keys in _lookups(project, name.parts[0], query):
         is_suspect = folded(side.table) in suspects and side.source.overlap != "keep"
@@ -62,7 +62,7 @@ def _lookups(project: Project, schema: str, query: Query) -> Iterator[tuple[Side
     """Each source that may be a lookup, with the sets of columns that may be its key."""
     from sqlglot.optimizer.scope import traverse_scope
 
-    for scope in traverse_scope(parse.syntax_tree(query.text).copy()):
+    for scope in traverse_scope(parse.syntax_tree(query.plain_text).copy()):
         select = scope.expression
         joins = {join.alias_or_name: join for join in select.args.get("joins") or []}
         if not joins or _picks_rows(select):
@@ -118,7 +118,9 @@ def _side(project: Project, schema: str, relation: "exp.Expr | Scope") -> Side |
             if name.lower() == relation.name.lower():
                 return Side(Name(schema, name), source, {each.lower(): each for each in (*source.output, "_file")})
         query = next((query for name, query in queries.items() if name.lower() == relation.name.lower()), None)
-        scope = build_scope(parse.syntax_tree(query.text).copy()) if query and (mart or schema == "staging") else None
+        scope = (
+            build_scope(parse.syntax_tree(query.plain_text).copy()) if query and (mart or schema == "staging") else None
+        )
         return _side(project, schema, scope) if scope else None
     if isinstance(relation, exp.Expr) or not isinstance(select := relation.expression, exp.Select):
         return None

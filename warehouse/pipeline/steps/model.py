@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import warehouse
 from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import translate_sql_errors
@@ -41,12 +42,15 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     def resemblance(self, record: ModelRecord, project: Project, state: State) -> int:
         """A renamed model keeps its cluster numbers and its fitted parameters."""
-        old, new = record.definition, self.definition(project)
+        old, new = self._in_todays_terms(record.definition), self.definition(project)
         return (replace(old, sql=new.sql) == new and record.name.last == self.name.last) + 2 * (old == new)
 
     def assess(self, context: PlanContext, previous: ModelRecord | None) -> Assessment:
         now, then = context.functions.environment(self._users_sql), previous.state.environment if previous else None
-        return assess_sql(now, then, reads_cluster=bool(self.cluster_input))
+        assessment = assess_sql(now, then, reads_cluster=bool(self.cluster_input))
+        if previous and previous.state.release != warehouse.__version__:  # whose methods may have given other answers
+            return replace(assessment, stale_reason="another release built it")
+        return assessment
 
     def build(self, context: Context) -> Built[ModelState]:
         db, outputs, previous, drafts = context.db, context.outputs, context.previous, dict[Name, Name]()
@@ -78,7 +82,8 @@ class ModelStep(Step[ModelDefinition, ModelState]):
         context.notes.extend(result.notes)
         fitted_in_run = previous.state.fitted_in_run if previous and result.reuses_fit else context.arrival.run_id
         names = {key: table for key, (table, _) in tables.items()}
-        return Built(ModelState(names, fitted_in_run, context.functions.environment(self._users_sql)))
+        environment = context.functions.environment(self._users_sql)
+        return Built(ModelState(names, fitted_in_run, environment, warehouse.__version__))
 
     @property
     def _input(self) -> Sql:
@@ -86,7 +91,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     @property
     def _users_sql(self) -> str:
-        return f"{self._input}\n{self.options.where or ''}"
+        return "\n".join([self._input.text, self.options.where or "", *self.options.named_tables().values()])
 
     def _named(self, error: WarehouseError) -> WarehouseError:
         """The same error, saying which model failed and where that is declared."""
@@ -107,7 +112,9 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     def _job(self, context: Context, source: Name) -> Job:
         db, previous, method = context.db, context.previous, self.model.settings.method
-        job = replace(job_for(db, self.options, source, context.records, context.progress), target=self.name)
+        others = {option: db.view(option, query.sql) for option, query in self.model.tables.items()}
+        job = job_for(db, self.options, source, context.records, context.progress)
+        job = replace(job, target=self.name, tables=others)
         if not previous or previous.definition.method != method or context.request.full_refresh:
             return job
         tables = previous.state.tables
@@ -116,13 +123,17 @@ class ModelStep(Step[ModelDefinition, ModelState]):
                 key: db.view("renamed", compose("from {}", context.published.table(db, each)))
                 for key, each in tables.items()
             }
-        same_options = previous.definition == context.definition and not self._was_fitted_on_a_withdrawn_load(
-            context, previous
-        )
+        same_options = self._in_todays_terms(previous.definition) == context.definition
+        same_options = same_options and not self._was_fitted_on_a_withdrawn_load(context, previous)
         added = self._added(context) if same_options and not context.is_redefined else None
         return replace(
             job, previous=tables, same_options=same_options, added=db.view("added", added) if added else None
         )
+
+    def _in_todays_terms(self, stored: ModelDefinition) -> ModelDefinition:
+        """Gives options that a later release has added their defaults, so that an upgrade keeps what was fitted."""
+        defaults = type(self.options).model_construct().model_dump(mode="json", warnings=False)
+        return replace(stored, options=defaults | stored.options)
 
     def _was_fitted_on_a_withdrawn_load(self, context: Context, previous: ModelRecord) -> bool:
         sources = SOURCE.among({each.key: each for each in upstream(context.records, map(folded, self.inputs))})

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from warehouse.engine.render import compose, names
-from warehouse.mining import udfs
+from warehouse.engine import parse
+from warehouse.engine.render import Sql, compose, names
+from warehouse.errors import DataError
 from warehouse.pipeline import spark
 from warehouse.pipeline.loads.lookups import refuse_repeated_lookups
 from warehouse.pipeline.steps.base import Assessment, BuildContext, Built, Change, PlanContext, Step, upstream
+from warehouse.pipeline.table_functions import TableFunctions
 from warehouse.project.marts import Query
 from warehouse.project.project import Project, folded
 from warehouse.state.records import SOURCE, TABLE, TRANSFORM, QueryDefinition, Record, SqlEnvironment
@@ -41,17 +43,17 @@ class TableStep(Step[QueryDefinition, SqlEnvironment]):
         return QueryDefinition(self.query.sql.text, project.settings.timezone, self.engine)
 
     def assess(self, context: PlanContext, previous: Record[QueryDefinition, SqlEnvironment] | None) -> Assessment:
-        now = context.functions.environment(self.query.text)
+        now = context.functions.environment(self.query.plain_text)
         return assess_sql(now, previous.state if previous else None, reads_cluster=self.reads_cluster)
 
     def build(self, context: BuildContext[QueryDefinition, SqlEnvironment]) -> Built[SqlEnvironment]:
         db, everything = context.db, compose("from {}", self.name)
-        udfs.register_for(db, self.query.text)
         context.outputs.claim(self.name)  # which makes the schema
         may_be_unchanged = not (context.is_redefined or context.changes) and db.exists(self.name)
         before = (db.columns(self.name), db.checksum(everything)) if may_be_unchanged else None
         with db.within(self.name.parts[0]):
-            query = spark.mart_table(db, context.project, self.query.sql) if self.engine == "spark" else self.query.sql
+            query = self._with_methods_run(context)
+            query = spark.mart_table(db, context.project, query) if self.engine == "spark" else query
             columns = db.columns(query)
             if self.feeds_facts and (sources := self._sources_with_several_files(context)):
                 refuse_repeated_lookups(db, context.project, self.name, self.query, sources, context.loads)
@@ -61,7 +63,16 @@ class TableStep(Step[QueryDefinition, SqlEnvironment]):
                 query = compose("select {} from (\n{}\n)", names(kept), query)
             rows = context.outputs.refill(self.name, query, kept)
         is_unchanged = before and before == (db.columns(self.name), db.checksum(everything))
-        return Built(context.functions.environment(self.query.text), None if is_unchanged else Change(), rows)
+        return Built(context.functions.environment(self.query.plain_text), None if is_unchanged else Change(), rows)
+
+    def _with_methods_run(self, context: BuildContext[QueryDefinition, SqlEnvironment]) -> Sql:
+        functions = TableFunctions(context.db, context.progress, context.notes.append, context.records)
+        try:
+            return Sql(parse.embeddable(functions.expand(self.query.text)))
+        except parse.SqlError as error:
+            raise self.query.at(error.line).error(str(error)) from None
+        except DataError as error:
+            raise DataError(f"{self.name} ({self.query.origin.file}): {error}") from None
 
     def _sources_with_several_files(self, context: BuildContext[QueryDefinition, SqlEnvironment]) -> Collection[str]:
         """Of those without a key that it reads, directly or through other queries."""

@@ -23,7 +23,7 @@ def trace(
     known: Known, query: Query, default_schema: str, columns: list[str], tables: dict[str, Name]
 ) -> dict[str, Column]:
     """The lineage of the query's result `columns`. `tables` are all those in the file, by lower-case name."""
-    tree = parse.syntax_tree(query.text)
+    tree = parse.syntax_tree(query.plain_text)
     mentioned = (f"{table.db or default_schema}.{table.name}".lower() for table in tree.find_all(exp.Table))
     read = {name: tables[name] for name in mentioned if name in tables}
     try:
