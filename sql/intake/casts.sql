@@ -3,6 +3,8 @@
 {% macro raw(cast) %}
 {% if cast.kind == "native" %}
 cast({{ cast.field }} as {{ cast.column.sql_type }})
+{%- elif cast.column.extract %}
+nullif(array_to_string(regexp_extract_all({{ cast.field }}::varchar, {{ formats.units.CURRENCY }}), ' '), '')
 {%- elif cast.column.trim and (cast.kind == "text" or cast.nulls or cast.column.map) %}
 _trim_text({{ cast.field }}::varchar)
 {%- else %}
@@ -41,8 +43,10 @@ try_strptime({{ text }}, {{ cast.fast_format }})
 {# The unchecked cast where it is certain to be right, and NULL elsewhere. #}
 {% macro strict(cast) %}
 {% set column, text, unchecked = cast.column, cast.stage_column("text"), cast.stage_column("unchecked") %}
-{% set rejects_point = cast.decimal_mark == "," or "." in cast.ambiguous_marks %}
-{% if column.type == "double" %}
+{% set rejects_point = cast.kind == "number" and (cast.decimal_mark == "," or "." in cast.ambiguous_marks) %}
+{% if cast.kind == "number" and cast.needs_marker %}
+case when {{ text }} = '0' then {{ unchecked }} end
+{%- elif column.type == "double" %}
 case when isfinite({{ unchecked }}) and not contains({{ text }}, '_'){% if rejects_point %} and not contains({{ text }}, '.'){% endif %} then {{ unchecked }} end
 {%- elif cast.kind == "number" %}
 case{% if rejects_point %} when contains({{ text }}, '.') then null{% endif %}
@@ -60,13 +64,16 @@ case when {{ text }} < 'A' then cast({{ unchecked }} as time) end
 {% endmacro %}
 
 
-{# Where the strict cast failed: a number without currency or grouping, or a timestamp split into its parts. #}
+{# Where the strict cast failed: a number without units or grouping, or a timestamp split into its parts. #}
 {% macro normalized(cast) %}
 {% set text = cast.stage_column("text") %}
 case when {{ cast.stage_column("strict") }} is null and {{ text }} is not null
-{%- for mark in cast.ambiguous_marks %} and not regexp_full_match({{ text }}, {{ formats.AMBIGUOUS_NUMBER[mark] }}){% endfor %} then
-{%- if cast.kind == "number" %} _normalize_number({{ text }}, {{ formats.NUMBER[cast.decimal_mark] }}, {{ cast.decimal_mark }})
-{%- elif cast.kind == "datetime" %} regexp_extract({{ text }}, {{ formats.DATETIME }}, ['day', 'time', 'zone'])
+{%- if cast.kind == "number" %}
+{%- for pattern in cast.refused %} and not regexp_full_match({{ text }}, {{ pattern }}){% endfor %}
+{%- if cast.needs_marker %} and regexp_matches({{ text }}, {{ formats.units.MARKED }}){% endif %}
+{%- endif %} then
+{%- if cast.kind == "number" %} _normalize_number({{ text }}, {{ cast.pattern }}, {{ cast.decimal_mark }}, {{ cast.negative }}){% if cast.is_percentage %} || 'e-2'{% endif %}
+{%- elif cast.kind == "datetime" %} regexp_extract({% if cast.words %}_translate_words({{ text }}, map {{ cast.words }}){% else %}{{ text }}{% endif %}, {{ formats.DATETIME }}, ['day', 'time', 'zone'])
 {%- else %} trim({{ text }})
 {%- endif %} end
 {%- endmacro %}
@@ -79,11 +86,15 @@ case when {{ normalized }} is null then null
 {%- elif cast.kind == "number" %} when {% if column.round %}true{% else %}_fits_scale({{ normalized }}, {{ column.scale }}){% endif %} then try_cast({{ normalized }} as {{ column.sql_type }})
 {%- elif cast.kind == "boolean" %} when lower({{ normalized }}) in ('on', '1.0') then true when lower({{ normalized }}) in ('off', '0.0') then false else try_cast({{ normalized }} as boolean)
 {%- elif cast.kind == "time" %} when {{ normalized }} < 'A' then _parse_time({{ normalized }}, {{ column.round }})
-{%- else %} else _to_timestamp(case
+{%- else %}{% if cast.reads_serial_dates %}
+
+            when regexp_full_match({{ normalized }}.day, {{ formats.SERIAL_DATE }}) and {{ normalized }}.time = ''
+                then timestamp '1899-12-30' + to_seconds(round(86400 * replace({{ normalized }}.day, ',', '.')::double))
+           {% endif %} else _to_timestamp(case
             {% if cast.day_format %}
             when year(try_strptime({{ normalized }}.day, {{ cast.day_format }})) >= 1000 then try_strptime({{ normalized }}.day, {{ cast.day_format }})
             {% endif %}
-            {% for pattern, strptime_formats in formats.day_formats(cast.date_order) %}
+            {% for pattern, strptime_formats in cast.day_formats %}
             when regexp_full_match({{ normalized }}.day, {{ pattern }})
                 then try_strptime(regexp_replace({{ normalized }}.day, '[-/., ]+', ' ', 'g'), [{{ strptime_formats }}])
             {% endfor %}

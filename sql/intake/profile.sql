@@ -8,6 +8,9 @@ number_literals as (  -- each number as a SQL literal; NULL for plain integers, 
         {% set text, normalized, value = cast.stage_column("text"), cast.stage_column("normalized"), cast.stage_column("value") %}
         case
             when {{ value }} is null then null
+            {% if cast.is_percentage %}
+            when {{ normalized }} is not null then replace({{ normalized }}, 'e-2', '')
+            {% endif %}
             when {{ value }} = floor({{ value }}) and try_cast({{ value }} as bigint)::varchar = {{ text }} then null
             when (strlen({{ text }}) > 16 or abs({{ value }}) between 1e-320 and 1e-11)
                 and abs({{ value }}) < 1e9 and abs({{ value }} - round({{ value }}, {{ max_decimals }})) < 1e-11
@@ -41,16 +44,21 @@ select
     {
         {% if cast.kind == "number" %}
         'whole_digits': length(printf('%.0f', floor(max(abs({{ value }}))))),
-        'decimals': max({{ cast.stage_column("decimals") }}),
+        'decimals': coalesce(max({{ cast.stage_column("decimals") }}), 0) + {{ 2 if cast.is_percentage else 0 }},
         'is_float': bool_or({{ cast.stage_column("exponent") }})
             or max(abs({{ value }})) between 1e-320 and 1e-9,  -- too small for any of it to be noise
         'has_fraction': bool_or({{ cast.stage_column("decimals") }} > 0 and not suffix({{ literal }}, '.0')),
-        -- 02116, +4722334455 and 12E3 are identifiers, not numbers
+        -- 02116, +4722334455, ="1001" and 12E3 are identifiers, not numbers. So are long ones that became 5.01235E+12.
         'is_code': bool_or(case
             when prefix({{ text }}, '+') then {{ cast.stage_column("decimals") }} is null and strlen({{ literal }}) >= 7
+            when prefix({{ text }}, '=') and {{ cast.stage_column("decimals") }} is null then true
+            when prefix({{ text }}, '0') and not prefix({{ text }}, '0.') then regexp_matches({{ text }}, '^0[0-9eE]')
             when {{ cast.stage_column("exponent") }} or (prefix({{ literal }}, '0') and not prefix({{ literal }}, '0.'))
                 then regexp_full_match({{ literal }}, '0[0-9].*|[0-9]+[eE][0-9]+')
-        end),
+        end) or (
+            min({{ value }}) >= 1e11 and max({{ value }}) < 1e20
+            and bool_or(case when {{ cast.stage_column("exponent") }} then regexp_full_match({{ text }}, {{ formats.LOST_DIGITS }}) end)
+        ),
         {% elif cast.kind == "datetime" %}
         'has_time': bool_or(contains({{ text }}, ':') or {{ cast.stage_column("normalized") }}.time <> '' or {{ cast.stage_column("unchecked") }}::time > '00:00'),
         'has_zone': bool_or(suffix({{ text }}, 'Z') or {{ cast.stage_column("normalized") }}.zone <> '') or {{ "%z" in cast.fast_format.lower() }},

@@ -54,7 +54,7 @@ def test_ambiguous_columns_stay_text(undeclared):
     content = "day;weight\n03/04/2024;1.234\n"
     _, rows, notes = undeclared(content)
     assert rows == [("03/04/2024", "1.234")]
-    assert "set date_format" in notes[0] and "set decimal" in notes[1]
+    assert "Set date_format" in notes[0] and "Set decimal" in notes[1]
     assert undeclared(content, date_format="%d/%m/%Y", decimal=",")[1:] == ([("2024-04-03", "1234")], [])
 
 

@@ -1,17 +1,13 @@
-"""Patterns for numbers, dates and times, and detection of the decimal mark and the order of day and month.
-
-The patterns here mean the same to Python's `re` and to DuckDB.
-"""
+"""Patterns for numbers, dates and times. They mean the same to Python's `re` and to DuckDB."""
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
-from warehouse.project.sources import Column
+from warehouse.intake import date_words, units
 
-DATE_ORDER_KEY = "date order"  # a key of the detected formats, which are stored in the warehouse
 MAX_VALUE_LENGTH = 100
 
 # Null markers. Text columns have fewer of them: NA is Namibia, and None is an answer.
@@ -19,24 +15,29 @@ TEXT_NULLS = ["NULL", "null", "\\N", "#N/A"]
 TYPED_NULLS = ["", "null", "\\n", "#n/a", "n/a", "na", "nan", "nat", "none", "nil", "<na>", "-", "–", "—", "?"]
 
 SPACE = "[\\s\u00a0\u2009\u202f]"
-CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|[ACR])?\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|[SND][EOK]K|kr|zł|Kč)"
-_PAD = f"(?:{SPACE}|{CURRENCY})*"
 _GROUPING = {".": "[,'’ \u00a0\u2009\u202f]", ",": "[.'’ \u00a0\u2009\u202f]"}
 _LAKHS = {".": "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}", ",": ""}
 
-# A whole value that is a number, by its decimal mark.
-NUMBER = {
-    mark: f"{_PAD}[-+−(]?{_PAD}"
-    f"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{_GROUPING[mark]}[0-9]{{3}})+{_LAKHS[mark]})(?:[{mark}][0-9]+)?|[{mark}][0-9]+)"
-    f"(?:[eE][-+]?[0-9]{{1,3}})?{_PAD}[-−)]?{_PAD}"
-    for mark in ".,"
-}
+
+def number_pattern(mark: str, unit: str) -> str:
+    """A whole value that is a number with this decimal mark. `unit` matches what may stand beside its digits."""
+    pad = f"(?:{SPACE}|{unit})*" if unit else f"{SPACE}*"
+    return (
+        f'(?:=")?{pad}[-+−(]?{pad}'
+        f"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{_GROUPING[mark]}[0-9]{{3}})+{_LAKHS[mark]})(?:[{mark}][0-9]+)?|[{mark}][0-9]+)"
+        f'(?:[eE][-+]?[0-9]{{1,3}})?{pad}[-−)]?{pad}"?'
+    )
+
+
+NUMBER = {mark: number_pattern(mark, units.UNIT) for mark in ".,"}
+MINUS = "^[^0-9]*[-−(]|[-−][^0-9]*$"
+LOST_DIGITS = " *[0-9](?:[.,][0-9]{1,5})?E[+][1-9][0-9] *"  # how a spreadsheet shows a number of 12 digits or more
 # A number in which this mark may stand for decimals or for thousands.
-AMBIGUOUS_NUMBER = {mark: f"[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*" for mark in ".,"}
+AMBIGUOUS_NUMBER = {mark: f"(?:[^0-9.,]|[^0-9][.])*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9]*" for mark in ".,"}
 
 # A totals row, with \x1f between its fields: an optional label, then only numbers.
 TOTAL_LABEL = "(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt)[ :]*"
-_NUMERIC_FIELD = f"(?:[^A-Za-z0-9\x1f]|{CURRENCY})*[0-9](?:[^A-Za-z\x1f:/]|{CURRENCY})*"
+_NUMERIC_FIELD = "(?:[^A-Za-z0-9\x1f]|[$€£¥])*[0-9](?:[^A-Za-z\x1f:/]|[$€£¥])*"
 TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_NUMERIC_FIELD})(?:\x1f(?:{_NUMERIC_FIELD}| *))*"
 
 _YEAR = "(?:[0-9]{4}|[0-9]{2})"
@@ -50,71 +51,59 @@ UNAMBIGUOUS_DATE = {
     "month first": f" *{_MONTH}[-/]{_ABOVE_12}[-/]{_YEAR}{_REST}",
 }
 _DAY_AND_MONTH = {"day first": "%d/%m", "month first": "%m/%d"}
-_ISO_DAY = "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
+_ISO_DAY = "[0-9]{4}[-/.] *[0-9]{1,2}[-/.] *[0-9]{1,2}"
+SHORT_DOTTED = "[0-9]{2}[.][0-9]{2}[.][0-9]{2}(?:$|[^0-9])"
+SERIAL_DATE = "[2-6][0-9]{4}(?:[.,][0-9]+)?"  # a spreadsheet's count of days: 1954 to 2091
 _MONTH_NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}"
 _NAMED_MONTH = f"(?:[0-9]{{1,2}}[-/., ]*)?{_MONTH_NAME}[-/., ]*(?:[0-9]{{1,2}}[-/., ]+)?"
 
 TIME = "[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?|[.][0-9]{2}[.][0-9]{2})" + f"(?:{SPACE}*[AaPp][Mm])?"
-ZONE = "Z|UTC|GMT|[-+][0-9]{2}(?::?[0-5][0-9])?"
-DATETIME = f"^{SPACE}*(.+?)(?:[T, ]+({TIME}) ?({ZONE})?)?{SPACE}*$"  # groups: date, time, zone
+ZONE = "Z|(?:UTC|GMT)?[-+][0-9]{2}(?::?[0-5][0-9])?|(?:UTC|GMT)(?:[-+][0-9](?::[0-5][0-9])?)?"
+_MARGIN = f'(?:{SPACE}|[.,="])*'
+DATETIME = f"^{_MARGIN}(.+?)(?:[.]?[T, ][T,. ]*({TIME}) *({ZONE})?)?{_MARGIN}$"  # groups: date, time, zone
 _FAST_TIME_FORMATS = ["", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", "T%H:%M:%S", "T%H:%M:%S.%f", " %I:%M:%S %p"]
 _FAST_TIME_FORMATS += [" %I:%M %p", "T%H:%M:%SZ", "T%H:%M:%S.%fZ"]
 
 
-@dataclass(frozen=True)
-class KnownFormats:
-    """What is known, by declaration or detection, about the number and date formats of a group of files."""
-
-    decimal_mark: str | None
-    date_order: str | None  # "day first" or "month first"
-    commas_delimit: bool  # if so, a point is taken for the decimal mark unless a value shows otherwise
-
-    def ambiguous_marks(self, column: Column) -> str:
-        """The marks that could mean either decimals or thousands in a number such as 1.234."""
-        if self.decimal_mark:
-            return ""
-        if self.commas_delimit:
-            return "" if column.type == "integer" else ","
-        return ".,"
-
-
-def decimal_mark_key(delimiter: str) -> str:
-    """The key of a detected decimal mark. Spreadsheets change the mark with the delimiter, so each has its own."""
-    return f"decimal mark with {delimiter!r}"
-
-
-def known_formats(delimiter: str, declared_mark: str | None, learned: Mapping[str, str]) -> KnownFormats:
-    return KnownFormats(
-        declared_mark or learned.get(decimal_mark_key(delimiter)), learned.get(DATE_ORDER_KEY), delimiter in ", "
-    )
-
-
 def detect_decimal_mark(values: Iterable[str]) -> str | None:
-    """The decimal mark with which more of the values parse; None on a tie."""
-    marked = [value for value in values if len(value) < MAX_VALUE_LENGTH and ("." in value or "," in value)]
-    points, commas = (sum(1 for value in marked if re.fullmatch(NUMBER[mark], value)) for mark in ".,")
+    """The decimal mark with which more of the values parse; None on a tie. A `Counter` gives them weights."""
+    marked = {value: count for value, count in Counter(values).items() if "." in value or "," in value}
+    points, commas = (sum(count for value, count in marked.items() if matches_number(value, mark)) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
 
-def detect_date_order(values: Iterable[str]) -> str | None:
-    """The order of day and month in the first value that is unambiguous."""
-    orders = (order for value in values for order, pattern in UNAMBIGUOUS_DATE.items() if re.fullmatch(pattern, value))
-    return next(orders, None)
+def dotted_year(values: Iterable[str]) -> str | None:
+    """Where dates such as 24.03.14 have their year: "last" as is usual, "in doubt", or None if these do not tell.
+
+    It is in doubt if the dates lie much closer together with the year first, unless each starts or ends a month.
+    """
+    texts = {value[:8] for value in values if re.match(SHORT_DOTTED, value)}
+    spans = {}
+    for order in ("%d.%m.%y", "%y.%m.%d"):
+        with suppress(ValueError):
+            dates = [dt.datetime.strptime(text, order) for text in texts]
+            spans[order] = max(dates) - min(dates)
+    usual, other = spans.get("%d.%m.%y"), spans.get("%y.%m.%d")
+    if usual == other or all(text[:2] in ("01", "30", "31") for text in texts):
+        return None
+    return "last" if other is None or (usual is not None and usual <= 3 * other) else "in doubt"
 
 
-def day_formats(order: str | None) -> list[tuple[str, list[str]]]:
+def day_formats(order: str | None, short_dotted: bool = True) -> list[tuple[str, list[str]]]:
     """The accepted date formats: a pattern, and the strptime formats to try once its separators are spaces."""
-    orders = {f"[0-9]{{1,2}}[.] ?[0-9]{{1,2}}[.] ?{_YEAR}": "%d %m"} if order != "declared" else {}
+    dotted = f"[0-9]{{1,2}}[.] ?[0-9]{{1,2}}[.] ?{_YEAR if short_dotted else '[0-9]{4}'}"
+    orders = {dotted: "%d %m"} if order != "declared" else {}
     if order in _DAY_AND_MONTH:
         orders[SLASHED] = _DAY_AND_MONTH[order].replace("/", " ")
     named = ["%d %b", "%d %B", "%b %d", "%B %d"]
     return [
         (_ISO_DAY, ["%Y %m %d"]),
         ("[0-9]{8}", ["%Y%m%d"]),
-        ("[0-9]{4}[-/][0-9]{2}", ["%Y %m"]),
+        ("[0-9]{4}(?:[-/][0-9]{2}|[.] +[0-9]{1,2})", ["%Y %m"]),
         *((pattern, [f"{start} %y", f"{start} %Y"]) for pattern, start in orders.items()),
         (_NAMED_MONTH + "[0-9]{4}", [*(f"{start} %Y" for start in named), "%d%b%Y", "%b %Y", "%B %Y"]),
-        (f"[0-9]{{1,2}}[- ]{_MONTH_NAME}[- ][0-9]{{2}}", ["%d %b %y"]),
+        (f"[0-9]{{1,2}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]{{2}}", ["%d %b %y", "%d %B %y"]),
+        (f"[0-9]{{4}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]{{1,2}}", ["%Y %b %d", "%Y %B %d"]),
     ]
 
 
@@ -134,13 +123,43 @@ def has_format(value: str, date_format: str) -> bool:
     return False
 
 
+def matches_number(value: str, marks: str = ".,") -> bool:
+    """Whether a column of numbers could hold it."""
+    matches = len(value) < MAX_VALUE_LENGTH and any(re.fullmatch(NUMBER[mark], value) for mark in marks)
+    return matches and all(map(units.is_known, units.units_in(value)))
+
+
 def is_number(value: str) -> bool:
-    return len(value) < MAX_VALUE_LENGTH and any(re.fullmatch(pattern, value) for pattern in NUMBER.values())
+    """Whether it is a number by its looks. RM101 and CR 1001 are more likely codes."""
+    return not re.fullmatch("[A-Za-z]+-?[0-9]+|(?i:[DC]R)[. ]+[0-9]+", value) and matches_number(value)
+
+
+def has_lost_digits(value: str) -> bool:
+    return "E+" in value and bool(re.fullmatch(LOST_DIGITS, value))
+
+
+def may_be_date(value: str) -> bool:
+    """A quick test, which saves looking up the words of other text."""
+    has_year = re.search(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])|[0-9][-/. ]+[^\W_]+[-/. ]+[0-9]{2}", value)
+    return bool(has_year) and len(value) < MAX_VALUE_LENGTH and not re.search("(?<![0-9.,])[0-9]{5}", value)
 
 
 def is_datetime(value: str) -> bool:
-    parts = re.match(DATETIME, value[:MAX_VALUE_LENGTH])
-    return parts is not None and any(re.fullmatch(pattern, parts[1]) for pattern, _ in day_formats("day first"))
+    """Whether it has the form of a date, with or without a time and a zone, in some language."""
+
+    def has_form(text: str) -> bool:
+        parts = re.match(DATETIME, re.sub("(?<=[0-9M]) [A-Z]{2,3}T$", "", text[:MAX_VALUE_LENGTH]))
+        return parts is not None and any(re.fullmatch(pattern, parts[1]) for pattern, _ in day_formats("day first"))
+
+    return has_form(value) or (may_be_date(value) and has_form(date_words.translated(value)))
+
+
+def time_with_offset(value: str) -> dt.datetime | None:
+    """The instant, if it is written in the ISO form with an offset."""
+    with suppress(ValueError):
+        time = dt.datetime.fromisoformat(re.sub(" (?=[-+])", "", value.strip()))
+        return time if time.tzinfo else None
+    return None
 
 
 def is_ambiguous_date(value: str) -> bool:

@@ -8,6 +8,7 @@ from warehouse.engine.names import simplified
 from warehouse.engine.render import render
 from warehouse.errors import DataError
 from warehouse.intake import casts, formats
+from warehouse.intake.diagnose import diagnose_value
 from warehouse.intake.opener import Opener
 from warehouse.intake.scan import Scanner
 from warehouse.intake.sniffer import unique_names
@@ -66,7 +67,7 @@ def infer(
     for name, profile in profiles.items():
         types[name] = _type(candidates[name].type, profile)
         if profile.invalid_value is not None:
-            opener.notes.append(_stays_text(name, candidates[name], profile.invalid_value))
+            opener.notes.append(_stays_text(scanner, name, profile.invalid_value))
     return {name: _declare(types.get(name, "text"), name, headers[name]) for name in needed}, scanner.learned
 
 
@@ -135,7 +136,8 @@ def _candidate_type(examples: Sequence[str], date_format: str | None) -> str:
     if examples and all(re.fullmatch(r"\d\d?\.\d\d?\.\d\d", value) for value in examples) and not date_format:
         if any(len(value) < 8 for value in examples):  # 1.2.24 may as well be a version number
             return "text"
-        return "timestamp" if all(formats.has_format(value, "%d.%m.%y") for value in examples) else "time"
+        is_date = any(all(formats.has_format(value, each) for value in examples) for each in ("%d.%m.%y", "%y.%m.%d"))
+        return "timestamp" if is_date else "time"
     tests = {
         "timestamp": lambda value: date_format and formats.has_format(value, date_format),
         "double": formats.is_number,
@@ -178,11 +180,8 @@ def _type(candidate: str, profile: Profile) -> str:
     return f"decimal({18 if whole + decimals <= 18 else 38},{decimals})" if whole + decimals <= 38 else "text"
 
 
-def _stays_text(name: str, candidate: Column, value: str) -> str:
-    if candidate.is_number and formats.is_number(value):
-        why = "has a decimal mark that nothing else confirms. To read numbers, set decimal"
-    elif candidate.is_dated and formats.is_ambiguous_date(value):
-        why = "leaves the order of day and month in doubt. To read dates, set date_format"
-    else:
-        why = "is unlike its other values. If that means no value, list it under nulls"
-    return f'Column {name} stays text: "{value[:80]}" {why}.'
+def _stays_text(scanner: Scanner, name: str, value: str) -> str:
+    known = scanner.detector.known_formats(scanner.tables[0])
+    reason, advice, needs_setting = diagnose_value(value, name, scanner.columns[name], scanner.format, known)
+    advice = advice if needs_setting else "Correct it, or list it under nulls if it means no value."
+    return f'Column {name} stays text: "{value[:80]}" {reason}. {advice}'

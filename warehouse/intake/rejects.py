@@ -1,32 +1,20 @@
 """Counts each file's rows, explains the rejected ones, and enforces max_rejects."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from warehouse.engine.render import render
 from warehouse.errors import counted
-from warehouse.intake import formats
 from warehouse.intake.batch import Reject, RejectsError, RowCounts
+from warehouse.intake.diagnose import Diagnosis, diagnose_value
 from warehouse.intake.exclusions import Exclusions
 from warehouse.intake.opener import EXTRA_REJECTS
 from warehouse.intake.scan import Scanner
 from warehouse.intake.tables import Table
 from warehouse.project.declaration import Origin
-from warehouse.project.sources import Column
 
 MAX_REJECTS_SHOWN = 5
-TYPE_NOUNS = {"integer": "an integer", "double": "a number", "boolean": "true or false", "timestamptz": "a timestamp"}
-
-
-class Diagnosis(NamedTuple):
-    """Why a row was rejected, and what the user can do about it."""
-
-    reason: str  # follows the value in a sentence
-    advice: str  # a whole sentence, or one that "or set max_rejects" can end
-    is_fatal: bool = False  # true if a setting is missing rather than the row wrong, so max_rejects does not apply
 
 
 def declared_at(origin: Origin, *keys: str) -> str:
@@ -58,7 +46,7 @@ def count_rows_and_rejects(
     if not count:
         return row_counts, []
 
-    scanner.require_one_date_order(exclusions.excluded)
+    scanner.detector.require_one_date_order(exclusions.excluded, scanner.tables)
     found: defaultdict[int, dict[int, tuple[str, str | None, str | None]]] = defaultdict(dict)
     listing = render("intake/rejects", excluded=exclusions.excluded, limit=limit + EXTRA_REJECTS)
     in_order = sorted(starts, key=starts.__getitem__)
@@ -126,54 +114,4 @@ def _diagnose(scanner: Scanner, table: Table, cause: str, name: str | None, valu
         return Diagnosis(
             f"is what its sql gives, and does not fit {column.type}", f"Change its type or set `round: true`{where}"
         )
-    known = scanner.known_formats(table)
-    if column.is_number and formats.is_number(value):
-        return _diagnose_number(column, known, value, where)
-    if column.is_dated or column.type == "time":
-        return _diagnose_date(column, column.date_format or scanner.format.date_format, known, value, where)
-    noun = TYPE_NOUNS.get(column.type, "a number")
-    return Diagnosis(f"is not {noun}", f"Correct it, list it under nulls if it means no value, change the type{where}")
-
-
-def _diagnose_number(column: Column, known: formats.KnownFormats, value: str, where: str) -> Diagnosis:
-    if any(re.fullmatch(formats.AMBIGUOUS_NUMBER[mark], value) for mark in known.ambiguous_marks(column)):
-        return Diagnosis(
-            "is ambiguous: its mark may stand for decimals or for thousands",
-            'Set decimal to "." or "," to say which is the decimal mark.',
-            is_fatal=True,
-        )
-    if not re.fullmatch(formats.NUMBER[known.decimal_mark or "."], value):
-        return Diagnosis(
-            f'is not a number with the decimal mark "{known.decimal_mark or "."}"',
-            "Correct it, set decimal, give files that differ a source of their own",
-        )
-    if column.type == "integer" and len(re.sub("[^0-9]", "", value.partition(".")[0])) < 19:
-        return Diagnosis("is not an integer", f"Declare it decimal{where}")
-    return Diagnosis(f"has more digits than {column.type} holds", f"Widen its type or set `round: true`{where}")
-
-
-def _diagnose_date(
-    column: Column, declared: str | None, known: formats.KnownFormats, value: str, where: str
-) -> Diagnosis:
-    if column.is_dated and not declared and not known.date_order and formats.is_ambiguous_date(value):
-        year = "%Y" if re.search("[-/][0-9]{4}", value) else "%y"
-        mark = "/" if "/" in value else "-"
-        day_first, month_first = (mark.join([*order, year]) for order in (["%d", "%m"], ["%m", "%d"]))
-        return Diagnosis(
-            "is ambiguous: no date of this source shows whether day or month comes first",
-            f'Set date_format to "{day_first}" or "{month_first}".',
-            is_fatal=True,
-        )
-    if column.type == "date" and re.search(f"[ T]{formats.TIME}", value) and formats.is_datetime(value):
-        return Diagnosis(
-            "has a time of day, which a date would lose", f"Declare it timestamp or set `round: true`{where}"
-        )
-    if re.search(r":[0-9]{2}[.,][0-9]{6}0*[1-9]", value):
-        return Diagnosis("is finer than a microsecond", f"Set `round: true`{where}")
-    if column.is_dated and re.fullmatch(r"[2-6][0-9]{4}([.,][0-9]+)?", value):
-        return Diagnosis(
-            "looks like a spreadsheet's serial number for a date", "Format the cells as dates and export again"
-        )
-    noun = TYPE_NOUNS.get(column.type, f"a {column.type}")
-    reason = f"is not {noun} of the form {declared}" if declared else f"is not {noun}"
-    return Diagnosis(reason, f"Correct it, set date_format{where}")
+    return diagnose_value(value, name, column, scanner.format, scanner.detector.known_formats(table), where)

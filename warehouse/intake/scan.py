@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
-from warehouse.errors import DataError
 from warehouse.intake import casts, formats, matching
 from warehouse.intake.casts import Cast
-from warehouse.intake.formats import DATE_ORDER_KEY, KnownFormats, decimal_mark_key
+from warehouse.intake.detect import Detector
 from warehouse.intake.opener import Opener
 from warehouse.intake.tables import Table, fields_query, file_date, group_by_structure
 from warehouse.project.sources import FILE_DATE, Column, with_flags
@@ -16,13 +15,13 @@ from warehouse.project.sources import FILE_DATE, Column, with_flags
 MACROS = {
     "text": ["trim_text"],
     "number": ["normalize_number", "fits_scale"],
-    "datetime": ["parse_time", "to_timestamp", "utc_offset"],
+    "datetime": ["parse_time", "to_timestamp", "utc_offset", "translate_words"],
     "time": ["parse_time"],
 }
 
 
 class Scanner:
-    """Reads the same columns from several tables, and detects their decimal mark and date order."""
+    """Reads the same columns from several tables, and detects how their numbers and dates are written."""
 
     def __init__(
         self, opener: Opener, tables: Sequence[Table], columns: dict[str, Column], learned: Mapping[str, str]
@@ -32,7 +31,8 @@ class Scanner:
         self.format = opener.format
         self.tables = tables
         self.columns = columns
-        self.learned = dict(learned)
+        self.detector = Detector(self.db, self.format, columns, learned)
+        self.learned = self.detector.learned
         # Rows are identified by DuckDB's rowid, unless a column of that name hides it.
         self.row_id = Name("_row" if "rowid" in map(str.lower, columns) else "rowid")
         self.is_dated = any(re.search(rf"(?i)\b{FILE_DATE}\b", column.sql or "") for column in columns.values())
@@ -45,10 +45,6 @@ class Scanner:
             self._positions[table.structure] = matching.positions(table, self.columns, by_position)
         return self._positions[table.structure]
 
-    def known_formats(self, table: Table) -> KnownFormats:
-        mark = self.format.decimal or ("." if table.structure.is_sheet else None)  # as its numbers were written out
-        return formats.known_formats(table.structure.delimiter, mark, self.learned)
-
     def scan(self) -> Name:
         """A table of the output columns, `_file`, `_flaw` and `_total`. Each file's rows are contiguous, in order."""
         self.learn_from_samples()
@@ -57,11 +53,13 @@ class Scanner:
         if has_invalid_rows and self.learn_from_all_rows():
             self.db.drop(rows)
             rows = self.opener.with_repair(self.tables, self._store)
+        for group in group_by_structure(self.tables):
+            self.opener.notes += self.detector.notes(group, self.positions(group[0]))
         return rows
 
     def typed(self, group: Sequence[Table], result: str = "rows", **values: object) -> Sql:
         """A query over the typed values of a group: sql/intake/RESULT.sql."""
-        known = self.known_formats(group[0])
+        known = self.detector.known_formats(group[0])
         planned = [
             casts.plan(group, name, self.columns[name], number, position, self.format, known)
             for number, (name, position) in enumerate(self.positions(group[0]).items(), 1)
@@ -109,72 +107,13 @@ class Scanner:
         assert rows
         return rows
 
-    # Detecting the decimal mark, and the order of day and month.
-
     def learn_from_samples(self) -> None:
         for group in group_by_structure(self.tables):
-            numbers, dates = self._evidence_fields(group[0])
-            self._learn(
-                group[0],
-                formats.detect_decimal_mark(
-                    value for each in numbers for value in casts.sample_values(group, each)[:50]
-                ),
-                formats.detect_date_order(value for each in dates for value in casts.sample_values(group, each)),
-            )
+            self.detector.learn_from_sample(group, self.positions(group[0]))
 
     def learn_from_all_rows(self) -> bool:
         """Searches all rows for evidence that the samples lacked, and returns whether it found any."""
-        before = len(self.learned)
+        before = dict(self.learned)
         for group in group_by_structure(self.tables):
-            numbers, dates = self._evidence_fields(group[0])
-            if numbers or dates:
-                query = render(
-                    "intake/format_evidence", fields=fields_query(group), numbers=numbers, dates=dates, formats=formats
-                )
-                ((point_margin, date),) = self.db.rows(query)
-                mark = None if not point_margin else "." if point_margin > 0 else ","
-                self._learn(group[0], mark, formats.detect_date_order([date or ""]))
-        return len(self.learned) > before
-
-    def require_one_date_order(self, excluded: Name) -> None:
-        """Raises if some dates are day first and others month first, since no date such as 03/04 can be trusted."""
-        order = self.learned.get(DATE_ORDER_KEY)
-        names = [name for name, column in self.columns.items() if self._lacks_format(column)]
-        if not order or not names:
-            return
-        ((other, pattern),) = (each for each in formats.UNAMBIGUOUS_DATE.items() if each[0] != order)
-        found = self.db.rows(
-            compose(
-                "select _file, name, value from {} "
-                "where cause = 'invalid' and name in ({}) and regexp_full_match(value, {}) order by position limit 1",
-                *(excluded, names, pattern),
-            )
-        )
-        for file, name, value in found:
-            label = next(table.file.label for table in self.tables if table.file.id == file)
-            raise DataError(
-                f'{label}, column {name}: "{value}" is written {other}, but other dates of this source are {order}.\n'
-                "Set date_format to say which is right, or give files that differ a source of their own."
-            )
-
-    def _lacks_format(self, column: Column) -> bool:
-        return column.is_dated and not (column.date_format or self.format.date_format)
-
-    def _evidence_fields(self, table: Table) -> tuple[list[int], list[int]]:
-        """The positions of the number fields if the decimal mark is unknown, and of the dates if their order is."""
-        known, types = self.known_formats(table), table.structure.types
-        fields = [
-            (self.columns[name], position)
-            for name, position in self.positions(table).items()
-            if position is not None and (not types or types[position] == "VARCHAR")
-        ]
-        return (
-            [position for column, position in fields if column.is_number and not known.decimal_mark],
-            [position for column, position in fields if self._lacks_format(column) and not known.date_order],
-        )
-
-    def _learn(self, table: Table, mark: str | None, order: str | None) -> None:
-        if mark:
-            self.learned[decimal_mark_key(table.structure.delimiter)] = mark
-        if order:
-            self.learned[DATE_ORDER_KEY] = order
+            self.detector.learn_from_all_rows(group, self.positions(group[0]))
+        return self.learned != before
