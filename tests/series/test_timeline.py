@@ -35,7 +35,9 @@ def test_facts_are_gathered_into_periods_as_pandas_does(wh, grain, frequency, ag
     facts = pd.DataFrame({"t": pd.to_datetime(seconds, unit="s"), "v": random.normal(size=300)})
     expected = facts.groupby(facts.t.dt.to_period(frequency)).v.agg(aggregate)
     expected = expected.reindex(pd.period_range(expected.index[0], expected.index[-1]), fill_value=0)
-    times, values = zip(*points(wh, facts, grain=grain, aggregate=aggregate, missing="zero"), strict=True)
+    times, values = zip(
+        *points(wh, facts, grain=grain, aggregate=aggregate, missing="zero", partial="keep"), strict=True
+    )
     assert list(map(pd.Timestamp, times)) == list(expected.index.start_time)
     assert values == pytest.approx(expected.tolist())
 
@@ -93,30 +95,18 @@ def test_hours_run_through_a_change_of_clocks_and_days_are_local(write, tmp_path
     assert [value for _, value in points(wh, hours, grain="day")] == [24, 23, 24, 24]
 
 
-def test_weeks_cut_short_are_told_and_can_be_dropped(cli):
+def test_weeks_cut_short_are_left_out_unless_they_are_asked_for(cli):
     days = "select date '2024-01-03' + i::int as t from range(42) as r (i)"
-    command = [
-        "mine",
-        "decompose",
-        days,
-        "--time",
-        "t",
-        "--grain",
-        "week",
-        "--season",
-        2,
-        "--format",
-        "json",
-    ]
-    kept = cli(*command)
-    assert [row["value"] for row in kept.json()] == [5, 7, 7, 7, 7, 7, 2]
-    assert "2024-02-12" in kept.err
-    assert [row["value"] for row in cli(*command, "--partial", "drop").json()] == [7] * 5
+    command = ["mine", "decompose", days, "--time", "t", "--grain", "week", "--season", 2, "--format", "json"]
+    dropped = cli(*command)
+    assert [row["value"] for row in dropped.json()] == [7] * 5
+    assert "Left out the week of 2024-01-01 and of 2024-02-12" in dropped.err
+    assert [row["value"] for row in cli(*command, "--partial", "keep").json()] == [5, 7, 7, 7, 7, 7, 2]
 
 
 def test_whole_months_make_whole_quarters(wh):
     months = "select date '2024-01-01' + to_months(i::int) as t, 1 as v from range(14) as r (i)"
-    assert [value for _, value in points(wh, months, grain="quarter", partial="drop")] == [3] * 4
+    assert [value for _, value in points(wh, months, grain="quarter")] == [3] * 4
 
 
 def test_awkward_names_and_null_keys(wh):

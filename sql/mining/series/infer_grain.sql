@@ -1,4 +1,4 @@
--- One row: the first and last day, and the coarsest grain that fits the spacing of all the times.
+-- One row: the number of days, and the coarsest grain that fits the spacing of all the times.
 with times as (
     select cast({{ time }} as timestamp) as observed_at
     from {{ source }}
@@ -17,8 +17,7 @@ days as (
 )
 
 select
-    min(day) as first_day,
-    max(day) as last_day,
+    count(*) as days,
     case
         when bool_or(has_seconds) then null
         when bool_or(has_minutes) then 'minute'

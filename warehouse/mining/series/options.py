@@ -35,7 +35,7 @@ class SeriesOptions(Options):
         "error", description="How to fill a period that has no value."
     )
     partial: Literal["keep", "drop"] = Field(
-        "keep", description="What to do with an incomplete first or last week, month, quarter or year."
+        "drop", description="What to do with a first or last period that the input covers only in part."
     )
 
 

@@ -82,23 +82,6 @@ def read_time_axis(job: Job, options: SeriesOptions, notes: list[str]) -> TimeAx
     return TimeAxis(time, sql_type, grain, origin)
 
 
-def partial_steps(job: Job, axis: TimeAxis) -> list[int]:
-    """The first and the last step, if the input covers only part of their periods."""
-    if axis.grain not in ("week", "month", "quarter", "year"):
-        return []
-    first, last, input_grain = job.db.rows(render("mining/series/infer_grain", source=job.source, time=axis.time))[0]
-    if first is None or input_grain == axis.grain:
-        return []
-    # A period is incomplete if one more reading, before the first or after the last, would fall in it.
-    spacing = compose("interval {}", f"1 {input_grain if input_grain in CALENDAR_UNITS else 'day'}")
-    partial = set()
-    for day, direction in ((first, -1), (last, 1)):
-        pattern = "select {0} where date_trunc({1}, {2}) = date_trunc({1}, {2} + {3} * {4})"
-        step = axis.step(compose("{}", day))
-        partial.add(job.db.value(compose(pattern, step, axis.grain, day, direction, spacing)))
-    return sorted(partial - {None})
-
-
 def _typed_time(job: Job, options: SeriesOptions, notes: list[str]) -> tuple[Sql, str]:
     """The time column as a timestamp or an integer: the expression, and its SQL type."""
     column, sql_type = Name(options.time), job.columns[options.time]
@@ -141,8 +124,8 @@ def _require_valid_times(job: Job, column: Name, condition: Sql) -> None:
 
 
 def _infer_grain(job: Job, time: Sql, notes: list[str]) -> Grain:
-    first, _, grain = job.db.rows(render("mining/series/infer_grain", source=job.source, time=time))[0]
-    if first is None:
+    days, grain = job.db.rows(render("mining/series/infer_grain", source=job.source, time=time))[0]
+    if not days:
         return "day"
     if grain is None:
         raise OptionError("grain", "the times are not regular. Choose a grain, such as hour, day or month.")

@@ -13,7 +13,8 @@ from warehouse.engine.session import logged
 from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.method import Job
 from warehouse.mining.series.options import SeriesOptions
-from warehouse.mining.series.time_axis import TimeAxis, partial_steps, read_time_axis
+from warehouse.mining.series.partial_periods import partial_steps
+from warehouse.mining.series.time_axis import TimeAxis, read_time_axis
 
 MAX_POINTS = 200_000_000
 BATCH_SIZE = 1 << 16  # values processed at once: few enough to fit the CPU cache
@@ -29,6 +30,7 @@ class Timeline:
     job: Job
     options: SeriesOptions
     axis: TimeAxis
+    observations: Name  # a view of the input's rows, with their keys, regressors, step and value
     extents: Name  # a table with each series' number, keys and range of steps
     first_steps: Integers  # (n_series,)
     offsets: Integers  # (n_series + 1,): series i is values[offsets[i]:offsets[i + 1]]
@@ -150,11 +152,13 @@ def key_names(options: SeriesOptions) -> list[Name]:
     return names(f"key_{index}" for index in range(len(options.series)))
 
 
-def read_timeline(job: Job, options: SeriesOptions, *, aligned: bool = False) -> Timeline:
+def read_timeline(
+    job: Job, options: SeriesOptions, *, aligned: bool = False, regressors: Sequence[str] = ()
+) -> Timeline:
     """With `missing: zero`, every series extends to the end of the input and, if `aligned`, back to its start."""
     db, notes = job.db, list[str]()
     axis = read_time_axis(job, options, notes)
-    observations = _observations(job, options, axis, notes)
+    observations = _observations(job, options, axis, regressors, notes)
     zeros = options.missing == "zero"
     tables = {"observations": observations, "keys": key_names(options)}
     extents = db.step(
@@ -171,7 +175,7 @@ def read_timeline(job: Job, options: SeriesOptions, *, aligned: bool = False) ->
     first_steps, lengths = to_columns(db.arrow(compose("select first_step, points::bigint from {}", extents)))
     offsets = np.concatenate([[0], np.cumsum(lengths)])
     values, filled = np.zeros(total or 0), np.ones(total or 0, bool)
-    timeline = Timeline(job, options, axis, extents, first_steps, offsets, values, filled, notes)
+    timeline = Timeline(job, options, axis, observations, extents, first_steps, offsets, values, filled, notes)
 
     def fetch(aggregate: str | None) -> None:
         points = render(
@@ -196,7 +200,9 @@ def read_timeline(job: Job, options: SeriesOptions, *, aligned: bool = False) ->
     return timeline
 
 
-def _observations(job: Job, options: SeriesOptions, axis: TimeAxis, notes: list[str]) -> Name:
+def _observations(
+    job: Job, options: SeriesOptions, axis: TimeAxis, regressors: Sequence[str], notes: list[str]
+) -> Name:
     if options.value is None and options.aggregate not in ("sum", "count"):
         raise OptionError("value", f"name the column to take the {options.aggregate} of.")
     if options.value and options.aggregate != "count":
@@ -205,6 +211,7 @@ def _observations(job: Job, options: SeriesOptions, axis: TimeAxis, notes: list[
         "mining/series/observations",
         source=job.source,
         keys=options.series,
+        regressors=regressors,
         time=axis.time,
         step=axis.step(axis.time),
         value=Name(options.value) if options.value else 1,
@@ -213,14 +220,15 @@ def _observations(job: Job, options: SeriesOptions, axis: TimeAxis, notes: list[
     if count := job.db.value(null_times):
         notes.append(f"Left out {counted(count, 'row')} with no time.")
     observations = job.db.view("observations", rows)
-    partial_matters = options.partial == "drop" or options.aggregate in ("sum", "count")
-    if options.grain and partial_matters and (steps := partial_steps(job, axis)):
-        starts = job.db.rows(compose("select {}", [axis.start(step) for step in steps]))[0]
-        message = f"The input covers only part of the {axis.grain} of {' and of '.join(map(str, starts))}"
-        if options.partial == "drop":
-            notes.append(f"{message}: left out.")
-            return job.db.view("complete_periods", compose("from {} where step not in ({})", observations, steps))
-        notes.append(f"{message}. Set partial to drop to leave incomplete periods out.")
+    if options.partial == "drop" and options.grain and (steps := partial_steps(job.db, observations, options.grain)):
+        starts = job.db.rows(compose("select {}", [compose("cast({} as varchar)", axis.start(step)) for step in steps]))
+        notes.append(
+            f"Left out the {axis.grain} of {' and of '.join(starts[0])}, which the input covers only in part. "
+            "Set partial to keep to count such periods."
+        )
+        # The rows stay, without their values, as the period may be forecast from its regressors.
+        pattern = "select * replace (case when step not in ({}) then value end as value) from {}"
+        return job.db.view("complete_periods", compose(pattern, steps, observations))
     return observations
 
 
