@@ -10,6 +10,7 @@ import typer
 
 import warehouse
 from warehouse.cli import cube, mine, run, serve, start
+from warehouse.cli.flags import WithFileFlags
 from warehouse.engine.interrupts import keep_interrupts
 from warehouse.errors import OptionError, WarehouseError
 
@@ -19,7 +20,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(serve.sql, serve.shell, cube.cube, serve.report, serve.export, start.schema),
 ]
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=WithFileFlags if command is start.init else None)(command)
 app.add_typer(mine.app, name="mine")
 
 

@@ -1,18 +1,16 @@
 """`warehouse mine`: a command for each method, with a flag for each field of its options class."""
 
 import inspect
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, Verbose, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, Verbose, open_project
+from warehouse.cli.flags import flag_for, flag_value
 from warehouse.errors import OptionError, UsageError
-
-if TYPE_CHECKING:
-    from pydantic.fields import FieldInfo
 
 
 class Methods(TyperGroup):
@@ -74,7 +72,7 @@ def _command(name: str) -> Any:
     ) -> None:
         from warehouse.cli.rows import emit
 
-        options = {key: _value(fields[key], text) for key, text in flags.items() if text is not None}
+        options = {key: flag_value(fields[key], text) for key, text in flags.items() if text is not None}
         warehouse = open_project(project)
         if show_sql:
             print(warehouse.mining_sql(name, from_, result=result, **options))
@@ -82,7 +80,7 @@ def _command(name: str) -> Any:
             emit(warehouse.mine(name, from_, result=result, plot=plot, **options), format, output)
 
     source, *shared, _ = inspect.signature(mine).parameters.values()
-    flags = [_flag(key, field) for key, field in fields.items()]
+    flags = [flag_for(key, field) for key, field in fields.items()]
     mine.__signature__ = inspect.Signature([source, *flags, *shared])  # type: ignore[attr-defined]
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
     single.command(name, cls=GroupedHelp, help=inspect.getdoc(chosen.function))(mine)
@@ -97,44 +95,3 @@ def _command(name: str) -> Any:
         "Spark": EngineOptions.model_fields,
     }
     return command
-
-
-def _flag(key: str, field: "FieldInfo") -> inspect.Parameter:
-    """Flags are read as text. The options class converts and checks them, as it does for YAML."""
-    from warehouse.mining.method import NAMES_COLUMNS
-    from warehouse.project.describe import choices, default_text
-
-    flag = key.replace("_", "-")
-    kinds = set(_kinds(field.annotation)) - {type(None)}
-    default = "required" if field.is_required() else default_text(field) and f"default: {default_text(field)}"
-    about = f"{field.description}  [{default}]" if default else field.description
-    annotation: Any
-    if kinds == {bool}:
-        annotation = Annotated[bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about, show_default=False)]
-    else:
-        metavar = "A,B" if list in kinds else "|".join(choices(field.annotation)) or "VALUE"
-        metavar = "COLUMN" if metavar == "VALUE" and NAMES_COLUMNS in field.metadata else metavar
-        annotation = Annotated[str | None, typer.Option(f"--{flag}", metavar=metavar, help=about)]
-    return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-def _value(field: "FieldInfo", text: str | bool) -> object:
-    """Lists are comma-separated, and so are mappings: `a=1,b=2`."""
-    kinds = set(_kinds(field.annotation))
-    if isinstance(text, bool):
-        return text
-    if "=" in text and any(kind is dict or hasattr(kind, "model_fields") for kind in kinds):
-        return dict(pair.rpartition("=")[::2] for pair in split_list(text))
-    return split_list(text) if kinds & {list, tuple} else text
-
-
-def _kinds(annotation: Any) -> Iterator[Any]:
-    """The outermost types that an annotation allows."""
-    origin = get_origin(annotation)
-    if origin is Annotated:
-        yield from _kinds(get_args(annotation)[0])
-    elif origin in (list, tuple, dict, None):
-        yield origin or annotation
-    else:
-        for member in get_args(annotation):
-            yield from _kinds(member)
