@@ -18,6 +18,11 @@ class Role(Declaration):
 
     dimension: str | None = Field(None, description="The dimension, or `date`. Default: the role's own name.")
     columns: Several[str] = Field(min_length=1, description="The columns that hold its key.")
+    prefix: str | None = Field(
+        None,
+        min_length=1,
+        description="What its attributes start with in a wide view. Default: the roles that lead to it.",
+    )
 
 
 class Referrer(Described):

@@ -41,16 +41,17 @@ class Wide:
 
     def __init__(self, db: Session, project: Project, name: str, source_columns: list[str]) -> None:
         self.project, self.name = project, name
-        self.joins = list(_joins(project, project.facts[name], FACT))
+        with_prefixes = list(_joins(project, project.facts[name], FACT))
+        self.joins = [join for join, _ in with_prefixes]
         stored = set(stored_columns(project, name, source_columns))
         self.own = [WideColumn(each, FACT, each) if each in stored else self._key(each) for each in source_columns]
         self.attributes: list[WideColumn] = []
         taken = {column.lower() for column in source_columns}
-        for join in self.joins:
+        for join, prefix in with_prefixes:
             for attribute in _attributes(db, join.link):
                 if attribute in join.link.key and not join.link.is_date:
                     continue  # it is there as a column of the table that refers to it
-                wide_name = prefixed(join.alias, attribute)
+                wide_name = prefixed(prefix, attribute)
                 if attribute == DATE and join.link.is_date and wide_name.lower() in taken:
                     continue
                 while wide_name.lower() in taken:
@@ -121,11 +122,12 @@ def stored_columns(project: Project, name: str, columns: list[str]) -> list[str]
     return [column for column in columns if column not in replaced - dates]
 
 
-def _joins(project: Project, referrer: Referrer, parent: str) -> Iterator[Join]:
-    """A table's own joins, then those of the dimensions it reaches."""
-    prefix = "" if parent == FACT else f"{parent}_"
-    joins = [Join(prefix + link.role, parent, link) for link in links_of(project, referrer)]
-    yield from joins
+def _joins(project: Project, referrer: Referrer, parent: str) -> Iterator[tuple[Join, str]]:
+    """A table's own joins, then those of the dimensions it reaches. Each comes with the prefix of its attributes."""
+    path = "" if parent == FACT else f"{parent}_"
+    joins = [Join(path + link.role, parent, link) for link in links_of(project, referrer)]
+    prefixes = {name: role.prefix for name, role in referrer.dimensions.items()}
+    yield from ((join, prefixes.get(join.link.role) or join.alias) for join in joins)
     for join in joins:
         if not join.link.is_date:
             yield from _joins(project, project.dimensions[join.link.dimension], join.alias)
