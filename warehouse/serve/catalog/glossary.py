@@ -126,6 +126,7 @@ RESULTS = {
         "cluster": "The cluster, from 0. -1 is noise.",
         "distance": "The distance to the centre of its cluster.",
         "role": "Whether the point is core, border or noise.",
+        "strength": "How firmly it belongs to its cluster, from 0 to 1.",
     },
     "series": {
         "trend": "The long-term trend of the series.",
