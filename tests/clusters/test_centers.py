@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import haversine_distances
 
 from warehouse.errors import DataError, OptionError
 from warehouse.mining.clusters.common import features
-from warehouse.mining.clusters.medoids import clara, pam
+from warehouse.mining.clusters.medoids import clara, swaps
 
 MEDOIDS = ["pam", "clara", "clarans"]
 IRIS = ["sepallength", "sepalwidth", "petallength", "petalwidth"]
@@ -95,8 +95,8 @@ def test_no_swap_improves_on_pam(mine, metric, k):
     found = mine("pam", points, k=k, metric=metric, scale="none", **options)
     medoids = [np.flatnonzero((found["cluster"] == each) & (found["distance"] < 1e-9))[0] for each in range(k)]
     assert np.allclose(found["distance"], distances[medoids].min(axis=0))
-    swaps = ([*kept, new] for kept in combinations(medoids, k - 1) for new in range(60))
-    assert min(distances[swap].min(axis=0).sum() for swap in swaps) >= found["distance"].sum() - 1e-6
+    swapped = ([*kept, new] for kept in combinations(medoids, k - 1) for new in range(60))
+    assert min(distances[swap].min(axis=0).sum() for swap in swapped) >= found["distance"].sum() - 1e-6
 
 
 def test_pam_on_more_rows_than_a_sample_gives_each_cluster_its_medoid(mine, blobs):
@@ -113,7 +113,7 @@ def test_hashes_that_differ_in_their_low_bits_only_are_ordered_and_counted():
 
 
 def test_pam_names_the_methods_for_more_rows(mine, blobs, monkeypatch):
-    monkeypatch.setattr(pam, "MAX_ROWS", 50)
+    monkeypatch.setattr(swaps, "MAX_PAM_ROWS", 50)
     with pytest.raises(DataError, match=r"Use clara.*clarans"):
         mine("pam", blobs(51, 2)[0], k=2)
 

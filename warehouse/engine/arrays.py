@@ -94,5 +94,16 @@ def finite_or_null(values: Floats) -> pa.Array:
     return to_arrow(values, None if finite.all() else ~finite)
 
 
+def largest_first(labels: Integers) -> NDArray[np.int32]:
+    """Renumbers labels from 0 by how often they occur, and then by their first place. Negative ones stay as they are.
+
+    >>> largest_first(np.array([7, -1, -1, -1, 3, 3, 5])).tolist()
+    [1, -1, -1, -1, 0, 0, 2]
+    """
+    distinct, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    numbers = np.argsort(np.lexsort((first, -sizes, distinct < 0)))
+    return np.where(labels < 0, labels, numbers[inverse]).astype(np.int32)
+
+
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -255,6 +255,7 @@ def translate_sql_errors(where: str = "") -> Iterator[None]:
         raise DataError(f"{where + ': ' if where else ''}The machine's memory ran out. Give it less input.") from None
     except (duckdb.Error, OSError) as error:
         message = str(error).split("\n\nLINE ")[0].strip()
+        message = message.partition("executing the UDF: DataError: ")[2].split("\n\nAt:")[0] or message  # one of ours
         kind: type[WarehouseError] = DataError
         if isinstance(error, duckdb.BinderException | duckdb.CatalogException | duckdb.ParserException):
             kind = UsageError

@@ -39,6 +39,10 @@ class Options(Declaration):
 
     where: str | None = Field(None, description="A SQL condition. Only the rows that meet it are mined.")
 
+    def in_effect(self) -> dict[str, object]:
+        """The values of the options whose defaults depend on other options. The method is given these."""
+        return {}
+
     def named_columns(self, hierarchies: Mapping[str, list[str]]) -> list[str]:
         """The columns that the options name. One that is not set may default to the column of its own name."""
         fields = type(self).model_fields
@@ -104,6 +108,9 @@ class Job:
         kind = self.columns[column]
         return kind.removeprefix("U").startswith(NUMERIC) and not kind.endswith("]")
 
+    def is_text(self, column: str) -> bool:
+        return is_text(self.columns[column])
+
     def require_numbers(self, option: str, *columns: str) -> None:
         for column in columns:
             if not self.is_numeric(column):
@@ -148,6 +155,10 @@ class Result:
     state: Mapping[str, Sql] = field(default_factory=dict)  # kept in meta, for the next run alone
     notes: list[str] = field(default_factory=list)  # hints and counts for the user
     reuses_fit: bool = False  # whether it applied the parameters of an earlier run, and fitted none
+
+
+def is_text(sql_type: str) -> bool:
+    return sql_type == "VARCHAR" or (sql_type.startswith("ENUM(") and not sql_type.endswith("]"))
 
 
 def renaming_notes(given: Mapping[str, Name]) -> list[str]:

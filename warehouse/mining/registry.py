@@ -24,6 +24,7 @@ PACKAGES = {
     "clara": "clusters.medoids",
     "clarans": "clusters.medoids",
     "dbscan": "clusters.density",
+    "hdbscan": "clusters.density",
     "sting": "clusters.grid",
     "clique": "clusters.grid",
     "wavecluster": "clusters.grid",
@@ -59,7 +60,7 @@ class Method:
                 source=_filtered(job.db, job.source, options.where),
                 added=job.added and _filtered(job.db, job.added, options.where),
             )
-        return self.function(job, _with_columns_checked(job, options))
+        return self.function(job, _resolved(job, options))
 
 
 def method(name: str) -> Method:
@@ -87,7 +88,8 @@ def _filtered(db: Session, table: Name, where: str) -> Name:
         raise OptionError("where", str(error)) from None
 
 
-def _with_columns_checked(job: Job, options: Options) -> Options:
+def _resolved(job: Job, options: Options) -> Options:
+    """The options with their columns checked and spelled as the input does, and their defaults filled in."""
     spelled: dict[str, object] = {}
     for option, field in type(options).model_fields.items():
         value = getattr(options, option)
@@ -99,4 +101,4 @@ def _with_columns_checked(job: Job, options: Options) -> Options:
             spelled[option] = columns = [job.column(option, each) for each in value]
             if len(set(columns)) < len(columns):
                 raise OptionError(option, "it names a column twice.")
-    return options.model_copy(update=spelled)
+    return options.model_copy(update=spelled | options.in_effect())

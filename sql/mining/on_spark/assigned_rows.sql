@@ -3,12 +3,12 @@
 with assigned as (
     select
         *,
-        case when {{ is_usable(columns | names) }} then list_min([
+        case when {{ is_usable(values) }} then list_min([
             {% for center in centers %}
             {
                 'squared_distance': 0e0
-                {% for column in columns %}
-                    + pow(({{ column | name }}::double - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, 2)
+                {% for value in values %}
+                    + pow(({{ value }} - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, 2)
                 {% endfor %},
                 'cluster': {{ numbers[loop.index0] }}
             },

@@ -3,10 +3,9 @@ Rohe, 2013).
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from warehouse.engine.arrays import Integers, to_table
+from warehouse.engine.arrays import Integers, largest_first, to_table
 from warehouse.engine.extras import extra
 from warehouse.engine.render import Name
 from warehouse.errors import DataError, OptionError, counted
@@ -46,7 +45,7 @@ def partition(
         else:
             modularity, found = _louvain(job, matrix, resolution, restarts, seed)
         labels[linked] = found
-    members = to_table({"id": np.arange(graph.size, dtype=np.int32), "community": _largest_first(labels)})
+    members = to_table({"id": np.arange(graph.size, dtype=np.int32), "community": largest_first(labels)})
     return job.db.share("community_members", members), modularity
 
 
@@ -110,8 +109,3 @@ def _modularity(matrix: sparse.csr_matrix, labels: Integers, resolution: float) 
     inside = matrix.data @ (np.repeat(labels, np.diff(matrix.indptr)) == labels[matrix.indices])
     shares = np.bincount(labels, matrix @ np.ones(len(labels))) / total
     return float(inside / total - resolution * shares @ shares)
-
-
-def _largest_first(labels: Integers) -> NDArray[np.int32]:
-    _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.argsort(np.lexsort((first, -sizes))).astype(np.int32)[inverse]

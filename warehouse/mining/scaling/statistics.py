@@ -46,7 +46,7 @@ class Statistics:
         return statistics
 
     def center_and_spread(self, scale: str) -> tuple[Floats, Floats]:
-        return (self.mean, self.deviation) if scale == "zscore" else (self.low, self.high - self.low)
+        return (self.low, self.high - self.low) if scale == "minmax" else (self.mean, self.deviation)
 
 
 def check_magnitude(columns: Sequence[str], low: Floats, high: Floats, limit: float = MAX_MAGNITUDE) -> None:

@@ -4,6 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse.engine.arrays import Floats, finite_or_null, to_numpy
+from warehouse.errors import DataError
+
+
+def center_and_spread(values: Floats, scale: str) -> tuple[float, float]:
+    """The minimum and the range for `minmax`, or else the mean and the standard deviation."""
+    low, high = values.min(), values.max()
+    return (low, high - low) if scale == "minmax" or low == high else (values.mean(), values.std())
 
 
 def scaled(values: Floats, center: Floats, spread: Floats) -> Floats:
@@ -18,3 +25,15 @@ def scaled(values: Floats, center: Floats, spread: Floats) -> Floats:
 def rescale(value: pa.ChunkedArray, center: pa.ChunkedArray, spread: pa.ChunkedArray) -> pa.Array:
     """The UDF `rescale(value, center, spread)`."""
     return finite_or_null(scaled(to_numpy(value), to_numpy(center), to_numpy(spread)))
+
+
+def normalize_fit(groups: pa.ChunkedArray, scales: pa.ChunkedArray) -> pa.Array:
+    """The UDF `normalize_fit(values, scale)`: what `rescale` takes to give min-max values or z-scores."""
+    fitted = np.full((2, len(groups)), np.nan)
+    for index, (group, scale) in enumerate(zip(groups, scales.to_pylist(), strict=True)):
+        if scale not in ("minmax", "zscore"):
+            raise DataError(f"normalize_fit takes the scale 'minmax' or 'zscore' (got {scale!r}).")
+        values = to_numpy(group.values) if group.is_valid else np.zeros(0)
+        if (finite := np.sort(values[np.isfinite(values)])).size:  # sorted, so that their order changes no digit
+            fitted[:, index] = center_and_spread(finite, scale)
+    return pa.StructArray.from_arrays([finite_or_null(each) for each in fitted], ["center", "spread"])

@@ -42,7 +42,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     def resemblance(self, record: ModelRecord, project: Project, state: State) -> int:
         """A renamed model keeps its cluster numbers and its fitted parameters."""
-        old, new = self._in_todays_terms(record.definition), self.definition(project)
+        old, new = self._meaning(record.definition), self._meaning(self.definition(project))
         return (replace(old, sql=new.sql) == new and record.name.last == self.name.last) + 2 * (old == new)
 
     def assess(self, context: PlanContext, previous: ModelRecord | None) -> Assessment:
@@ -123,17 +123,19 @@ class ModelStep(Step[ModelDefinition, ModelState]):
                 key: db.view("renamed", compose("from {}", context.published.table(db, each)))
                 for key, each in tables.items()
             }
-        same_options = self._in_todays_terms(previous.definition) == context.definition
+        same_options = self._meaning(previous.definition) == self._meaning(context.definition)
         same_options = same_options and not self._was_fitted_on_a_withdrawn_load(context, previous)
         added = self._added(context) if same_options and not context.is_redefined else None
         return replace(
             job, previous=tables, same_options=same_options, added=db.view("added", added) if added else None
         )
 
-    def _in_todays_terms(self, stored: ModelDefinition) -> ModelDefinition:
-        """Gives options that a later release has added their defaults, so that an upgrade keeps what was fitted."""
-        defaults = type(self.options).model_construct().model_dump(mode="json", warnings=False)
-        return replace(stored, options=defaults | stored.options)
+    def _meaning(self, definition: ModelDefinition) -> ModelDefinition:
+        """With every default spelled out, so that a release which adds an option keeps what was fitted."""
+        if definition.method != self.model.settings.method:
+            return definition
+        options = type(self.options).model_construct(**definition.options)
+        return replace(definition, options=options.model_dump(mode="json", warnings=False) | options.in_effect())
 
     def _was_fitted_on_a_withdrawn_load(self, context: Context, previous: ModelRecord) -> bool:
         sources = SOURCE.among({each.key: each for each in upstream(context.records, map(folded, self.inputs))})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from warehouse.engine.render import Name, compose, names
+from warehouse.mining.method import is_text
 from warehouse.report import frames
 from warehouse.report.blocks import Block, Chart, KeyMetrics
 from warehouse.report.model import Model
@@ -24,28 +25,35 @@ def clusters(model: Model) -> Iterator[Block]:
         }
     )
 
+    types = db.columns(model.main)
+    columns = [column for column in columns if not is_text(types[column])]
     axes, cluster = columns[:MAX_AXES], Name(model.added_column("cluster"))
     subspace = (
         model.added_column("subspace") if "subspaces" in model.sides else None
     )  # there, a row is in many clusters
     kept = names([*axes, subspace] if subspace else axes)
-    points = db.view("points", compose("select {0}, {1} from {2} where {0} is not null", cluster, kept, model.main))
+    points = db.view(
+        "points", compose("select {1} from {2} where {0} is not null", cluster, [cluster, *kept], model.main)
+    )
     largest = compose(
         "select cluster from {} where cluster >= 0 group by 1 order by max(size) desc, 1 limit {}",
         model.sides["profile"],
         MAX_PROFILES,
     )
+    features = [row[0] for row in db.rows(compose("select column_name from {}", model.sides["profile"]))]
     pattern = "select * from {} where cluster in ({}) and column_name in ({})"
-    profile = frames.all_rows(db, compose(pattern, model.sides["profile"], largest, axes))
+    shown = list(dict.fromkeys(features))[:MAX_AXES]
+    profile = frames.all_rows(db, compose(pattern, model.sides["profile"], largest, shown or None))
     left_out = [f"The first {MAX_AXES} of {len(columns):,} columns."] if columns[MAX_AXES:] else []
-    yield Chart(
-        "clusterScatter",
-        "Members",
-        {"points": frames.sampled(db, points, model.max_rows)},
-        {"cluster": cluster.last, "axes": axes, "subspace": subspace},
-        note=" ".join(left_out),
-        half=bool(profile.rows),
-    )
+    if axes:
+        yield Chart(
+            "clusterScatter",
+            "Members",
+            {"points": frames.sampled(db, points, model.max_rows)},
+            {"cluster": cluster.last, "axes": axes, "subspace": subspace},
+            note=" ".join(left_out),
+            half=bool(profile.rows),
+        )
     if quality["clusters"] > MAX_PROFILES:
         left_out.append(f"The {MAX_PROFILES} largest of {quality['clusters']:,} clusters.")
     if profile.rows:

@@ -1,22 +1,21 @@
 {# The cluster whose centre is nearest to the arguments. Only the order of the distances matters, so roots are left out. #}
 {% from "mining/clusters/common/expressions.sql" import is_usable %}
-{% set arguments = columns | names %}
 {% macro terms(center) -%}
-[{% for argument in arguments %}pow(abs({{ argument }}::double - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, {{ 1 if metric == "chebyshev" else power }}), {% endfor %}]
+[{% for argument in arguments %}pow(abs({{ argument }} - {{ center[loop.index0] }}) / {{ spreads[loop.index0] }}, {{ 1 if metric == "chebyshev" else power }}), {% endfor %}]
 {%- endmacro %}
 {% macro point(values) -%}
-[{% for value in values %}({{ value }}::double - {{ origin[loop.index0] }}) / {{ spreads[loop.index0] }}, {% endfor %}]
+[{% for value in values %}({{ value }} - {{ origin[loop.index0] }}) / {{ spreads[loop.index0] }}, {% endfor %}]
 {%- endmacro %}
 {% macro distance(center) %}
 {% if metric == "euclidean" %}
 list_distance({{ point(arguments) }}, {{ point(center) }})
 {% elif metric == "haversine" %}
-pow(sin(radians({{ arguments[0] }}::double - {{ center[0] }}) / 2), 2)
-+ cos(radians({{ arguments[0] }}::double)) * cos(radians({{ center[0] }}))
-* pow(sin(radians({{ arguments[1] }}::double - {{ center[1] }}) / 2), 2)
+pow(sin(radians({{ arguments[0] }} - {{ center[0] }}) / 2), 2)
++ cos(radians({{ arguments[0] }})) * cos(radians({{ center[0] }}))
+* pow(sin(radians({{ arguments[1] }} - {{ center[1] }}) / 2), 2)
 {% elif metric == "jaccard" %}
 list_sum({{ terms(center) }}) / greatest(1, list_sum(
-    [{% for argument in arguments %}greatest({{ argument }}::double, {{ center[loop.index0] }}), {% endfor %}]
+    [{% for argument in arguments %}greatest({{ argument }}, {{ center[loop.index0] }}), {% endfor %}]
 ))
 {% elif metric == "chebyshev" %}
 list_max({{ terms(center) }})
@@ -24,6 +23,10 @@ list_max({{ terms(center) }})
 list_sum({{ terms(center) }})
 {% endif %}
 {% endmacro %}
+{% if row %}
+{# Features that take work are computed once, and not for each centre. #}
+(select
+{% endif %}
 case when {{ is_usable(arguments) }} then
 {% if center_list %}
     {# Many centres are one constant, with a row for each: its values and then its number. #}
@@ -35,3 +38,6 @@ case when {{ is_usable(arguments) }} then
     [{{ numbers }}][list_grade_up([{% for center in centers %}{{ distance(center) }}, {% endfor %}])[1]]
 {% endif %}
 end
+{% if row %}
+from (select [{{ values }}] as {{ row }}))
+{% endif %}

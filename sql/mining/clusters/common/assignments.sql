@@ -1,4 +1,4 @@
 -- One row per input row, in the same order: its cluster and its distance to the centre.
 {% from "mining/scaling/expressions.sql" import as_struct %}
 select nearest.cluster, nearest.distance
-from (select {{ udf }}({{ as_struct(columns | names("source")) }}) as nearest from {{ table }} as source)
+from (select {{ udf }}({{ as_struct(values) }}) as nearest from {{ table }} as source)

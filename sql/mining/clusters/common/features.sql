@@ -1,11 +1,12 @@
--- One row per input row: its features as doubles, {% if with_hash %}their hash, {% endif %}and whether all are finite.
+-- One row per input row: its features, {% if with_hash %}their hash, {% endif %}and whether all are finite.
 {% from "mining/clusters/common/expressions.sql" import is_usable %}
 select
-    {% for column in columns %}
-    source.{{ column | name }}::double as x{{ loop.index }},
-    {% endfor %}
+    *,
     {% if with_hash %}
-    hash({% for column in columns %}source.{{ column | name }}::double, {% endfor %}0) as hash,
+    hash({{ labels }}, 0) as hash,
     {% endif %}
-    coalesce({{ is_usable(columns | names("source")) }}, false) as is_usable
-from {{ table }} as source
+    coalesce({{ is_usable(labels) }}, false) as is_usable
+from (
+    select {% for value in values %}{{ value }} as {{ labels[loop.index0] }}{% if not loop.last %}, {% endif %}{% endfor %}
+    from {{ table }} as source
+) as features

@@ -1,7 +1,11 @@
--- One row per input row, with its cluster and its role. Role 0 marks a row that cannot be clustered.
+-- One row per input row, with its cluster and how firmly it belongs there.
 select
     source.*,
-    case when assignments.role > 0 then assignments.cluster end as {{ added.cluster }},
+    assignments.cluster as {{ added.cluster }},
+    {% if "role" in added %}
     ['noise', 'border', 'core'][assignments.role] as {{ added.role }}
+    {% else %}
+    assignments.strength as {{ added.strength }}
+    {% endif %}
 from {{ table }} as source
 positional join {{ assignments }} as assignments

@@ -10,8 +10,6 @@ from warehouse.errors import DataError
 from warehouse.mining.clusters.common.euclidean import nearest_centers
 from warehouse.mining.clusters.common.space import MetricSpace
 
-ASSIGNMENT_TYPE = "struct(cluster integer, distance double)"
-
 
 def assign(space: MetricSpace, points: Floats, centers: Floats) -> tuple[Integers, Floats]:
     """For each point, the index of the nearest centre and the distance to it. Both have a row per feature."""

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from warehouse.engine.arrays import Floats, Integers, to_numpy, to_table
 from warehouse.engine.compiled import in_parallel
-from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
+from warehouse.mining.clusters.common.encoding import Feature, Indicator, encode
 from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.statistics import Statistics, check_magnitude, summary
+from warehouse.mining.scaling.vectors import center_and_spread
 
+UNSCALED_METRICS = ("haversine", "jaccard")
 MIN_ROWS_FOR_THREADS = 100_000  # with fewer, threads cost more than they save
 
 
@@ -30,10 +33,32 @@ class FeatureMatrix:
 class Features:
     """The input of a clustering. A row is usable if all its features are finite."""
 
-    def __init__(self, job: Job, columns: Sequence[str]) -> None:
-        job.require_numbers("columns", *(each for each in columns if job.columns[each] != "BOOLEAN"))
+    def __init__(
+        self,
+        job: Job,
+        columns: Sequence[str],
+        scale: str = "none",
+        metric: str = "euclidean",
+        encoded: Sequence[Feature] = (),
+    ) -> None:
         self.job, self.db, self.columns = job, job.db, list(columns)
         self.table = job.materialized()
+        if metric == "haversine":
+            job.require_numbers("columns", *columns)
+        self.each = list(encoded) or encode(job, self.table, columns, "none" if metric in UNSCALED_METRICS else scale)
+        self.names = [feature.name for feature in self.each]
+        self.labels = feature_labels(len(self.each))
+        self.is_indicator = np.array([isinstance(feature, Indicator) for feature in self.each])
+        self._check_domain(metric)
+
+    def of(self, job: Job) -> "Features":
+        """The same features of another table."""
+        return Features(job, self.columns, encoded=self.each)
+
+    @property
+    def are_plain(self) -> bool:
+        """Whether each feature is a numeric column as it is."""
+        return self.names == self.columns
 
     @cached_property
     def row_count(self) -> int:
@@ -50,14 +75,18 @@ class Features:
     @cached_property
     def statistics(self) -> Statistics:
         """The statistics of the usable rows, as one group."""
-        return Statistics.read(self.db, summary(self.usable_rows, self.columns), self.columns)
+        return Statistics.read(self.db, summary(self.usable_rows, self.labels), self.names)
 
     @property
     def usable_count(self) -> int:
         return int(self.statistics.count[0, 0])
 
     def render(self, template: str, **values: object) -> Sql:
-        return render(f"mining/clusters/{template}", table=self.table, columns=self.columns, **values)
+        shared = {"table": self.table, "columns": self.columns, "labels": names(self.labels)}
+        return render(f"mining/clusters/{template}", **shared, **{"values": self.sql("source")} | values)
+
+    def sql(self, *qualifier: str) -> list[Sql]:
+        return [feature.sql(*qualifier) for feature in self.each]
 
     def free_column(self, name: str) -> Name:
         """A name for a working column, which no column of the input has."""
@@ -66,13 +95,13 @@ class Features:
     def read(self, *, sort_by_hash: bool = True, limit: int | None = None, seed: int = 0) -> FeatureMatrix:
         """All usable rows, or a uniform sample if the table has more than `limit`."""
         if limit and self.row_count > limit:
-            table = sample_rows(self.db, self.usable_rows, self.columns, limit, seed)
+            table = sample_rows(self.db, self.usable_rows, names(self.labels), limit, seed)
         else:
             table = self.db.arrow(self.render("common/features", with_hash=sort_by_hash))
         row_indexes, distinct_count = np.flatnonzero(to_numpy(table["is_usable"])), 0
         if sort_by_hash:
             row_indexes, distinct_count = _sort_by_hash(to_numpy(table["hash"]), row_indexes)
-        width = len(self.columns)
+        width = len(self.each)
         values, low, high = np.empty((width, row_indexes.size)), np.zeros(width), np.zeros(width)
 
         def copy_column(index: int) -> None:
@@ -80,45 +109,45 @@ class Features:
             low[index], high[index] = values[index].min(initial=0), values[index].max(initial=0)
 
         self.for_each(copy_column, range(width), row_indexes.size)
-        check_magnitude(self.columns, low, high)
+        check_magnitude(self.names, low, high)
         return FeatureMatrix(values, row_indexes, distinct_count)
 
     def fit_space(
         self, values: Floats | None, scale: str, metric: str = "euclidean", p: float | None = None
     ) -> MetricSpace:
         """Fits the scaling to `values`, which must be all usable rows sorted by hash. Without them, SQL fits it."""
-        width = len(self.columns)
+        width = len(self.each)
         center, spread = np.zeros(width), np.ones(width)
         if scale == "none" and p and p > 2:  # a difference to the power of p must not overflow
-            check_magnitude(self.columns, self.statistics.low, self.statistics.high, 10.0 ** (300 // p))
-        if scale == "none" or metric in ("haversine", "jaccard") or (values is not None and not values.size):
+            check_magnitude(self.names, self.statistics.low, self.statistics.high, 10.0 ** (300 // p))
+        if scale == "none" or metric in UNSCALED_METRICS or (values is not None and not values.size):
             return MetricSpace(center, spread, metric, p)
         if values is None:
             centers, spreads = self.statistics.center_and_spread(scale)
-            return MetricSpace(centers[0], spreads[0], metric, p)
+            center, spread = centers[0].copy(), spreads[0].copy()
+        else:
 
-        def fit_column(index: int) -> None:
-            column = values[index]
-            low, high = column.min(), column.max()
-            if scale == "minmax" or low == high:
-                center[index], spread[index] = low, high - low
-            else:
-                center[index], spread[index] = column.mean(), column.std()
+            def fit_column(index: int) -> None:
+                center[index], spread[index] = center_and_spread(values[index], scale)
 
-        self.for_each(fit_column, range(width), values.shape[1])
+            self.for_each(fit_column, range(width), values.shape[1])
+        # Two categories are then as far apart as two rows usually are in a column of z-scores.
+        center[self.is_indicator], spread[self.is_indicator] = 0, 1
         return MetricSpace(center, spread, metric, p)
 
-    def check_domain(self, metric: str) -> None:
+    def _check_domain(self, metric: str) -> None:
         """Refuses values for which the metric is not defined."""
         if metric == "haversine":
             conditions = ["{} between -90 and 90", "{} between -360 and 360"]
             expected = "haversine takes latitude and then longitude, in degrees"
         elif metric == "jaccard":
-            conditions, expected = ["{} in (0, 1)"] * len(self.columns), "jaccard takes columns of 0 and 1, or booleans"
+            conditions, expected = (
+                ["{} in (0, 1)"] * len(self.each),
+                "jaccard takes columns of 0 and 1, booleans or text",
+            )
         else:
             return
-        for column, condition in zip(self.columns, conditions, strict=True):
-            number = compose("{}::double", Name(column))
+        for column, number, condition in zip(self.names, names(self.labels), conditions, strict=True):
             is_valid = compose(condition, number)
             query = compose("select min({}) from {} where not ({})", number, self.usable_rows, is_valid)
             if (value := self.db.value(query)) is not None:
@@ -129,10 +158,16 @@ class Features:
         in_parallel(work, items, self.threads if row_count >= MIN_ROWS_FOR_THREADS else 1)
 
 
-def sample_rows(db: Session, table: Name, columns: Sequence[str], size: int, seed: int) -> pa.Table:
+def feature_labels(count: int) -> list[str]:
+    """The names of features in scratch tables."""
+    return [f"x{index + 1}" for index in range(count)]
+
+
+def sample_rows(db: Session, table: Name, columns: Sequence[Name | Sql], size: int, seed: int) -> pa.Table:
     """A uniform sample that does not depend on row order. Of the other rows, only the hashes are held in memory."""
     with db.scope():
-        query = render("mining/clusters/common/features", table=table, columns=columns, with_hash=True)
+        values, labels = [compose("{}::double", each) for each in columns], names(feature_labels(len(columns)))
+        query = render("mining/clusters/common/features", table=table, values=values, labels=labels, with_hash=True)
         features = db.view("features", query)
         hashes = np.sort(to_numpy(db.arrow(compose("select hash from {}", features))["hash"]))
         chosen = hashes[sample_indexes(hashes.size, size, np.random.default_rng(seed))]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse.engine.arrays import Flags, Floats, Integers, lists_to_matrix, to_arrow, to_numpy, to_table
-from warehouse.engine.render import Sql, compose
+from warehouse.engine.render import Name, Sql, compose
 from warehouse.mining.method import Job
 from warehouse.mining.scaling.vectors import scaled
 
@@ -27,11 +27,21 @@ class Numbering:
         self.outlines: Floats = np.zeros((width, 0))  # a column per cluster
         self.next_number = 0  # the lowest that was never used
         if "numbers" in job.previous:
-            pattern = "select * from {} where columns = [{}] and len(outline) = {} order by cluster"
-            rows = job.db.arrow(compose(pattern, job.previous["numbers"], self.columns, width))
-            if rows.num_rows:
-                self.numbers, self.outlines = to_numpy(rows["cluster"]), lists_to_matrix(rows["outline"], width).T
-                self.next_number = rows["unused"][0].as_py()
+            self._read(job.previous["numbers"])
+
+    def _read(self, table: Name) -> None:
+        """Takes the previous run's clusters. Their outlines are NaN in the features that are new."""
+        rows = self.job.db.arrow(compose("select * from {} order by cluster", table))
+        stored = rows["columns"][0].as_py() if rows.num_rows else []
+        if not set(stored) & set(self.columns):
+            return
+        width = len(stored) * (2 if self.by_bounding_box else 1)
+        bounds = lists_to_matrix(rows["outline"], width).T.reshape(-1, len(stored), rows.num_rows)
+        unknown = np.full(rows.num_rows, np.nan)
+        self.outlines = np.array(
+            [bound[stored.index(name)] if name in stored else unknown for bound in bounds for name in self.columns]
+        )
+        self.numbers, self.next_number = to_numpy(rows["cluster"]), rows["unused"][0].as_py()
 
     def assign(self, outlines: Floats, sizes: Floats | Integers, spread: Floats) -> Integers:
         """A number for each cluster: the one it had, or else a free one, the largest cluster first."""
@@ -82,7 +92,8 @@ class Numbering:
 
         # Lower and upper bounds are scaled alike, or they could not be compared with each other.
         origin, spread = np.tile([outlines[: len(spread), 0], spread], 2 if self.by_bounding_box else 1)
-        current, previous = (scaled(each.T, origin, spread) for each in (outlines, self.outlines))
+        is_shared = ~np.isnan(self.outlines[:, 0])
+        current, previous = (scaled(each.T, origin, spread)[:, is_shared] for each in (outlines, self.outlines))
         if len(current) * len(previous) > MAX_COST_MATRIX_SIZE:
             old = KDTree(previous).query(current)[1]
             new = np.flatnonzero(KDTree(current).query(previous)[1][old] == np.arange(len(current)))

@@ -10,14 +10,17 @@ import pyarrow as pa
 from warehouse.engine.arrays import Floats, Integers, struct_type, to_arrow, to_table
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError, counted
-from warehouse.mining.clusters.common.assign import ASSIGNMENT_TYPE, assign, assignment_udf
+from warehouse.mining.clusters.common.assign import assign, assignment_udf
+from warehouse.mining.clusters.common.choose_k import choose_k
 from warehouse.mining.clusters.common.features import Features, sample_indexes
 from warehouse.mining.clusters.common.numbering import Numbering
 from warehouse.mining.clusters.common.options import Partitioning
 from warehouse.mining.clusters.common.report import Report
-from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS, silhouette
+from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS
 from warehouse.mining.clusters.common.space import MetricSpace
+from warehouse.mining.clusters.kmeans.lloyd import Lloyd
 from warehouse.mining.method import Job, Macro, Result
+from warehouse.mining.udfs import ASSIGNMENT_TYPE
 
 ADDED_COLUMNS = ["cluster", "distance"]
 DISTANCES_PER_CHUNK = 1 << 20
@@ -26,7 +29,7 @@ MAX_INLINED_VALUES = 1000  # with more values in all its centres, the `assign` m
 
 @dataclass(frozen=True)
 class Centers:
-    values: Floats  # (features, clusters), in the data's own units
+    values: Floats  # (features, clusters), before scaling
     sizes: Floats | Integers
     iterations: int
     converged: bool
@@ -37,12 +40,14 @@ class Partitioner(ABC):
 
     training_data = "the input"  # as messages name it
 
+    features: Features
+
     def __init__(
         self, job: Job, options: Partitioning, space: MetricSpace, usable_count: int, distinct_count: int
     ) -> None:
         self.job, self.options, self.space = job, options, space
         self.usable_count, self.distinct_count = usable_count, distinct_count
-        self.numbering = Numbering(job, options.columns, by_bounding_box=False)
+        self.numbering = Numbering(job, self.features.names, by_bounding_box=False)
 
     @abstractmethod
     def sample(self, size: int) -> Floats:
@@ -52,11 +57,16 @@ class Partitioner(ABC):
     def assign_rows(self, numbers: Integers, centers: Floats, added: Mapping[str, Name]) -> tuple[Features, Sql]:
         """The input in DuckDB, and a query that adds each row's cluster and distance to it."""
 
+    def label_sample(self, sample: Floats, k: int) -> Integers:
+        """Clusters a sample quickly, to try a value of k."""
+        centers = Lloyd(sample, threads=self.job.db.threads).fit(k, 3, np.random.default_rng(self.options.seed)).centers
+        return assign(self.space, sample, centers)[0]
+
     def choose_centers(self, fit: Callable[[int], Centers]) -> tuple[Centers, list[str]]:
-        """Fits the given k or, for `auto`, each k in turn. Also returns notes for the user."""
+        """Fits the given k, or the one that `auto` chooses. Also returns notes for the user."""
         k = self.options.k
         if not self.usable_count:
-            return Centers(np.zeros((len(self.options.columns), 0)), np.zeros(0), 0, True), []
+            return Centers(np.zeros((len(self.features.each), 0)), np.zeros(0), 0, True), []
         if self.distinct_count < (2 if k == "auto" else k):
             raise DataError(
                 f"Cannot make {'several' if k == 'auto' else k} clusters: {self.training_data} has only "
@@ -65,15 +75,15 @@ class Partitioner(ABC):
         if k != "auto":
             return fit(k), []
         sample = self.sample(SILHOUETTE_ROWS)
-        distances = self.space.distances(sample, sample)
-        max_k, trials = min(self.options.max_k, self.distinct_count), []
-        for each in range(2, max_k + 1):
-            self.job.progress.update(f"trying k = {each}")
-            centers = fit(each)
-            labels, _ = assign(self.space, sample, self.space.to_points(centers.values))
-            trials.append((silhouette(distances, labels) or 0.0, each, centers))
-        score, best_k, centers = max(trials, key=lambda trial: trial[0])
-        return centers, [f"Chose k = {best_k}: of 2 to {max_k}, it has the best silhouette ({score:.2f})."]
+
+        def label(k: int) -> Integers:
+            self.job.progress.update(f"trying k = {k}")
+            return self.label_sample(sample, k)
+
+        distinct_count = max(2, np.unique(sample, axis=1).shape[1])
+        previous_k = self.numbering.numbers.size if self.job.same_options else 0
+        k, note = choose_k(label, self.space.distances(sample, sample), distinct_count, self.options.max_k, previous_k)
+        return fit(k), [note]
 
     def result(self, centers: Centers, notes: list[str], *, squared_cost: bool = False) -> Result:
         if not centers.converged:
@@ -95,9 +105,12 @@ class Partitioner(ABC):
     def _assign_macro(self, features: Features, numbers: Integers, centers: Floats) -> Sql:
         if self.job.target is None or not numbers.size:
             return Sql("null::integer")
-        center = features.free_column("_center")
+        center, row = features.free_column("_center"), None if features.are_plain else features.free_column("_row")
         return features.render(
             "common/assign_macro",
+            values=features.sql(),
+            row=row,
+            arguments=[compose("{}[{}]", row, index + 1) for index in range(len(centers))] if row else features.sql(),
             center_list=centers.size > MAX_INLINED_VALUES and str(np.vstack([centers, numbers]).T.tolist()),
             listed_center=center,
             listed_values=[compose("{}[{}]", center, index + 1) for index in range(len(centers))],
@@ -126,14 +139,13 @@ class InMemoryPartitioner(Partitioner):
         limit: int | None = None,
         keep_values: bool = False,
     ) -> None:
-        self.features = features = Features(job, options.columns)
-        features.check_domain(metric)
+        self.features = features = Features(job, options.columns, options.scale or "none", metric)
         self.matrix = matrix = features.read(limit=limit, seed=options.seed)
         self.point_count = matrix.row_indexes.size
         self.is_sampled = limit is not None and features.row_count > limit
         if self.is_sampled:
             self.training_data = f"a sample of {counted(self.point_count, 'row')}"
-        space = features.fit_space(None if self.is_sampled else matrix.values, options.scale, metric, p)
+        space = features.fit_space(None if self.is_sampled else matrix.values, options.scale or "none", metric, p)
         usable_count = features.usable_count if self.is_sampled else self.point_count
         super().__init__(job, options, space, usable_count, matrix.distinct_count)
         self.points = space.to_points(matrix.values) if keep_values else matrix.values

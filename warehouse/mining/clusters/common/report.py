@@ -1,6 +1,7 @@
 """The side results of every clustering: `centers`, `profile` and `quality`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from warehouse.engine.arrays import Floats, to_arrow, to_numpy, to_table
 from warehouse.engine.names import free_names
 from warehouse.engine.render import Name, Sql, compose, names
-from warehouse.errors import counted
+from warehouse.errors import counted, listed
+from warehouse.mining.clusters.common.description import describe, in_own_units
+from warehouse.mining.clusters.common.encoding import Logarithm
 from warehouse.mining.clusters.common.features import Features, sample_rows
 from warehouse.mining.clusters.common.numbering import NOISE
 from warehouse.mining.clusters.common.silhouette import SILHOUETTE_ROWS, silhouette
@@ -16,9 +19,6 @@ from warehouse.mining.clusters.common.space import MetricSpace
 from warehouse.mining.method import Macro, OnDemand, Result, renaming_notes
 from warehouse.mining.scaling.statistics import Statistics, summary
 from warehouse.mining.scaling.vectors import scaled
-
-MIN_DESCRIBED_DIFFERENCE = 0.5  # from the overall mean, in standard deviations
-MAX_DESCRIBED_COLUMNS = 3
 
 
 class Report:
@@ -46,6 +46,8 @@ class Report:
         """`quality` has the method's own columns of that side result. `centers`, by cluster, default to the means."""
         self.main = main
         notes = [*renaming_notes(self.added), *notes]
+        if logged := [feature.column for feature in self.features.each if isinstance(feature, Logarithm)]:
+            notes.insert(0, f"Took the logarithm of {listed(logged)}")
         if not self.usable_count:
             notes.append("There are no rows to cluster.")
         if skipped := self.features.row_count - self.usable_count:
@@ -58,69 +60,85 @@ class Report:
         return Result(main, OnDemand({**common_sides, **(sides or {})}), macros or {}, state, notes)
 
     @cached_property
-    def _summarized_columns(self) -> list[str]:
-        return [*self.columns, *([self.added["distance"].last] if "distance" in self.added else [])]
-
-    @cached_property
     def _members(self) -> Name:
-        cluster, labelled = self.added["cluster"], self.db.view("labelled_rows", self.main)
-        pattern = "select {}, {} from {} where {} is not null"
-        return self.db.step("members", compose(pattern, cluster, names(self._summarized_columns), labelled, cluster))
+        """Each usable row's `cluster`, its features in the data's own units, and its `distance` if it has one."""
+        labelled = self.db.view("labelled_rows", self.main)
+        values = [feature.read("source") for feature in self.features.each]
+        return self.db.step(
+            "members", self.features.render("common/members", rows=labelled, values=values, added=self.added)
+        )
 
     @cached_property
-    def _clusters(self) -> tuple[list[int], Statistics]:
-        """The cluster numbers, noise included, and the statistics of each cluster."""
-        query = summary(self._members, self._summarized_columns, [self.added["cluster"].last])
-        table = self.db.step("cluster_statistics", query)
-        numbers = self.db.arrow(compose("select key_1 from {}", table))[0].to_pylist()
-        return numbers, Statistics.read(self.db, table, self._summarized_columns)
+    def _transformed(self) -> list[Sql]:
+        """The features of the members, as they were clustered."""
+        pairs = zip(self.features.each, names(self.features.labels), strict=True)
+        return [feature.transform(compose("{}", label)) for feature, label in pairs]
 
     @cached_property
-    def _differences(self) -> Floats:
-        """(clusters, features): how far the cluster's mean lies above the overall mean, in standard deviations."""
+    def _own(self) -> "_Comparison":
+        """The clusters in the data's own units."""
         overall = self.features.statistics
-        return scaled(self._clusters[1].mean[:, : len(self.columns)], overall.mean, overall.deviation)
+        if self._is_transformed:
+            values = [feature.read("source") for feature in self.features.each]
+            rows = self.db.view("own_values", self.features.render("common/usable_rows", values=values))
+            overall = Statistics.read(self.db, summary(rows, self.features.labels), self.features.names)
+        return self._compare(self._members, overall)
+
+    @cached_property
+    def _clustered(self) -> "_Comparison":
+        """The clusters in the features that they were found in."""
+        if not self._is_transformed:
+            return self._own
+        replaced = [
+            compose("{} as {}", *each) for each in zip(self._transformed, names(self.features.labels), strict=True)
+        ]
+        rows = self.db.view("transformed_members", compose("select * replace ({}) from {}", replaced, self._members))
+        return self._compare(rows, self.features.statistics)
+
+    @property
+    def _is_transformed(self) -> bool:
+        return any(feature.is_transformed for feature in self.features.each)
+
+    def _compare(self, members: Name, overall: Statistics) -> "_Comparison":
+        columns = [*self.features.labels, *({"distance"} & self.added.keys())]
+        table = self.db.step("cluster_statistics", summary(members, columns, ["cluster"]))
+        numbers = self.db.arrow(compose("select key_1 from {}", table))[0].to_pylist()
+        return _Comparison(numbers, Statistics.read(self.db, table, columns), overall)
 
     def _centers(self, centers: Mapping[int, Floats] | None) -> Sql:
-        numbers, statistics = self._clusters
-        width, sizes = len(self.columns), statistics.count[:, 0]
+        numbers, statistics = self._clustered.numbers, self._clustered.clusters
+        width, sizes = len(self.features.each), statistics.count[:, 0]
         values = np.reshape([centers[each] for each in numbers], (-1, width)) if centers else statistics.mean
         labels = free_names(["cluster", "size", "share", "description"], self.columns)
+        descriptions = [
+            describe(self.features.each, means, self._clustered.overall.mean[0], differences)
+            for means, differences in zip(statistics.mean, self._clustered.differences, strict=True)
+        ]
         table = {
             labels["cluster"].last: np.array(numbers, np.int32),
             labels["size"].last: sizes.astype(np.int64),
             labels["share"].last: sizes / max(self.usable_count, 1),
-            **{column: values[:, index] for index, column in enumerate(self.columns)},
-            labels["description"].last: to_arrow(list(map(self._description, range(len(numbers))))).cast("string"),
+            **in_own_units(self.features.each, values),
+            labels["description"].last: to_arrow(descriptions).cast("string"),
         }
         shared = self.db.share("centers", to_table(table))
         return compose("select * from {} where {} != {}", shared, labels["cluster"], NOISE)
 
-    def _description(self, index: int) -> str:
-        differences, means = self._differences[index], self._clusters[1].mean[index]
-        phrases = [
-            f"{'high' if differences[feature] > 0 else 'low'} {self.columns[feature]} "
-            f"({_format_number(means[feature])} against {_format_number(self.features.statistics.mean[0, feature])})"
-            for feature in np.argsort(-np.abs(differences), kind="stable")[:MAX_DESCRIBED_COLUMNS]
-            if abs(differences[feature]) >= MIN_DESCRIBED_DIFFERENCE
-        ]
-        return ", ".join(phrases) or "near the average"
-
     def _profile(self) -> Sql:
-        numbers, statistics = self._clusters
-        width = len(self.columns)
+        numbers, statistics, width = self._own.numbers, self._own.clusters, len(self.features.each)
+        shown = [feature.column if feature.is_transformed else feature.name for feature in self.features.each]
         table = {
             "cluster": np.repeat(np.array(numbers, np.int32), width),
             "size": statistics.count[:, :width].ravel().astype(np.int64),
-            "column_name": to_arrow(self.columns * len(numbers)).cast("string"),
+            "column_name": to_arrow(shown * len(numbers)).cast("string"),
             **{name: getattr(statistics, name)[:, :width].ravel() for name in ("mean", "deviation", "low", "high")},
-            "overall_mean": np.tile(self.features.statistics.mean[0], len(numbers)),
-            "difference": self._differences.ravel(),
+            "overall_mean": np.tile(self._own.overall.mean[0], len(numbers)),
+            "difference": self._own.differences.ravel(),
         }
         return compose("select * from {}", self.db.share("profile", to_table(table)))
 
     def _quality(self, method_columns: Mapping[str, object], squared_cost: bool) -> Sql:
-        numbers, statistics = self._clusters
+        numbers, statistics = self._clustered.numbers, self._clustered.clusters
         is_cluster, sizes = np.array(numbers) != NOISE, statistics.count[:, 0]
         if "distance" in self.added:
             mean, deviation = statistics.mean[:, -1], statistics.deviation[:, -1]
@@ -142,15 +160,23 @@ class Report:
         return compose("select * from {}", self.db.share("quality", row))
 
     def _silhouette(self) -> float | None:
-        cluster = self.added["cluster"]
-        query = compose("select * from {} where {} != {}", self._members, cluster, NOISE)
+        query = compose("select * from {} where cluster != {}", self._members, NOISE)
         members = self.db.view("members_without_noise", query)
-        rows = sample_rows(self.db, members, [cluster.last, *self.columns], SILHOUETTE_ROWS, self.seed)
-        labels, *values = (to_numpy(rows[index]) for index in range(len(self.columns) + 1))
+        rows = sample_rows(self.db, members, [Name("cluster"), *self._transformed], SILHOUETTE_ROWS, self.seed)
+        labels, *values = (to_numpy(rows[index]) for index in range(len(self._transformed) + 1))
         points = self.space.to_points(np.array(values))
         return silhouette(self.space.distances(points, points), labels.astype(np.int64))
 
 
-def _format_number(number: float) -> str:
-    """Three significant digits, or all those before the decimal point if there are more."""
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number + 0.0:.3g}"
+@dataclass(frozen=True)
+class _Comparison:
+    """The statistics of each cluster, noise included, beside those of all the rows."""
+
+    numbers: list[int]
+    clusters: Statistics  # of the features, and then of the distance if there is one
+    overall: Statistics
+
+    @property
+    def differences(self) -> Floats:
+        """(clusters, features): how far the cluster's mean lies above the overall mean, in standard deviations."""
+        return scaled(self.clusters.mean[:, : self.overall.mean.shape[1]], self.overall.mean, self.overall.deviation)

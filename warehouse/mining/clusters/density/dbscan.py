@@ -4,25 +4,36 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from warehouse.mining.clusters.common.options import Scale, WithMetric
+from warehouse.mining.clusters.common.options import SCALE_DESCRIPTION, ScaleName
+from warehouse.mining.clusters.density.options import ByDensity
 from warehouse.mining.method import Job, Result
 
+USUAL_MIN_POINTS = 5
 
-class Dbscan(WithMetric):
+
+class Dbscan(ByDensity):
     main_options = ("columns", "eps", "min_points", "scale", "metric")
 
     eps: Annotated[float, Field(gt=0, allow_inf_nan=False)] | Literal["auto"] = Field(
         "auto",
         description="Rows at most this far apart are neighbours (in km for `haversine`). "
-        "`auto` takes the knee of the k-distance curve.",
+        "`auto` takes the distance at which the clusters stand out best.",
     )
-    min_points: int = Field(
-        5, ge=1, lt=2**62, description="The neighbours that make a row a core point. The row itself counts."
+    min_points: int | None = Field(
+        None,
+        ge=1,
+        lt=2**62,
+        description="The neighbours that make a row a core point. The row itself counts. "
+        f"Default: {USUAL_MIN_POINTS} with a given eps, or else by the number of rows.",
     )
-    scale: Scale = "none"
-    metric: Literal["euclidean", "manhattan", "chebyshev", "minkowski", "haversine"] = Field(
-        "euclidean", description="The distance. `haversine` takes latitude and longitude."
+    scale: ScaleName | None = Field(
+        None, description=f"{SCALE_DESCRIPTION} Default: none with a given eps, or else auto."
     )
+
+    def in_effect(self) -> dict[str, object]:
+        if self.eps == "auto":
+            return {"scale": self.scale or "auto"}
+        return {"scale": self.scale or "none", "min_points": self.min_points or USUAL_MIN_POINTS}
 
 
 def dbscan(job: Job, options: Dbscan) -> Result:
@@ -33,36 +44,26 @@ def dbscan(job: Job, options: Dbscan) -> Result:
     """
     import numpy as np
 
-    from warehouse.engine.arrays import to_table
-    from warehouse.mining.clusters.common.features import Features
-    from warehouse.mining.clusters.common.numbering import Numbering
-    from warehouse.mining.clusters.common.report import Report
     from warehouse.mining.clusters.density.labels import label_points
+    from warehouse.mining.clusters.density.points import Points
 
-    features = Features(job, options.columns)
-    features.check_domain(options.metric)
-    matrix = features.read(sort_by_hash=options.eps == "auto" or options.scale == "zscore")
-    space = features.fit_space(matrix.values, options.scale, options.metric, options.p)
-    points = space.to_points(matrix.values)
+    rows = Points(job, options, options.scale or "none", any_order=options.eps != "auto")
     labels, is_core, notes = np.zeros(0, np.int64), np.zeros(0, np.bool_), []
-    eps = 0.0 if options.eps == "auto" else options.eps
-    if matrix.row_indexes.size:
-        radius = space.to_minkowski(eps)
+    eps, min_points = 0.0 if options.eps == "auto" else options.eps, options.min_points or USUAL_MIN_POINTS
+    if rows.count:
+        space, threads, radius = rows.space, rows.features.threads, rows.space.to_minkowski(eps)
         if options.eps == "auto":
-            from warehouse.mining.clusters.density.knee import knee_distance
+            from warehouse.mining.clusters.density.automatic import choose_parameters
+            from warehouse.mining.clusters.density.levels import NO_GROUPS
 
-            radius = knee_distance(points, space.power, options.min_points, options.seed, features.threads)
+            radius, min_points, has_groups = choose_parameters(
+                rows.points, space.power, options.min_points, options.seed, threads
+            )
             eps = float(space.from_minkowski(np.array(radius)))
-            notes.append(f"Chose eps = {eps:.6g}, at the knee of the k-distance curve.")
-        labels, is_core = label_points(points, space.power, radius, options.min_points, features.threads)
+            notes.append(f"Chose eps = {eps:.6g}, with min_points = {min_points} and scale = {rows.scale}.")
+            notes += [] if has_groups else [NO_GROUPS]
+        labels, is_core = label_points(rows.points, space.power, radius, min_points, threads)
         if not is_core.any():
             notes.append("Every row is noise. Raise eps, lower min_points, or set scale.")
-
-    numbering = Numbering(job, options.columns, by_bounding_box=True)
-    clusters, roles = np.zeros(features.row_count, np.int32), np.zeros(features.row_count, np.int8)
-    clusters[matrix.row_indexes] = numbering.relabel(labels, matrix.values, matrix.values)
-    roles[matrix.row_indexes] = 1 + (labels >= 0).view(np.int8) + is_core.view(np.int8)
-    assignments = job.db.share("assignments", to_table({"cluster": clusters, "role": roles}))
-    report = Report(features, matrix.row_indexes.size, ["cluster", "role"], options.seed, space)
-    main = features.render("density/labelled_rows", assignments=assignments, added=report.added)
-    return report.result(main, quality={"eps": eps}, state=numbering.state(), notes=notes)
+    roles = 1 + (labels >= 0).view(np.int8) + is_core.view(np.int8)
+    return rows.result(labels, "role", roles, {"eps": eps, "min_points": min_points}, notes)

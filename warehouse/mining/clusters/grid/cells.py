@@ -1,6 +1,7 @@
 """What the grid methods share: cells of equal width between each column's minimum and maximum."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -14,13 +15,12 @@ from warehouse.mining.clusters.common.numbering import NOISE, Numbering
 from warehouse.mining.clusters.common.report import Report
 from warehouse.mining.method import Macro, Result
 
-MIN_ROWS_PER_CELL = 4  # on average, in a grid of the default size
-
 
 class Grid:
     """A cell has a coordinate from 0 along each column, and an id: its index in row-major order."""
 
     def __init__(self, features: Features, size: int) -> None:
+        features.job.require_numbers("columns", *filter(features.job.is_text, features.columns))
         self.features, self.size = features, size
         statistics = features.statistics
         self.low, self.span = np.nan_to_num(statistics.low[0]), np.nan_to_num(statistics.high - statistics.low)[0]
@@ -34,6 +34,11 @@ class Grid:
         """The ids of the cells that hold rows, in order, and how many rows each holds."""
         cells = self.features.db.arrow(self.render("cell_counts"))
         return to_numpy(cells["cell"]), to_numpy(cells["count"])
+
+    def cells_of(self, values: Floats) -> Integers:
+        """The ids of the cells of some (features, rows)."""
+        places = (values - self.low[:, None]) * self.size / np.where(self.span, self.span, 1)[:, None]
+        return np.asarray(np.ravel_multi_index(tuple(places.astype(np.int64)), self.shape, mode="clip"))
 
     def coordinates(self, cells: Integers) -> Integers:
         """(features, cells)"""
@@ -57,21 +62,27 @@ class Grid:
         offsets = np.array(list(product((-1, 0, 1), repeat=len(self.shape)))) @ strides
         return connected_components(cells.size, map(neighbors, offsets[offsets > 0]))
 
+
+@dataclass(frozen=True)
+class CellClusters:
+    """The occupied cells of a grid, with their counts and labels, and what those were found with."""
+
+    grid: Grid
+    cells: Integers
+    counts: Integers
+    labels: Integers
+    density: float
+    min_size: int
+    notes: list[str]
+
     def result(
-        self,
-        cells: Integers,
-        counts: Integers,
-        labels: Integers,
-        seed: int,
-        density: float,
-        *,
-        sides: Mapping[str, Callable[[], Sql]] | None = None,
-        macros: Mapping[str, Macro] | None = None,
+        self, seed: int, sides: Mapping[str, Callable[[], Sql]] | None = None, macros: Mapping[str, Macro] | None = None
     ) -> Result:
         """Gives each row the cluster of its cell."""
-        features, coordinates = self.features, self.coordinates(cells)
+        grid, cells, features = self.grid, self.cells, self.grid.features
+        low, high = (grid.lower_edges(grid.coordinates(cells) + offset) for offset in (0, 1))
         numbering = Numbering(features.job, features.columns, by_bounding_box=True)
-        clusters = numbering.relabel(labels, self.lower_edges(coordinates), self.lower_edges(coordinates + 1), counts)
+        clusters = numbering.relabel(self.labels, low, high, self.counts)
 
         def cluster_of(cell: pa.ChunkedArray) -> pa.Array:
             ids = to_numpy(cell)
@@ -79,28 +90,17 @@ class Grid:
 
         udf = features.db.function("_cluster_of", cluster_of, ["bigint"], "integer") if cells.size else None
         report = Report(features, features.usable_count, ["cluster"], seed, features.fit_space(None, "minmax"))
-        note = f"{counted(self.size, 'cell')} along each column; dense from {density:.4g} rows."
-        hint = ["No cell is dense. Lower density, or use a coarser grid."] if (labels == NOISE).all() else []
+        note = f"{counted(grid.size, 'cell')} along each column; dense from {self.density:.4g} rows"
+        note += f"; clusters from {self.min_size:,} rows." if self.min_size > 1 else "."
+        hint = ["No cell is dense. Lower density, or use a coarser grid."] if (self.labels == NOISE).all() else []
         return report.result(
-            self.render("labelled_rows", udf=udf, added=report.added),
-            quality={"grid": self.size, "density": float(density)},
+            grid.render("labelled_rows", udf=udf, added=report.added),
+            quality={"grid": grid.size, "density": float(self.density), "min_size": self.min_size},
             state=numbering.state(),
-            notes=[note, *hint] if cells.size else [],
+            notes=[note, *self.notes, *hint] if cells.size else [],
             sides=sides,
             macros=macros,
         )
-
-
-def default_size(features: Features) -> int:
-    """The finest grid, in powers of two from 4 to 64, whose cells would not be nearly empty."""
-    cells_per_axis = (max(features.usable_count, 1) / MIN_ROWS_PER_CELL) ** (1 / len(features.columns))
-    return int(2 ** np.clip(np.floor(np.log2(cells_per_axis) + 1e-9), 2, 6))
-
-
-def default_density(counts: Integers | Floats, cell_count: int) -> float:
-    """At least the mean count of all cells, and at least half the mean count of the occupied ones."""
-    rows = counts.sum()
-    return float(max(2, rows / cell_count, rows / max(np.count_nonzero(counts), 1) / 2))
 
 
 def connected_components(count: int, edge_batches: Iterable[tuple[Integers, Integers]]) -> Integers:

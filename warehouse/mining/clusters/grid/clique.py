@@ -10,12 +10,21 @@ from warehouse.engine.render import compose
 from warehouse.mining.clusters.common.options import Clustering
 from warehouse.mining.method import Job, Result
 
+# By default a dense unit exceeds an even spread by this factor, and by this many standard deviations.
+MIN_EXCESS, MIN_DEVIATIONS = 1.25, 4
+
 
 class Clique(Clustering):
     main_options = ("columns", "grid", "density", "max_dimensions", "maximal")
 
     grid: int = Field(10, ge=2, le=250, description="The units along each column.")
-    density: Decimal = Field(Decimal("0.05"), gt=0, le=1, description="The share of all rows that makes a unit dense.")
+    density: Decimal | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The share of all rows that makes a unit dense. "
+        "Default: clearly more than an even spread over its subspace would give.",
+    )
     max_dimensions: int | None = Field(None, ge=1, description="The most columns in a subspace.")
     maximal: bool = Field(
         False, description="Leave out the clusters that contain the projection of a cluster in more columns."
@@ -41,8 +50,9 @@ def clique(job: Job, options: Clique) -> Result:
     features, width = Features(job, options.columns), len(options.columns)
     grid = Grid(features, options.grid)
     coordinates = np.array(to_columns(job.db.arrow(grid.render("coordinates"))))
-    min_count = max(1, math.ceil(options.density * features.usable_count))
-    clusters = find_clusters(coordinates, grid.size, min_count, options.max_dimensions or width)
+    dimensions_searched = range(1, min(width, options.max_dimensions or width) + 1)
+    min_counts = [_min_count(options, features.usable_count, each) for each in dimensions_searched]
+    clusters = find_clusters(coordinates, grid.size, min_counts)
     clusters = only_maximal(clusters) if options.maximal else clusters
 
     sizes = np.array([each.rows.size for each in clusters], np.int64)
@@ -67,7 +77,8 @@ def clique(job: Job, options: Clique) -> Result:
 
     added = ["cluster", "subspace", "description"]
     report = Report(features, features.usable_count, added, options.seed, features.fit_space(None, "minmax"))
-    hint = "No unit is dense. Lower density, or use a coarser grid."
+    advice = "Lower density, or use a coarser grid." if options.density else "The rows are spread evenly, or too few."
+    hint = f"No unit is dense. {advice}"
     row = features.free_column("_row")
     return report.result(
         grid.render("memberships", members=members, subspaces=subspaces, added=report.added, row=row),
@@ -76,3 +87,11 @@ def clique(job: Job, options: Clique) -> Result:
         notes=[hint] if features.usable_count and not clusters else [],
         sides={"subspaces": lambda: compose("select * from {} order by cluster", subspaces)},
     )
+
+
+def _min_count(options: Clique, rows: int, dimensions: int) -> int:
+    """The rows that make a unit dense. A unit in many columns needs as many as one in two, which bounds the search."""
+    if options.density:
+        return max(1, math.ceil(options.density * rows))
+    expected = rows / options.grid ** min(dimensions, 2)
+    return math.ceil(max(MIN_EXCESS * expected, expected + MIN_DEVIATIONS * expected**0.5, MIN_DEVIATIONS + 1))

@@ -9,6 +9,8 @@ from warehouse.errors import OptionError
 from warehouse.mining.clusters.grid.options import FullGrid
 from warehouse.mining.method import Columns, Job, Macro, Result
 
+DEFAULT_SIZES = [4, 8, 16, 32, 64, 128, 256]
+
 
 class Sting(FullGrid):
     main_options = ("columns", "grid", "density", "measures", "region")
@@ -17,8 +19,7 @@ class Sting(FullGrid):
         None,
         ge=2,
         le=1024,
-        description="The cells along each column at the finest level: a power of two. "
-        "Default: from 4 to 64, by the number of rows.",
+        description="The cells along each column at the finest level: a power of two. Default: chosen with density.",
     )
     measures: Columns = Field([], description="The columns that cells hold statistics of. Default: `columns`.")
     region: list[float] = Field(
@@ -43,19 +44,14 @@ def sting(job: Job, options: Sting) -> Result:
     """
     from functools import cache
 
-    import numpy as np
-
     from warehouse.mining.clusters.common.features import Features
-    from warehouse.mining.clusters.grid.cells import Grid, default_density, default_size
+    from warehouse.mining.clusters.grid.automatic import cluster_cells
+    from warehouse.mining.clusters.grid.labellers import join_dense_cells
     from warehouse.mining.scaling.statistics import summary
 
     job.require_numbers("measures", *options.measures)
-    features = Features(job, options.columns)
-    grid = Grid(features, options.grid or default_size(features))
-    cells, counts = grid.cell_counts()
-    density = options.density or default_density(counts, grid.size ** len(options.columns))
-    is_dense, labels = counts >= density, np.full(cells.size, -1)
-    labels[is_dense] = grid.label_touching(cells[is_dense])
+    clusters = cluster_cells(Features(job, options.columns), options, DEFAULT_SIZES, join_dense_cells)
+    grid = clusters.grid
     depth = grid.size.bit_length() - 1
 
     @cache
@@ -76,4 +72,4 @@ def sting(job: Job, options: Sting) -> Result:
     if job.target:
         bounds = [f"{column}_{end}" for column in options.columns for end in ("low", "high")]
         macros["within"] = Macro(bounds, region(job.target.suffixed("cells"), names(bounds)), returns_table=True)
-    return grid.result(cells, counts, labels, options.seed, density, sides=sides, macros=macros)
+    return clusters.result(options.seed, sides, macros)

@@ -29,13 +29,16 @@ class Cluster:
     rows: Integers
 
 
-def find_clusters(coordinates: Integers, size: int, min_count: int, max_dimensions: int) -> list[Cluster]:
-    """Every cluster of dense units. `coordinates` is (columns, rows), and starts with `size` in an unusable row."""
+def find_clusters(coordinates: Integers, size: int, min_counts: list[int]) -> list[Cluster]:
+    """Every cluster of dense units. `coordinates` is (columns, rows), and starts with `size` in an unusable row.
+
+    `min_counts` has the rows that make a unit dense in one column, in two, and so on as far as the search goes.
+    """
     clusters: list[Cluster] = []
     usable_rows = np.flatnonzero(coordinates[0] < size)
     root = Cluster((), np.zeros((0, 1), np.int64), usable_rows)
     memberships = 0
-    search = _dense_subspaces(coordinates, size, min_count, max_dimensions, root, np.zeros_like(usable_rows))
+    search = _dense_subspaces(coordinates, size, min(min_counts), len(min_counts), root, np.zeros_like(usable_rows))
     for count, (dense, unit_of_row) in enumerate(search):
         memberships += dense.rows.size
         if count >= MAX_SUBSPACES or memberships > MAX_MEMBERSHIPS:
@@ -43,9 +46,11 @@ def find_clusters(coordinates: Integers, size: int, min_count: int, max_dimensio
                 f"There are more than {MAX_SUBSPACES:,} dense subspaces or {MAX_MEMBERSHIPS:,} memberships. "
                 "Raise density, set max_dimensions, or name fewer columns."
             )
-        sharing_a_face = KDTree(dense.units.T).query_pairs(1, p=1, output_type="ndarray")
-        labels = connected_components(dense.units.shape[1], [sharing_a_face.T])
-        parts = zip(_split(dense.units, labels), _split(dense.rows, labels[unit_of_row]), strict=True)
+        is_dense = np.bincount(unit_of_row) >= min_counts[len(dense.subspace) - 1]
+        labels = np.zeros(is_dense.size, np.int64)  # 0 for the units that were kept only to grow the search
+        sharing_a_face = KDTree(dense.units.T[is_dense]).query_pairs(1, p=1, output_type="ndarray")
+        labels[is_dense] = 1 + connected_components(is_dense.sum(), [sharing_a_face.T])
+        parts = zip(_split(dense.units, labels)[1:], _split(dense.rows, labels[unit_of_row])[1:], strict=True)
         clusters += [Cluster(dense.subspace, units, rows) for units, rows in parts]
     return clusters
 

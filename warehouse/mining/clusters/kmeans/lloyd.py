@@ -37,7 +37,7 @@ class Fit:
 class Lloyd:
     """Fits any number of centres to the same points."""
 
-    def __init__(self, points: Floats, max_iterations: int, tolerance: float, threads: int) -> None:
+    def __init__(self, points: Floats, max_iterations: int = 300, tolerance: float = 1e-4, threads: int = 1) -> None:
         self.points, self.max_iterations, self.threads = points, max_iterations, threads
         self.count = points.shape[1]
         self.unit_weights = np.ones(self.count)

@@ -31,14 +31,18 @@ class SparkPartitioner(Partitioner):
 
     def __init__(self, job: Job, options: Kmeans) -> None:
         assert isinstance(job.db, SparkSession)
-        self.spark, self.features = job.db, Features(job, options.columns)
+        self.spark, self.features = job.db, Features(job, options.columns, options.scale or "none")
         self.restarts = options.restarts if "restarts" in options.model_fields_set else DEFAULT_RESTARTS
         self.model = KMeans(maxIter=options.max_iterations)
         usable_count = self.features.usable_count
-        space = self.features.fit_space(None, options.scale if usable_count else "none")
-        self.scaling = {"columns": options.columns, "spreads": space.divisors.tolist()}
+        space = self.features.fit_space(None, (usable_count and options.scale) or "none")
+        self.scaling = {"spreads": space.divisors.tolist()}
         scaled = render(
-            "mining/on_spark/points", table=self.features.usable_rows, centers=space.center.tolist(), **self.scaling
+            "mining/on_spark/points",
+            table=self.features.usable_rows,
+            columns=self.features.labels,
+            centers=space.center.tolist(),
+            **self.scaling,
         )
         points = job.db.step("points", scaled)
         distinct_points = compose("select distinct point from {} limit {}", points, MAX_CLUSTERS)
@@ -72,6 +76,7 @@ class SparkPartitioner(Partitioner):
         assigned = render(
             "mining/on_spark/assigned_rows",
             table=self.features.table,
+            values=self.features.sql(),
             numbers=numbers.tolist() or [0],
             centers=centers.T.tolist() or [[0.0] * len(centers)],
             assignment=self.features.free_column("_assignment"),
@@ -79,4 +84,4 @@ class SparkPartitioner(Partitioner):
             **self.scaling,
         )
         rows = self.job.db.step("assigned_rows", self.spark.download(assigned))
-        return Features(replace(self.job, source=rows), self.options.columns), compose("select * from {}", rows)
+        return self.features.of(replace(self.job, source=rows)), compose("select * from {}", rows)

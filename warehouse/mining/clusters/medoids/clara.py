@@ -23,10 +23,10 @@ def clara(job: Job, options: Clara) -> Result:
 
     Gives the input plus cluster and distance. Side results: centers, profile, quality.
     """
-    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner
+    from warehouse.mining.clusters.medoids.partitioner import MedoidPartitioner
 
-    max_k = options.max_k if options.k == "auto" else options.k
+    max_k = (options.max_k or 2) if options.k == "auto" else options.k
     if options.sample_size and options.sample_size <= max_k:
         raise OptionError("sample_size", f"it must exceed the {max_k} clusters (got {options.sample_size}).")
     partitioner = MedoidPartitioner(job, options, limit=MAX_ROWS_IN_MEMORY)
-    return partitioner.cluster(partial(partitioner.best_of_samples, samples=options.restarts, size=options.sample_size))
+    return partitioner.cluster(partial(partitioner.searches.clara, samples=options.restarts, size=options.sample_size))

@@ -23,7 +23,8 @@ def clarans(job: Job, options: Clarans) -> Result:
     import numpy as np
 
     from warehouse.mining.clusters.common.features import sample_indexes
-    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner, SwapSearch
+    from warehouse.mining.clusters.medoids.partitioner import MedoidPartitioner
+    from warehouse.mining.clusters.medoids.swaps import SwapSearch
 
     partitioner = MedoidPartitioner(job, options)
 
@@ -32,11 +33,11 @@ def clarans(job: Job, options: Clarans) -> Result:
             return start.improve(random.permutation(len(start.rows)), options.max_neighbors)
 
         sample = sample_indexes(partitioner.point_count, MAX_RESTART_ROWS, random)
-        rows = partitioner.rows[sample]
-        restarts = (swap_at_random(partitioner.start(rows, k, random)) for _ in range(options.restarts))
+        in_sample = partitioner.searches.among(sample)
+        restarts = (swap_at_random(in_sample.start(k, random)) for _ in range(options.restarts))
         best = min(restarts, key=lambda each: each.cost)
         if len(sample) < partitioner.point_count:
-            best = swap_at_random(partitioner.start(partitioner.rows, k, random, sample[best.medoids]))
+            best = swap_at_random(partitioner.searches.start(k, random, sample[best.medoids]))
         return best
 
     return partitioner.cluster(search)

@@ -1,12 +1,11 @@
 """PAM, partitioning around medoids (Kaufman and Rousseeuw, 1990)."""
 
+from functools import partial
+
 from pydantic import Field
 
-from warehouse.errors import DataError
 from warehouse.mining.clusters.medoids.options import Medoids
 from warehouse.mining.method import Job, Result
-
-MAX_ROWS = 50_000
 
 
 class Pam(Medoids):
@@ -18,12 +17,7 @@ def pam(job: Job, options: Pam) -> Result:
 
     Gives the input plus cluster and distance. Side results: centers, profile, quality.
     """
-    from warehouse.mining.clusters.medoids.swaps import MedoidPartitioner
+    from warehouse.mining.clusters.medoids.partitioner import MedoidPartitioner
 
     partitioner = MedoidPartitioner(job, options)
-    if partitioner.point_count > MAX_ROWS:
-        raise DataError(
-            f"pam compares every row with every other, and takes at most {MAX_ROWS:,} rows "
-            f"(got {partitioner.point_count:,}). Use clara, which is quickest, or clarans, which searches further."
-        )
-    return partitioner.cluster(lambda k, random: partitioner.best_of_samples(k, random, options.restarts).converge())
+    return partitioner.cluster(partial(partitioner.searches.pam, restarts=options.restarts))

@@ -4,20 +4,19 @@ As in FasterPAM (Schubert and Rousseeuw, 2021), one pass over the points evaluat
 Distances are computed when they are needed, so no n × n matrix is built. `rows` are (points, features).
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
 from warehouse.engine.arrays import Floats, Integers
 from warehouse.engine.compiled import ZERO, in_parallel, kernel
+from warehouse.errors import DataError
 from warehouse.mining.clusters.common.euclidean import fill_squared_distances
 from warehouse.mining.clusters.common.features import sample_indexes
-from warehouse.mining.clusters.common.partition import Centers, InMemoryPartitioner
 from warehouse.mining.clusters.common.space import MetricSpace
-from warehouse.mining.clusters.medoids.options import Medoids
-from warehouse.mining.method import Job, Result
 
+MAX_PAM_ROWS = 50_000
 CANDIDATES_PER_BATCH = 256
 BLOCK_ROWS = 2048  # in one call of the kernel
 MIN_RELATIVE_GAIN = 1e-12  # less is rounding error
@@ -105,45 +104,45 @@ class SwapSearch:
         return True
 
 
-class MedoidPartitioner(InMemoryPartitioner):
-    """Starts swap searches over the input, and turns their medoids into a result."""
+class SwapSearches:
+    """Starts swap searches over the same (features, points)."""
 
-    def __init__(self, job: Job, options: Medoids, limit: int | None = None) -> None:
-        super().__init__(job, options, options.metric, options.p, limit=limit, keep_values=True)
-        self.rows = np.ascontiguousarray(self.points.T)
+    def __init__(self, space: MetricSpace, points: Floats, threads: int) -> None:
+        self.space, self.rows, self.threads = space, np.ascontiguousarray(points.T), threads
 
-    def cluster(self, search: Callable[[int, np.random.Generator], SwapSearch]) -> Result:
-        """`search` finds k medoids among all the `rows`."""
+    def among(self, indexes: Integers) -> "SwapSearches":
+        return SwapSearches(self.space, self.rows[indexes].T, self.threads)
 
-        def fit(k: int) -> Centers:
-            found = search(k, np.random.default_rng(self.options.seed))
-            sizes = np.bincount(found.labels, minlength=len(found.medoids))
-            return Centers(self.matrix.values[:, found.medoids], sizes, found.swap_count, converged=True)
-
-        return self.result(*self.choose_centers(fit))
-
-    def start(self, rows: Floats, k: int, random: np.random.Generator, medoids: Iterable[int] = ()) -> SwapSearch:
+    def start(self, k: int, random: np.random.Generator, medoids: Iterable[int] = ()) -> SwapSearch:
         """Starts from `medoids`, and draws more by their distance until there are k, or every point lies on one."""
-        search = SwapSearch(self.space, rows, self.features.threads)
+        search = SwapSearch(self.space, self.rows, self.threads)
         for medoid in medoids:
             search.add_medoid(int(medoid))
         while len(search.medoids) < k and search.nearest.any():
             probabilities = search.nearest / search.cost if search.medoids else None
-            search.add_medoid(int(random.choice(len(rows), p=probabilities)))
+            search.add_medoid(int(random.choice(len(self.rows), p=probabilities)))
         return search
 
-    def best_of_samples(self, k: int, random: np.random.Generator, samples: int, size: int | None = None) -> SwapSearch:
-        """CLARA: PAM on each sample, scored on all the points. A sample includes the best medoids so far."""
+    def clara(self, k: int, random: np.random.Generator, samples: int, size: int | None = None) -> SwapSearch:
+        """PAM on each sample, scored on all the points. A sample includes the best medoids so far."""
         best = None
         for _ in range(samples):
             sample = sample_indexes(len(self.rows), size or max(1000, 4 * k), random)
             sample = np.union1d(sample, best.medoids) if best else sample
-            on_sample = self.start(self.rows[sample], k, random).converge()
-            on_all = self.start(self.rows, k, random, sample[on_sample.medoids])
+            on_sample = self.among(sample).start(k, random).converge()
+            on_all = self.start(k, random, sample[on_sample.medoids])
             on_all.swap_count = on_sample.swap_count
             best = best if best and best.cost <= on_all.cost else on_all
         assert best
         return best
+
+    def pam(self, k: int, random: np.random.Generator, restarts: int) -> SwapSearch:
+        if len(self.rows) > MAX_PAM_ROWS:
+            raise DataError(
+                f"pam compares every row with every other, and takes at most {MAX_PAM_ROWS:,} rows "
+                f"(got {len(self.rows):,}). Use clara, which is quickest, or clarans, which searches further."
+            )
+        return self.clara(k, random, restarts).converge()
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"}, _nrt=False)
