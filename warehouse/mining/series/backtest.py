@@ -1,93 +1,144 @@
-"""Forecasts every series, and backtests the method by rolling-origin evaluation."""
+"""The results of `forecast`: every series' forecasts, its model, and its backtest against the seasonal naive one."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from warehouse.engine.arrays import Floats, to_arrow
+from warehouse.engine.arrays import Floats, Integers, to_arrow
+from warehouse.engine.compiled import in_parallel
 from warehouse.engine.render import Sql
 from warehouse.errors import OptionError
-from warehouse.mining.series.forecasters import MIN_LENGTH, naive, predict
+from warehouse.mining.series.forecasters import naive
 from warehouse.mining.series.options import Forecast
+from warehouse.mining.series.prediction import MIN_LENGTH, History
+from warehouse.mining.series.regressors import read_regressors
+from warehouse.mining.series.seasons import min_length
+from warehouse.mining.series.selection import Choice, forecast_and_backtest
 from warehouse.mining.series.timeline import MAX_POINTS, Timeline, concatenate_results
+
+Columns = dict[str, Any]
 
 FORECAST_AND_BOUNDS = ("forecast", "lower", "upper")
 FORECAST_COLUMNS = {"series": int, "time": int, "ahead": int, **dict.fromkeys(FORECAST_AND_BOUNDS, float)}
 HOLDOUT_COLUMNS = {**FORECAST_COLUMNS, "value": float, "naive": float}
-ERROR_METRICS = ("mae", "naive_mae", "rmse", "naive_rmse", "relative_mae", "coverage")
+MODEL_COLUMNS = {"series": int, "periods": int, "model": object, "converged": bool}
+BATCH_SIZE = 1 << 14  # values: small enough to share among threads, and for an interrupt to be noticed soon
 
 
-def forecast_all(timeline: Timeline, season: int, horizon: int, options: Forecast) -> tuple[Sql, dict[str, Sql]]:
+def forecast_all(timeline: Timeline, seasons: list[int], horizon: int, options: Forecast) -> tuple[Sql, dict[str, Sql]]:
     """The forecasts, and the side results."""
     if horizon * len(timeline) > MAX_POINTS:
         raise OptionError("horizon", f"all the series together may have at most {MAX_POINTS:,} forecasts.")
-    values = timeline.log_values() if options.seasonality == "multiplicative" else timeline.values
-    ahead = np.arange(horizon)
-    forecasts, holdouts, models, converged, scores = [], [], [], [], []
+    if options.seasonality == "multiplicative":
+        timeline.require_positive()
+    regressors = read_regressors(timeline, options.regressors, horizon)
 
-    def columns(number: int, n_train: int, forecast: Floats) -> dict[str, object]:
-        times = timeline.first_steps[number] + n_train + ahead
-        keys = {"series": np.full(horizon, number), "time": times, "ahead": ahead + 1}
-        return {**keys, **dict(zip(FORECAST_AND_BOUNDS, forecast, strict=True))}
-
-    for number, positions in timeline.each_series():
-        series = values[positions]
-        prediction = predict(series, season, horizon, options)
-        forecasts.append(columns(number, len(series), prediction.with_bounds(options)))
-        models.append(prediction.model)
-        converged.append(prediction.converged)
-        folds = [
+    def forecast_batch(batch: tuple[Integers, Integers | slice]) -> tuple[Columns, Columns, list[Columns]]:
+        numbers, matrix = batch[0], timeline.values[batch[1]].reshape(len(batch[0]), -1)
+        positions = (timeline.offsets[numbers] + numbers * horizon)[:, None] + np.arange(matrix.shape[1] + horizon)
+        history = History(matrix, regressors[:, positions].swapaxes(0, 1), seasons)
+        final, backtests = forecast_and_backtest(history, options)
+        holdouts = [
             {
-                **columns(number, n_train, predict(series[:n_train], season, horizon, options).with_bounds(options)),
-                "value": timeline.values[positions][n_train : n_train + horizon],
-                "naive": naive(timeline.values[positions][:n_train], season, horizon).mean,
+                **_forecast_columns(timeline, numbers, each),
+                "value": matrix[:, each.history.length :][:, : each.history.horizon].ravel(),
+                "naive": naive(each.history.values, seasons[0], each.history.horizon).mean.ravel(),
             }
-            for n_train in _training_lengths(len(series), season, horizon, options.backtests)
+            for each in backtests
         ]
-        if folds:
-            holdouts.append(concatenate_results(folds, HOLDOUT_COLUMNS))
-            scores.append({"series": [number], "periods": [horizon * len(folds)], **_error_metrics(holdouts[-1])})
+        fitted = {"periods": np.full(len(numbers), history.length), "model": final.names, "converged": final.converged}
+        return _forecast_columns(timeline, numbers, final), {"series": numbers, **fitted}, holdouts
 
-    backtest = concatenate_results(scores, {"series": int, "periods": int, **dict.fromkeys(ERROR_METRICS, float)})
-    backtest["beats_naive"] = backtest["mae"] < backtest["naive_mae"]
-    fitted = {
-        "series": np.arange(len(timeline)),
-        "periods": timeline.lengths,
-        "model": to_arrow(models) if models else pa.nulls(0, pa.string()),
-        "converged": np.array(converged, bool),
+    threads = 1 if options.model == "arima" else timeline.job.db.threads  # statsmodels holds the interpreter's lock
+    batches, results = timeline.equal_length_batches(BATCH_SIZE), []
+    while some := list(islice(batches, 4 * threads)):  # a few at a time, so that the progress shown is true
+        results += in_parallel(forecast_batch, some, threads)
+
+    forecasts = concatenate_results([each[0] for each in results], FORECAST_COLUMNS)
+    models = concatenate_results([each[1] for each in results], MODEL_COLUMNS)
+    holdout = concatenate_results([fold for each in results for fold in each[2]], HOLDOUT_COLUMNS)
+    backtest = _error_metrics(holdout)
+    timeline.notes.extend(_model_notes(models, seasons, options))
+    timeline.notes.extend(_backtest_notes(backtest, len(timeline), horizon, options))
+    models["model"] = to_arrow(models["model"]) if len(timeline) else pa.nulls(0, pa.string())
+    sides = {"models": models, "backtest": backtest, "holdout": holdout}
+    return timeline.to_query("forecasts", forecasts), {name: timeline.to_query(name, sides[name]) for name in sides}
+
+
+def _forecast_columns(timeline: Timeline, numbers: Integers, choice: Choice) -> Columns:
+    ahead = np.arange(choice.history.horizon)
+    return {
+        "series": numbers.repeat(len(ahead)),
+        "time": (timeline.first_steps[numbers, None] + choice.history.length + ahead).ravel(),
+        "ahead": np.tile(ahead + 1, len(numbers)),
+        **{name: choice.bands[:, index].ravel() for index, name in enumerate(FORECAST_AND_BOUNDS)},
     }
-    timeline.notes.extend(_notes(models, converged, backtest["beats_naive"].tolist(), options))
-    return timeline.to_query("forecasts", concatenate_results(forecasts, FORECAST_COLUMNS)), {
-        "models": timeline.to_query("models", fitted),
-        "backtest": timeline.to_query("backtest", backtest),
-        "holdout": timeline.to_query("holdout", concatenate_results(holdouts, HOLDOUT_COLUMNS)),
-    }
 
 
-def _training_lengths(count: int, season: int, horizon: int, backtests: int) -> range:
-    """The training length of each backtest: enough to fit a model, and more than one season."""
-    possible = min(backtests, (count - max(MIN_LENGTH, season + 1)) // horizon)
-    return range(count - possible * horizon, count, horizon)
+def _error_metrics(holdout: Columns) -> Columns:
+    series, starts, periods = np.unique(holdout["series"], return_index=True, return_counts=True)
 
+    def mean(values: Floats) -> Floats:
+        means: Floats = np.add.reduceat(values, starts, dtype=float) / periods
+        return means
 
-def _error_metrics(holdout: dict[str, Floats]) -> dict[str, list[float]]:
     value = holdout["value"]
-    absolute_errors = np.abs([holdout["forecast"] - value, holdout["naive"] - value])
-    mae, rmse = absolute_errors.mean(axis=1), np.sqrt((absolute_errors**2).mean(axis=1))
-    coverage = np.mean((holdout["lower"] <= value) & (value <= holdout["upper"]))
-    errors = [*mae, *rmse, mae[0] / mae[1] if mae[1] else np.nan, coverage]
-    return {name: [float(error)] for name, error in zip(ERROR_METRICS, errors, strict=True)}
+    errors, naive_errors = holdout["forecast"] - value, holdout["naive"] - value
+    mae, naive_mae = mean(np.abs(errors)), mean(np.abs(naive_errors))
+    return {
+        "series": series,
+        "periods": periods,
+        "mae": mae,
+        "naive_mae": naive_mae,
+        "rmse": np.sqrt(mean(errors**2)),
+        "naive_rmse": np.sqrt(mean(naive_errors**2)),
+        "relative_mae": mae / np.where(naive_mae > 0, naive_mae, np.nan),
+        "coverage": mean((holdout["lower"] <= value) & (value <= holdout["upper"])),
+        "beats_naive": mae < naive_mae,
+    }
 
 
-def _notes(models: list[str], converged: list[bool], beats_naive: list[bool], options: Forecast) -> Iterator[str]:
-    if options.algorithm != "naive":
-        if n_naive := sum("naive" in model for model in models):
-            yield f"{n_naive:,} series too short or too flat for the model got the naive forecast."
-        if beats_naive:
-            wins = sum(beats_naive)
-            yield f"In the backtest, {wins:,} of {len(beats_naive):,} series beat the seasonal naive forecast."
-    if n_unconverged := len(converged) - sum(converged):
-        yield f"The fit did not converge for {n_unconverged:,} series: see the side result models."
-    if options.backtests and len(beats_naive) < len(models):
-        yield f"{len(models) - len(beats_naive):,} series had too few periods to backtest at this horizon."
+def _model_notes(models: Columns, seasons: list[int], options: Forecast) -> Iterator[str]:
+    lengths, names = models["periods"], models["model"].tolist()
+    if len(names) == 1:
+        yield f"The model is {names[0]}."
+    if options.model == "naive":
+        return
+    if options.model == "auto":
+        if short := np.sum(lengths < MIN_LENGTH):
+            yield f"{short:,} series of under {MIN_LENGTH} periods got the naive forecast."
+    elif n_naive := sum("naive" in name for name in names):
+        yield f"{n_naive:,} series too short or too flat for the model got the naive forecast."
+    for season in seasons:
+        needed = min_length(season)
+        if season > 1 and (short := np.sum(lengths < needed)):
+            yield f"A season of {season:,} takes {needed:,} periods to estimate, so {short:,} series went without it."
+    if unconverged := np.sum(~models["converged"]):
+        yield f"The fit did not converge for {unconverged:,} series: see the side result models."
+
+
+def _backtest_notes(backtest: Columns, n_series: int, horizon: int, options: Forecast) -> Iterator[str]:
+    tested, wins = len(backtest["series"]), backtest["beats_naive"].sum()
+    losses = np.sum(backtest["mae"] > backtest["naive_mae"])
+    if options.model != "naive" and tested == n_series == 1:
+        verdict = "beat" if wins else "lost to" if losses else "tied with"
+        yield (
+            f"In the backtest it {verdict} the seasonal naive forecast: its mean absolute error was "
+            f"{_rounded(backtest['mae'][0])} against {_rounded(backtest['naive_mae'][0])}."
+        )
+    elif options.model != "naive" and tested:
+        yield (
+            f"In the backtest, {wins:,} of {tested:,} series beat the seasonal naive forecast, "
+            f"and {losses:,} lost to it."
+        )
+    if short := np.sum(backtest["periods"] < (wanted := horizon * options.backtests)):
+        yield f"{short:,} series had too short a history to hold out {wanted:,} periods: the backtest has fewer."
+    if options.backtests and tested < n_series:
+        yield f"{n_series - tested:,} series had too few periods to backtest."
+
+
+def _rounded(error: float) -> str:
+    return f"{error:,.0f}" if error >= 100 else f"{error:.3g}"

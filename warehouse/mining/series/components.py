@@ -21,7 +21,9 @@ RELATIVE_TOLERANCE = 1e-12  # variation below this share of a series' magnitude 
 def components(timeline: Timeline, seasons: list[int], options: Decompose) -> tuple[dict[str, Any], dict[str, Any]]:
     """The columns of the per-period result and of the per-series result. NaN where a series is too short."""
     multiplicative = options.seasonality == "multiplicative"
-    values = timeline.log_values() if multiplicative else timeline.values
+    if multiplicative:
+        timeline.require_positive()
+    values = np.log(timeline.values) if multiplicative else timeline.values
     suffixes = [f"_{season}" for season in seasons] if len(seasons) > 1 else []
     part_names = ["trend", "seasonal", *(f"seasonal{suffix}" for suffix in suffixes), "residual"]
     strength_names = ["trend_strength", *(f"seasonal_strength{suffix}" for suffix in ["", *suffixes])]

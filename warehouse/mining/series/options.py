@@ -1,6 +1,7 @@
 """The options of the time series methods."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
@@ -11,10 +12,6 @@ from warehouse.project.declaration import Several
 Grain = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
 ArimaOrder = Annotated[list[Annotated[int, Field(ge=0, le=12)]], Field(min_length=3, max_length=3)]
 Text = Annotated[str, BeforeValidator(str)]  # YAML reads 2024-03-01 as a date
-Seasonality = Annotated[
-    Literal["additive", "multiplicative"],
-    Field(description="Whether the season adds to the level, or grows with it. The latter works on logs."),
-]
 
 
 class SeriesOptions(Options):
@@ -48,7 +45,9 @@ class Decompose(SeriesOptions):
     algorithm: Literal["stl", "moving-average"] = Field(
         "stl", description="STL lets a season change slowly. The classical moving-average method does not."
     )
-    seasonality: Seasonality = "additive"
+    seasonality: Literal["additive", "multiplicative"] = Field(
+        "additive", description="Whether the season adds to the level, or grows with it. The latter works on logs."
+    )
     robust: bool = Field(True, description="Whether to limit the influence of outliers on trend and season.")
     window: int | None = Field(
         None, ge=1, description="The periods in the trailing moving average. By default, the shortest season."
@@ -66,33 +65,55 @@ class Periods(SeriesOptions):
 
 
 class Forecast(SeriesOptions):
-    main_options = ("value", "series", "grain", "missing", "horizon", "algorithm")
+    main_options = ("value", "series", "grain", "missing", "horizon", "model", "regressors")
 
     horizon: int | None = Field(
-        None, ge=1, le=100_000, description="How many periods to forecast. By default, one season."
+        None, ge=1, le=100_000, description="How many periods to forecast. By default, the shortest season."
     )
-    algorithm: Literal["ets", "arima", "naive"] = Field(
-        "ets", description="Exponential smoothing, seasonal ARIMA, or the last season repeated."
+    model: Literal["auto", "combination", "ets", "theta", "intermittent", "naive", "arima"] = Field(
+        "auto", description="The model. With auto, a backtest chooses for each series among all but arima."
     )
-    season: int | None = Field(
-        None, ge=1, description="The season's length in periods; 1 for none. By default, usual for the grain."
+    algorithm: Literal["ets", "arima", "naive"] | None = Field(None, description="Another name for model.")
+    regressors: Columns = Field(
+        [], description="Columns that explain the value, such as holidays. Rows without a value give their future."
     )
-    seasonality: Seasonality = "additive"
+    season: Several[Annotated[int, Field(ge=1)]] | None = Field(
+        None, description="The season's length in periods, or several; 1 for none. By default, usual for the grain."
+    )
+    seasonality: Literal["auto", "additive", "multiplicative"] = Field(
+        "auto", description="Whether the season adds to the level, or grows with it. Multiplicative works on logs."
+    )
     order: ArimaOrder = Field([0, 1, 1], description="ARIMA's p, d and q.")
     seasonal_order: ArimaOrder = Field([0, 1, 1], description="ARIMA's seasonal P, D and Q.")
     level: float = Field(0.95, gt=0, lt=1, description="The confidence level of the prediction interval.")
     floor: float | None = Field(
-        None, allow_inf_nan=False, description="A lower limit for the forecast and its interval."
+        None,
+        allow_inf_nan=False,
+        description="A lower limit for the forecast and its interval. By default 0, if the series was never negative.",
     )
     backtests: int = Field(
-        1, ge=0, description="How many horizons at the end to hold out in turn, each with a fresh fit."
+        1, ge=0, description="How many horizons at the end to hold out in turn, each with a fresh choice and fit."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _algorithm_names_the_model(cls, settings: Any) -> Any:
+        is_named = isinstance(settings, Mapping) and settings.get("algorithm") in ("ets", "arima", "naive")
+        return {"model": settings["algorithm"], **settings} if is_named else settings
+
     @model_validator(mode="after")
-    def _orders_need_arima(self) -> Self:
+    def _options_suit_the_model(self) -> Self:
+        if self.algorithm not in (None, self.model):
+            raise OptionError("algorithm", "this is another name for model. Give only one of them.")
         for option in ("order", "seasonal_order"):
-            if self.algorithm != "arima" and getattr(self, option) != type(self).model_fields[option].default:
-                raise OptionError(option, "this applies only where algorithm is arima.")
+            if self.model != "arima" and getattr(self, option) != type(self).model_fields[option].default:
+                raise OptionError(option, "this applies only where model is arima.")
+        if self.regressors and self.model == "naive":
+            raise OptionError("regressors", "the naive model only repeats the past. Choose another model.")
+        if self.regressors and not self.value:
+            raise OptionError("value", "with regressors, name the column to measure: future rows are those without it.")
+        if {self.time, self.value} & set(self.regressors):
+            raise OptionError("regressors", "the time and the value cannot be among them.")
         return self
 
 

@@ -41,17 +41,11 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.first_steps)
 
-    def each_series(self) -> Iterator[tuple[int, slice]]:
-        """Every series' number and positions."""
-        for number in range(len(self)):
-            self.job.progress.update(f"series {number + 1:,} of {len(self):,}")
-            yield number, slice(self.offsets[number], self.offsets[number + 1])
-
-    def equal_length_batches(self) -> Iterator[tuple[Integers, Integers | slice]]:
+    def equal_length_batches(self, n_values: int = BATCH_SIZE) -> Iterator[tuple[Integers, Integers | slice]]:
         """The numbers and positions of series of equal length, shortest first. Each batch reshapes to a matrix."""
         by_length, done = np.argsort(self.lengths, kind="stable"), 0
         for length, count in zip(*np.unique(self.lengths, return_counts=True), strict=True):
-            same_length, size = by_length[done : done + count], max(BATCH_SIZE // length, 1)
+            same_length, size = by_length[done : done + count], max(n_values // length, 1)
             for batch in np.split(same_length, range(size, count, size)):
                 self.job.progress.update(f"series {done + 1:,} of {len(self):,}")
                 done += len(batch)
@@ -80,19 +74,20 @@ class Timeline:
         keys = compose("select {} from {} where series = {}", key_names(self.options), self.extents, number)
         return "series " + ", ".join(f'"{key}"' for key in self.job.db.rows(keys)[0])
 
-    def describe_time(self, position: int) -> str:
-        step = int(self.locate(np.array([position]))[1][0])
+    def describe_step(self, step: int) -> str:
         return str(self.job.db.value(compose("select cast({} as varchar)", self.axis.start(step))))
+
+    def describe_time(self, position: int) -> str:
+        return self.describe_step(int(self.locate(np.array([position]))[1][0]))
 
     def describe_position(self, position: int) -> str:
         number = int(self.locate(np.array([position]))[0][0])
         return f"{self.describe_time(position)} in {self.describe_series(number)}"
 
-    def log_values(self) -> Floats:
+    def require_positive(self) -> None:
         if (self.values <= 0).any():
             where = self.describe_position(int(np.argmax(self.values <= 0)))
             raise OptionError("seasonality", f"multiplicative needs values above 0, unlike that at {where}.")
-        return np.log(self.values)
 
     def to_query(self, label: str, columns: Mapping[str, Any], condition: Sql | None = None) -> Sql:
         """A query for NumPy or Arrow columns, in the order given. NaN and masked values become NULL.

@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from warehouse.errors import DataError, OptionError
+
+DAYS, PAST = pd.date_range("2024-01-01", periods=228), 200
+USUAL = 100 + 20 * np.sin(2 * np.pi * np.arange(228) / 7) + 0.1 * np.arange(228)
+FLAG = np.isin(np.arange(228), [10, 11, 40, 75, 76, 77, 120, 151, 180, 205, 206, 222])
+
+
+def table(truth, seed=0, **regressors):
+    """The rows past the 200th have no value."""
+    values = truth + (truth > 0) * np.random.default_rng(seed).normal(size=228)
+    return pd.DataFrame({"t": DAYS, "v": pd.array([*values[:PAST], *[None] * 28], "Float64"), **regressors})
+
+
+def forecast(wh, rows, regressors, **options):
+    return wh.mine(
+        "forecast", rows, **{"time": "t", "value": "v", "horizon": 28, **options}, regressors=regressors
+    ).df()
+
+
+@pytest.mark.parametrize("model", ["auto", "ets", "theta"])
+@pytest.mark.parametrize("truth", [USUAL + 50 * FLAG, USUAL * (1 + FLAG), USUAL * ~FLAG], ids=["add", "scale", "close"])
+def test_the_effect_of_a_flag_is_recovered(wh, truth, model):
+    found = forecast(wh, table(truth, flag=FLAG), "flag", model=model, backtests=0)
+    assert found.forecast.to_numpy() == pytest.approx(truth[PAST:], rel=0.04)
+    assert ((found.upper == 0) == (truth[PAST:] == 0)).all()
+
+
+def test_arima_takes_regressors_too(wh):
+    found = forecast(wh, table(100.0 + 50 * FLAG, flag=FLAG), "flag", model="arima", season=1, backtests=0)
+    assert found.forecast.to_numpy() == pytest.approx(100 + 50 * FLAG[PAST:], abs=1.5)
+
+
+def test_numbers_and_text_with_awkward_names(wh):
+    price = np.random.default_rng(1).uniform(2, 4, 228)
+    event = np.where(FLAG, np.where(np.arange(228) % 2, "St. Anne's", "fair"), None)
+    truth = USUAL - 10 * price + 30 * (event == "fair") - 20 * (event == "St. Anne's")
+    found = forecast(wh, table(truth, **{"unit price": price, "step": event}), ["unit price", "step"])
+    assert found.forecast.to_numpy() == pytest.approx(truth[PAST:], abs=2.5)
+
+
+def test_a_wandering_level_is_not_taken_for_an_effect(wh):
+    walks = 500 + 3 * np.random.default_rng(0).normal(size=(40, 228)).cumsum(axis=1)
+    campaign = (np.arange(228) // 50 == 2) | (np.arange(228) == 201)
+    rows = pd.concat([table(walk, seed, s=seed, campaign=campaign) for seed, walk in enumerate(walks)])
+    found = forecast(wh, rows, "campaign", series="s", season=1, horizon=2, backtests=0)
+    effects = np.diff(found.forecast.to_numpy().reshape(40, 2))
+    assert np.sqrt(np.mean(effects**2)) < 3.5  # least squares around a line gives about 11
+
+
+def test_regressors_that_say_nothing_do_no_harm(wh):
+    rows = table(USUAL, constant=0.1, weekend=DAYS.day_of_week > 4, again=DAYS.day_of_week > 4, new=DAYS[210] < DAYS)
+    found = forecast(wh, rows, ["constant", "weekend", "again", "new"])
+    assert found.forecast.to_numpy() == pytest.approx(USUAL[PAST:], abs=1.5)
+
+
+def test_a_calendar_serves_every_series_and_a_promotion_only_its_own(wh):
+    promoted = np.roll(FLAG, 3)
+    truths = {"a": USUAL * ~FLAG * (1 + 0.5 * promoted), "b": USUAL * ~FLAG}
+    sales = pd.concat([table(truth, shop=shop) for shop, truth in truths.items()]).query("v > 0")
+    calendar = pd.DataFrame({"t": DAYS, "holiday": FLAG, "discount": 0.0})
+    promotions = pd.DataFrame({"t": DAYS[promoted], "shop": "a", "discount": 0.2})
+    rows = pd.concat([sales, calendar, promotions]).astype({"holiday": "boolean"})
+    found = forecast(wh, rows, ["holiday", "discount"], series="shop", missing="zero")
+    for shop, truth in truths.items():
+        assert found.forecast[found.shop == shop].to_numpy() == pytest.approx(truth[PAST:], rel=0.04)
+
+
+def test_a_partial_period_is_forecast_from_its_regressors(wh):
+    hours = """select timestamp '2024-01-01' + to_hours(i) as t, i // 24 % 5 = 0 as flag,
+        1 + flag::int + sin(i) / 100 as v from range(24 * 60 + 9) as r (i)"""
+    assert forecast(wh, hours, "flag", grain="day", horizon=1).forecast[0] == pytest.approx(48, abs=0.5)
+
+
+def test_a_regressor_without_a_past_is_told(cli):
+    rows = "select i as t, if(i < 30, sin(i), null) as v, i > 30 as new from range(33) as r (i)"
+    told = cli("mine", "forecast", rows, "--time=t", "--value=v", "--regressors=new", "--horizon=3").err
+    assert '"new" never changed in the past of 1 series' in told
+
+
+def test_missing_regressors_stop_the_run_and_the_advice_works(wh):
+    rows = table(USUAL + 50 * FLAG, flag=FLAG, price=np.where(DAYS == "2024-07-25", None, 1.0).astype(float))
+    with pytest.raises(DataError, match=r"runs to 2024-08-15, but the input's regressors end at 2024-07-28"):
+        forecast(wh, rows[:210], "flag")
+    assert len(forecast(wh, rows[:210], "flag", horizon=10)) == 10
+    with pytest.raises(DataError, match='"price" has no number for 2024-07-25'):
+        forecast(wh, rows, "price")
+    assert len(forecast(wh, pd.concat([rows, pd.DataFrame({"t": DAYS, "price": 1.0})]), "price")) == 28
+    with pytest.raises(OptionError, match="over 50 different values"):
+        forecast(wh, rows.assign(name=DAYS.astype(str)), "name")
+    with pytest.raises(OptionError, match="name the column to measure"):
+        forecast(wh, rows, "flag", value=None)

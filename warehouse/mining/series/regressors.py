@@ -1,0 +1,94 @@
+"""Reads the regressors of each series, for its own periods and for those to be forecast."""
+
+import numpy as np
+
+from warehouse.engine.arrays import Floats, to_columns
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.errors import DataError, OptionError
+from warehouse.mining.series.timeline import MAX_POINTS, Timeline, key_names
+
+MAX_CATEGORIES = 50
+
+
+def read_regressors(timeline: Timeline, columns: list[str], horizon: int) -> Floats:
+    """A row for each number or truth value, and for each category of a text.
+
+    Shape (n_regressors, n_points + n_series * horizon): as `timeline.values`, with the horizon after every series.
+    """
+    lengths = timeline.lengths + horizon
+    if not (columns and len(timeline)):
+        return np.empty((0, lengths.sum()))
+    db, last_steps = timeline.job.db, timeline.first_steps + lengths - 1
+    _require_future_rows(timeline, int(last_steps.max()))
+    regressors = [(name, each) for index, name in enumerate(columns) for each in _expressions(timeline, name, index)]
+    if len(regressors) * lengths.sum() > MAX_POINTS:
+        raise OptionError("regressors", f"all the series together may have at most {MAX_POINTS:,} of their values.")
+    query = render(
+        "mining/series/regressor_values",
+        observations=timeline.observations,
+        extents=timeline.extents,
+        keys=key_names(timeline.options),
+        expressions=[expression for _, expression in regressors],
+    )
+    series, steps, *means = to_columns(db.arrow(query))
+
+    shifts = np.cumsum(lengths) - lengths - timeline.first_steps  # from a series' steps to its positions
+    all_steps = np.arange(lengths.sum()) - np.repeat(shifts, lengths)
+    is_own = (series >= 0) & (timeline.first_steps[series] <= steps) & (steps <= last_steps[series])
+    shared = np.flatnonzero(series < 0)
+    shared = shared[np.argsort(steps[shared])]
+    has_shared = np.isin(all_steps, steps[shared])
+    shared_rows = shared[np.searchsorted(steps[shared], all_steps[has_shared])]
+
+    matrix = np.full((len(regressors), len(all_steps)), np.nan)
+    for (name, _), values, mean in zip(regressors, matrix, means, strict=True):
+        values[has_shared] = mean[shared_rows]
+        is_given = is_own & ~np.isnan(mean)
+        values[steps[is_given] + shifts[series[is_given]]] = mean[is_given]
+        if not timeline.job.is_numeric(name):
+            values[np.isnan(values)] = 0
+        elif not (is_finite := np.isfinite(values)).all():
+            position = int(is_finite.argmin())
+            number = int(np.searchsorted(np.cumsum(lengths), position, side="right"))
+            raise DataError(
+                f'The regressor "{name}" has no number for {timeline.describe_step(int(all_steps[position]))} in '
+                f"{timeline.describe_series(number)}. Give it one in every period, from a calendar if need be."
+            )
+    _note_constants(timeline, [name for name, _ in regressors], matrix, horizon)
+    return matrix
+
+
+def _expressions(timeline: Timeline, name: str, index: int) -> list[Sql]:
+    """The column itself, or a truth value for each of its categories."""
+    job, column = timeline.job, Name(f"regressor_{index}")
+    if job.is_numeric(name) or job.columns[name] == "BOOLEAN":
+        return [compose("{}", column)]
+    pattern = "select distinct cast({0} as varchar) from {1} where {0} is not null order by 1 limit {2}"
+    categories = job.db.rows(compose(pattern, column, timeline.observations, MAX_CATEGORIES + 1))
+    if len(categories) > MAX_CATEGORIES:
+        raise OptionError(
+            "regressors", f'"{name}" has over {MAX_CATEGORIES} different values. Group them, or make it true or false.'
+        )
+    return [compose("cast({} as varchar) = {}", column, each) for (each,) in categories] or [Sql("false")]
+
+
+def _require_future_rows(timeline: Timeline, last_step: int) -> None:
+    reached = timeline.job.db.value(compose("select max(step) from {}", timeline.observations))
+    if reached < last_step:
+        raise DataError(
+            f"The forecast runs to {timeline.describe_step(last_step)}, but the input's regressors end at "
+            f"{timeline.describe_step(reached)}. Add rows that have the time and the regressors but no value, "
+            "as with `union all by name` and a calendar, or shorten the horizon."
+        )
+
+
+def _note_constants(timeline: Timeline, names: list[str], matrix: Floats, horizon: int) -> None:
+    is_past = np.ones(matrix.shape[1], bool)
+    is_past[(np.cumsum(timeline.lengths + horizon)[:, None] - 1 - np.arange(horizon))] = False
+    past, starts = matrix[:, is_past], timeline.offsets[:-1]
+    varies = np.maximum.reduceat(past, starts, axis=1) > np.minimum.reduceat(past, starts, axis=1)
+    for name in dict.fromkeys(names):
+        if constant := np.sum(~varies[np.array(names) == name].any(axis=0)):
+            timeline.notes.append(
+                f'"{name}" never changed in the past of {constant:,} series, so it has no effect there.'
+            )
