@@ -46,6 +46,7 @@ class Session:
     ) -> None:
         self.spill = spill or Path(gettempdir()) / f"lodestar-{uuid4().hex}"
         config: dict[str, Any] = {"temp_directory": str(self.spill), "autoinstall_known_extensions": False}
+        config["python_enable_replacements"] = False  # or a table named like a Python variable would be that variable
         if memory_limit:
             config["memory_limit"] = memory_limit
         if threads:
