@@ -1,4 +1,7 @@
 -- One row per row of data in the files, with its fields as they are written.
+{% import "intake/looks.sql" as looks with context %}
+{% set is_strict = structure.may_end_empty %}
+{% set extra_fields = range(structure.extra_fields if is_strict else 0) %}
 {% if structure.is_sheet %}
 select replace(columns('^f[0-9]+$'), {{ line_break }}, chr(10)), {{ file_id }} as _file
 {% else %}
@@ -19,27 +22,53 @@ from read_json(
     hive_partitioning = false, columns = {{ dict.fromkeys(structure.names, "varchar") }}
 ) as file({{ fields }})
 {% else %}
-from read_csv(
+{% set csv %}
+read_csv(
     [{{ paths }}],
     auto_detect = false, hive_partitioning = false, compression = {{ "gzip" if structure.gzipped else "none" }},
     delim = {{ structure.delimiter }}, quote = {{ structure.quote }}, escape = {{ structure.escape }},
     {% if is_clean_copy %}
     new_line = '\r\n',
     {% endif %}
-    header = false, skip = {{ structure.lines_above + structure.has_header }},
-    buffer_size = 4194304,  -- small, so that a file of a few megabytes is shared among threads
-    columns = {{ dict.fromkeys(fields | map(attribute="text"), "varchar") }}
-)
-where case
-    {% if structure.has_header and fields | length > 1 %}
-    {% if not structure.names[0][:1].isdigit() %}
-    when f0 >= '0' and f0 < ':' then true  -- a quick test: it starts with a digit, so it is data
+    {% if is_strict %}
+    nullstr = chr(1),  -- so that a surplus field is an error even if it is empty
     {% endif %}
-    when contains(coalesce(f0, ''), {{ structure.names[0] }}) and
+    header = false, skip = {{ structure.lines_above + structure.header_rows }},
+    buffer_size = 4194304,  -- small, so that a file of a few megabytes is shared among threads
+    columns = {
+        {%- for field in fields %}{{ field.text }}: 'varchar'{% if not loop.last %}, {% endif %}{% endfor %}
+        {%- for number in extra_fields %}, 'extra{{ number }}': 'varchar'{% endfor -%}
+    }
+)
+{%- endset %}
+{% if is_strict %}
+from (select nullif(columns('^(f|extra)[0-9]+$'), ''), file_index from {{ csv }})
+{% else %}
+from {{ csv }}
+{% endif %}
+where case
+    {% for number in extra_fields %}
+    when extra{{ number }} is not null then error('A row has a field too many.')
+    {% endfor %}
+    {% if structure.has_header and fields | length > 1 %}
+    when {% if not structure.names[0][:1].isdigit() %}(f0 is null or f0 >= ':' or f0 < '0') and {% endif %}
+        contains(coalesce(f0, ''), {{ structure.names[0] }}) and
         [{% for field in fields %}trim(coalesce({{ field }}, ''), {{ padding }}){% if not loop.last %}, {% endif %}{% endfor %}]
         = [{{ structure.names }}] then false  -- a repeated header
     {% endif %}
-    when f0 >= '-.' then true  -- a quick test: blank and dashed rows sort before this
-    else trim(concat({{ fields }}), {{ blank }}) <> ''
+    -- A quick test comes first: blank and dashed rows sort before '-.'.
+    when (f0 is null or f0 < '-.') and trim(concat({{ fields }}), {{ blank }}) = '' then false
+    {% if shape and not is_clean_copy %}
+    {% if shape.columns("date", "number") %}
+    when {{ looks.may_be_header() }} then error('This file may hold several tables.')
+    {% endif %}
+    {% for at in shape.columns("text", "empty") if structure.delimiter == "\t" and structure.quote %}
+    when contains({{ fields[at] }}, chr(9)) then error('A quote may have run on past its field.')
+    {% endfor %}
+    {% endif %}
+    {% if shape and may_hold_totals and shape.columns("number") %}
+    when {{ looks.may_be_total() }} then error({{ may_hold_totals }})
+    {% endif %}
+    else true
 end
 {% endif %}

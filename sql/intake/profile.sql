@@ -24,7 +24,6 @@ number_literals as (  -- each number as a SQL literal; NULL for plain integers, 
         {% endfor %}
         *
     from typed_values
-    where _total is not true
 ),
 
 literal_features as (

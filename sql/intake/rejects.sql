@@ -1,6 +1,6 @@
 -- One row per rejected row, the earliest first.
 select position, cause, name, value
 from {{ excluded }}
-where cause not in ('duplicate', 'total')
+where cause <> 'duplicate'
 order by position
 limit {{ limit }}

@@ -1,4 +1,4 @@
--- One row per file that has rows: how many were loaded, collapsed, rejected or totals.
+-- One row per file that has rows: how many were loaded, collapsed or rejected.
 with scanned as (
     select _file, count(*) as count
     from {{ rows }}
@@ -9,8 +9,7 @@ causes as (
     select
         _file,
         count(*) as count,
-        count(*) filter (where cause = 'duplicate') as collapsed,
-        count(*) filter (where cause = 'total') as totals
+        count(*) filter (where cause = 'duplicate') as collapsed
     from {{ excluded }}
     group by _file
 )
@@ -19,7 +18,6 @@ select
     _file,
     scanned.count - coalesce(causes.count, 0),
     coalesce(collapsed, 0),
-    coalesce(causes.count - collapsed - totals, 0),
-    coalesce(totals, 0)
+    coalesce(causes.count - collapsed, 0)
 from scanned
 left join causes using (_file)

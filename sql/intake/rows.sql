@@ -26,9 +26,8 @@ select
         when {{ sql.is_invalid(cast) }}
             then {{ cast.name }} || chr(0) || {{ cast.stage_column("text") }}
         {% endfor %}
-    end as _flaw,
+    end as _flaw
     {% else %}
-    null::varchar as _flaw,
+    null::varchar as _flaw
     {% endif %}
-    _total
 from typed_values

@@ -10,14 +10,6 @@ raw_text as (
         {% for cast in casts %}
         {{ sql.raw(cast) }} as {{ cast.stage_column("raw") }},
         {% endfor %}
-        {% if find_totals %}
-        -- A totals row has only numbers, after an optional label. True if it has the label; NULL for other rows.
-        case when (f0 is null or f0 >= 'G') and regexp_full_match(
-            concat_ws(chr(31), {{ all_fields }}), {{ formats.TOTAL_ROW }}
-        ) then regexp_matches(coalesce({{ all_fields }}), {{ "^ *" ~ formats.TOTAL_LABEL }}) end as _total,
-        {% else %}
-        null::boolean as _total,
-        {% endif %}
         _file
     from raw_fields
 ),
@@ -27,7 +19,7 @@ cleaned_text as (
         {% for cast in casts %}
         {{ sql.cleaned(cast) }} as {{ cast.stage_column("text") }},
         {% endfor %}
-        _total, _file
+        _file
     from raw_text
 ),
 {% set stages = [

@@ -13,7 +13,7 @@ from warehouse.project.sources import FileFormat
 
 AS_WRITTEN = {"type": "text", "trim": False}
 POLLOCK_FAILURES = {
-    "file_multitable_less": "line 85: the row has 8 fields",
+    "file_multitable_less": "line 85: this looks like the header of another table",
     "file_no_payload": "is empty",
     "row_extra_quote5_col5": "line 6: a quote",
     "row_less_sep_row5_col3": "line 6: .* has 8 fields, but the header has 9",

@@ -171,31 +171,6 @@ def test_nothing_rests_on_a_sample(read, rows):
     assert rows(batch)[-1] == (1, "02116")
 
 
-SALES = {"day": "date", "item": "text", "amount": "integer"}
-TWO_SALES = "day,item,amount\n2024-01-01,a,10\n2024-01-02,b,20\n"
-
-
-@pytest.mark.parametrize("ending", ["Total,,30\n", ",Grand Total:,30\n,,\n", "TOTAL,,30.00"])
-def test_totals_are_no_facts(ending, read):
-    batch = read(SALES, TWO_SALES + ending)
-    assert (batch.row_counts[1].read, batch.notes) == (2, ["1.csv: left out 1 row of totals."])
-
-
-def test_totals_of_concatenated_exports(read):
-    assert read(SALES, (TWO_SALES + "Total,,30\n") * 2).row_counts[1].read == 4
-
-
-@pytest.mark.parametrize("ending", ["Total,,31\n", ",,30\n"])
-def test_doubtful_totals_are_rejects(ending, read):
-    with pytest.raises(RejectsError, match="line 4: the row looks like a row of totals"):
-        read(SALES, TWO_SALES + ending)
-
-
-def test_a_product_called_total_is_data(load):
-    assert len(load(COLUMNS, "name,unit_price\nTotal,1\nAl,2\nTotal,9\n")) == 3
-    assert len(load(COLUMNS, PLAIN + "Total,3.50\n", find_totals=False)) == 3
-
-
 @pytest.mark.parametrize(
     "setting", [{"timezone": "Mars"}, {"date_format": "%Y%Q"}, {"encoding": "x"}, {"delimiter": "ab"}]
 )

@@ -51,16 +51,13 @@ def damaged(rng, content, start=0):
 
 
 def as_text(content):
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return content.decode("cp1252")
+    return content.decode("latin-1")
 
 
 def outcome(read, rows, content):
     """The rows that load and how many are rejected, or None if a message names the file."""
     try:
-        batch = read(COLUMNS, content, max_rejects=99)
+        batch = read(COLUMNS, content, max_rejects=99, encoding="latin-1")
     except DataError as error:
         message = str(error)
     else:

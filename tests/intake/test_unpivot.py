@@ -27,9 +27,9 @@ def test_a_column_for_each_month(content, load):
 
 
 def test_a_month_that_equals_the_two_before_it_is_a_month(undeclared):
-    _, rows, notes = undeclared("Store,Jan,Feb,Mar,Kvartal,Apr\nEast,1,2,3,6,4\n", unpivot=UNPIVOT)
+    _, rows, notes = undeclared("Store,Jan,Feb,Mar,Kvartal,Apr,Year\nEast,1,2,3,6,4,10\n", unpivot=UNPIVOT)
     assert [row[1:] for row in rows] == [("Jan", "1"), ("Feb", "2"), ("Mar", "3"), ("Apr", "4")]
-    assert notes[0].endswith("did not unpivot Kvartal.")
+    assert notes[0].endswith("unpivoted Jan to Apr, and left out Kvartal, Year.")
 
 
 def test_columns_that_are_no_periods(load):

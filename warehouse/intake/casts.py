@@ -12,7 +12,6 @@ from warehouse.intake.sniffer import SAMPLE_ROWS
 from warehouse.intake.tables import Table
 from warehouse.project.sources import Column, FileFormat
 
-_is_total_label = re.compile(formats.TOTAL_LABEL).fullmatch
 
 
 @dataclass(frozen=True)
@@ -84,11 +83,11 @@ class DateCast(Cast):
 
 
 def sample_values(group: Sequence[Table], position: int | None) -> list[str]:
-    """The first values of a field, without empty ones and labels such as "Total"."""
+    """The first values of a field, without empty ones."""
     if position is None:
         return []
     values = (row[position] for table in group for row in table.sample)
-    return list(islice((value for value in values if value and not _is_total_label(value)), SAMPLE_ROWS))
+    return list(islice((value for value in values if value), SAMPLE_ROWS))
 
 
 def plan(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from warehouse.intake import formats
 
@@ -20,27 +21,34 @@ _WORDS_WITHOUT_SPACES = "[合小総总總][計计]|汇总|합계|소계|총계|�
 _BREAK = "[\\s:.,*()/-]"
 TOTAL_WORD = f"(?:^|{_BREAK})(?:{_WORDS})(?:$|{_BREAK})|{_WORDS_WITHOUT_SPACES}"
 _OVERALL = "grand|gran|sub|overall|g[eé]n[eé]rale?|geral|genel|общий"
-TOTAL_LABEL = (
+_TOTAL_LABEL = (
     f"{_BREAK}*(?:(?:{_OVERALL}) )?(?:{_WORDS}|{_WORDS_WITHOUT_SPACES})(?: (?:{_OVERALL}))?{_BREAK}*"  # a whole cell
 )
-MINUS = "^[^0-9]*[-−(]|[-−][^0-9]*$"
+# A number's sign, the marks that group its digits by its decimal mark, if that is known, and what else it may have.
+MINUS = f"{formats.MINUS}|(?:DR|Dr)[ .]*$"
+GROUPING = {".": ",()", ",": "[.]()", None: "[.,]([0-9]{3})\\b"}
+NO_DIGITS = "[^0-9.,]|[.,] |[.,]$"
 
-_is_plain_number = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?").fullmatch
-_is_plain_date = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9:.]+)?").fullmatch
-_find_digit = re.compile("[0-9]").search
-_NULLS = frozenset(formats.TYPED_NULLS)
+_find_total_word = re.compile(TOTAL_WORD).search
+_ONES = str.maketrans("0123456789", "1" * 10)
 
 
 def kind(cell: str) -> str:
     """EMPTY, which includes words such as N/A; NUMBER; DATE, which includes times; or TEXT."""
-    cell = cell.strip()
-    if not _find_digit(cell):
-        return EMPTY if cell.lower() in _NULLS else TEXT
-    if _is_plain_date(cell):
+    return _kind_of_form(cell[: formats.MAX_VALUE_LENGTH].translate(_ONES))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_form(form: str) -> str:
+    """The kind of a cell whose digits are all ones. A column has few such forms."""
+    form = form.strip()
+    if "1" not in form:
+        return EMPTY if form.lower() in formats.TYPED_NULLS else TEXT
+    if re.fullmatch(r"1111-11-11(?:[ T][1:.]+)?", form):
         return DATE
-    if _is_plain_number(cell) or formats.is_number(cell):
+    if re.fullmatch(r"-?1+(?:[.,]1+)?", form) or formats.is_number(form):
         return NUMBER
-    return DATE if formats.is_number_or_date(cell) else TEXT
+    return DATE if formats.is_number_or_date(form) else TEXT
 
 
 def usual_kind(column: Iterable[str]) -> str:
@@ -49,11 +57,12 @@ def usual_kind(column: Iterable[str]) -> str:
     return max((EMPTY, DATE, NUMBER, TEXT), key=lambda each: counts[each] * (each != EMPTY))
 
 
-def number(cell: str, decimal_mark: str) -> float | None:
+def number(cell: str, decimal_mark: str | None) -> float | None:
+    """Roughly what the cast would give: enough to see whether rows add up."""
     if kind(cell) != NUMBER:
         return None
     try:
-        size = float(re.sub(f"[^0-9{decimal_mark}]", "", cell).replace(decimal_mark, "."))
+        size = float(re.sub(NO_DIGITS, "", re.sub(GROUPING[decimal_mark], r"\1", cell)).replace(",", "."))
     except ValueError:
         return None
     return -size if re.search(MINUS, cell) else size
@@ -65,4 +74,15 @@ def is_close(total: float, computed: float) -> bool:
 
 
 def has_total_word(cell: str) -> bool:
-    return bool(re.search(TOTAL_WORD, cell.lower()))
+    return bool(_find_total_word(cell.lower()))
+
+
+def is_total_label(cell: str) -> bool:
+    """Whether a cell says "Total", "Grand total" or the like, and nothing more."""
+    return bool(re.fullmatch(_TOTAL_LABEL, cell.lower()))
+
+
+def is_lone_text(row: Iterable[str]) -> bool:
+    """Whether a row has just one cell, with no number in it, as a title or a heading has."""
+    filled = [cell for cell in row if cell.strip()]
+    return len(filled) == 1 and kind(filled[0]) in (TEXT, DATE)

@@ -24,9 +24,9 @@ def _derive(exclusions: Exclusions, name: str, column: Column, visible: set[str]
     db, setting = exclusions.db, ("columns", name, "sql")
     try:
         duckdb.SQLExpression(column.sql or "")
-        value = Sql(f"case when _flaw is null and _total is null then (\n{column.sql}\n) end")
+        value = Sql(f"case when _flaw is null then (\n{column.sql}\n) end")
         probe = compose(
-            "select {} as value from (select {}, _flaw, _total from {})", value, names(sorted(visible)), exclusions.rows
+            "select {} as value from (select {}, _flaw from {})", value, names(sorted(visible)), exclusions.rows
         )
         result_type = db.columns(probe)["value"]
         if result_type != db.columns(exclusions.rows)[name] and column.type != "text":

@@ -1,21 +1,16 @@
-"""Excludes the rows that are not to be loaded: invalid rows, totals and duplicates."""
+"""Excludes the rows that are not to be loaded: invalid rows and duplicates."""
 
 from collections.abc import Mapping, Sequence
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
-from warehouse.project.sources import Column
-
-
-def may_hold_totals(db: Session, rows: Name) -> bool:
-    return bool(db.value(compose("select 1 from {} where _total is not null limit 1", rows)))
 
 
 class Exclusions:
     """Lists the rows to exclude in the table `excluded`, each with its cause.
 
     They stay in `rows` until `finish`, so that row ids do not change. The cause 'duplicate' counts as collapsed,
-    'total' is not data at all, and every other cause is a reject.
+    and every other cause is a reject.
     """
 
     def __init__(self, db: Session, rows: Name, row_id: Name) -> None:
@@ -28,14 +23,6 @@ class Exclusions:
         """Excludes the rows that sql/intake/TEMPLATE.sql selects, and returns their number."""
         query = render(f"intake/{template}", rows=self.rows, row_id=self.row_id, excluded=self.excluded, **values)
         return self.db.run(compose("insert into {}\n{}", self.excluded, query))
-
-    def exclude_totals(self, columns: dict[str, Column]) -> None:
-        if may_hold_totals(self.db, self.rows):
-            read = {name: column for name, column in columns.items() if column.sql is None}
-            numbers = [name for name, column in read.items() if column.is_number]
-            if self.exclude("totals", numbers=numbers, others=[name for name in read if name not in numbers]):
-                self.db.run(render("intake/clear_errors_in_totals", excluded=self.excluded))
-            self.db.run(render("intake/unmark_totals", rows=self.rows, row_id=self.row_id, excluded=self.excluded))
 
     def merge_parts(self, owners: Mapping[int, int]) -> None:
         """Gives the rows of sheets and members the id of their file, within which keys must be unique."""
@@ -54,6 +41,6 @@ class Exclusions:
             self.db.run(
                 compose("delete from {} where {} in (select position from {})", self.rows, self.row_id, self.excluded)
             )
-        for name in ("_flaw", "_total", *helper_columns, *(["_row"] if self.row_id.last == "_row" else [])):
+        for name in ("_flaw", *helper_columns, *(["_row"] if self.row_id.last == "_row" else [])):
             self.db.run(compose("alter table {} drop column {}", self.rows, Name(name)))
         self.db.drop(self.excluded)

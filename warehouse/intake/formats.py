@@ -35,11 +35,6 @@ LOST_DIGITS = " *[0-9](?:[.,][0-9]{1,5})?E[+][1-9][0-9] *"  # how a spreadsheet 
 # A number in which this mark may stand for decimals or for thousands.
 AMBIGUOUS_NUMBER = {mark: f"(?:[^0-9.,]|[^0-9][.])*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9]*" for mark in ".,"}
 
-# A totals row, with \x1f between its fields: an optional label, then only numbers.
-TOTAL_LABEL = "(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt)[ :]*"
-_NUMERIC_FIELD = "(?:[^A-Za-z0-9\x1f]|[$€£¥])*[0-9](?:[^A-Za-z\x1f:/]|[$€£¥])*"
-TOTAL_ROW = f" *(?:{TOTAL_LABEL}|{_NUMERIC_FIELD})(?:\x1f(?:{_NUMERIC_FIELD}| *))*"
-
 _YEAR = "(?:[0-9]{4}|[0-9]{2})"
 _ABOVE_12 = "(?:1[3-9]|2[0-9]|3[01])"
 _MONTH = "(?:0?[1-9]|1[0-2])"

@@ -1,47 +1,61 @@
-"""Opens files as tables, and makes repaired copies of those that DuckDB cannot scan as they are."""
+"""Opens files as tables, and repairs those that DuckDB cannot scan as they are."""
 
 import codecs
-import csv
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
 
 import duckdb
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
-from warehouse.errors import DataError, counted
-from warehouse.intake import sniffer
-from warehouse.intake.batch import EmptyFileError, InputFile, Reject, error_summary
+from warehouse.errors import DataError
+from warehouse.intake import rewrite, sniffer
+from warehouse.intake.batch import EmptyFileError, InputFile, error_summary
+from warehouse.intake.delimited import DelimitedFiles
+from warehouse.intake.reports import store_without_totals
 from warehouse.intake.sniffer import FileStructure, MalformedTextError
-from warehouse.intake.tables import LAYOUT_FIELDS, Table, escape_glob, fields_query, group_by_structure
-from warehouse.intake.text import TempCopies, copy_as_utf8, open_bytes, open_text
+from warehouse.intake.tables import (
+    LAYOUT_FIELDS,
+    MAY_HOLD_TOTALS,
+    Table,
+    escape_glob,
+    fields_query,
+    group_by_structure,
+)
+from warehouse.intake.text import Head, TempCopies, copy_as_utf8, open_bytes, open_text
 from warehouse.project.sources import FileFormat
 
 T = TypeVar("T")
 JSON_START = re.compile(r'(?:(?://|#|```).*\n)?\s*\{\s*(?:"[^"\n]*"\s*:|\})')
 HEAD_BYTES = 1 << 16
-MAX_CACHED_HEADERS = 50  # headers to remember; each file is compared with all of them
-EXTRA_REJECTS = 1000  # how many are listed beyond max_rejects; the rest are only counted
-TOO_LONG = f"a row is longer than {sniffer.MAX_ROW_BYTES >> 20} MB. Shorten it, or save the file as Parquet."
 ENGINE_ERRORS = (duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InterruptException)
 
 
 class Opener:
-    """Opens the files of one source. `expected_names` are the columns that their headers should have."""
+    """Opens the files of one source.
 
-    def __init__(self, db: Session, file_format: FileFormat, expected_names: Sequence[str] = ()) -> None:
+    `expected_names` are the names that their headers may have, and `required` is how many of them a header must have.
+    """
+
+    def __init__(
+        self, db: Session, file_format: FileFormat, expected_names: Sequence[str] = (), required: int = 0
+    ) -> None:
         self.db = db
         self.format = file_format
         self.expected_names = expected_names
         self.copies = TempCopies(db)
         self.notes: list[str] = []
-        self._structure_cache: dict[str, FileStructure] = {}  # keyed by a file's text up to the end of its header
+        self.scratch: list[Name] = []  # tables to drop when it closes
+        self._delimited = DelimitedFiles(file_format, expected_names, required)
 
     def close(self) -> None:
         self.copies.close()
+        with suppress(duckdb.FatalException):  # such as a full disk, which has been raised already
+            self.db.drop(*self.scratch)
 
     def open(self, file: InputFile) -> Table:
         """Opens a file that is no workbook or archive."""
@@ -61,25 +75,34 @@ class Opener:
             except UnicodeDecodeError:
                 pass
             else:
-                return self._from_head(file, file.path, head, complete, gzipped)
+                return self._from_head(file, Head.of(file.path, head, complete, gzipped))
+        return self._open_converted(file)
+
+    def _open_converted(self, file: InputFile) -> Table:
         path = self._as_utf8(file)
         with open_text(path, file.label) as text:
-            return self._from_head(file, path, text.read(sniffer.MAX_ROW_BYTES), not text.read(1), False)
+            return self._from_head(file, Head.of(path, text.read(sniffer.MAX_ROW_BYTES), not text.read(1), False))
 
     def with_repair(self, tables: Sequence[Table], attempt: Callable[[], T]) -> T:
         """Calls `attempt`, which scans the tables. If the scan fails, repairs the files at fault and retries."""
         while True:
-            with self.db.scope() as keep:
-                try:
+            try:
+                self._take_out_totals(tables)
+                with self.db.scope() as keep:
                     result = attempt()
-                except ENGINE_ERRORS:
-                    raise
-                except duckdb.Error:
-                    if not sum(self._repair(group) for group in group_by_structure(tables)):
-                        raise
-                else:
                     keep += [result] if isinstance(result, Name) else []
                     return result
+            except ENGINE_ERRORS:
+                raise
+            except duckdb.Error:
+                if not sum(self._repair(group) for group in group_by_structure(tables) if not group[0].stored):
+                    raise
+
+    def _take_out_totals(self, tables: Sequence[Table]) -> None:
+        for group in group_by_structure([table for table in tables if table.may_hold_totals and not table.stored]):
+            stored, notes = store_without_totals(self.db, group)
+            self.scratch.append(stored)
+            self.notes += notes
 
     def _repair(self, group: Sequence[Table]) -> int:
         """Bisects the group to find the tables that cannot be scanned, and returns how many it repaired."""
@@ -93,14 +116,15 @@ class Opener:
                 return self._repair(group[:half]) + self._repair(group[half:])
             if table.structure.kind == "parquet":
                 raise _damaged(table.file, error) from None
-            if table.path == table.file.path and re.search("(?i)invalid (unicode|utf-8)", str(error)):
+            if MAY_HOLD_TOTALS in str(error) and not table.may_hold_totals:
+                table.may_hold_totals = True
+            elif table.path == table.file.path and re.search("(?i)invalid (unicode|utf-8)", str(error)):
                 self._convert_to_utf8(table)
             elif table.structure.kind != "jsonl" and not table.clean_copy:
                 self._make_clean_copy(table)
             else:
-                problem = (
-                    TOO_LONG if re.search("(?i)maximum line size|parallel csv", str(error)) else error_summary(error)
-                )
+                is_too_long = re.search("(?i)maximum line size|parallel csv", str(error))
+                problem = rewrite.TOO_LONG if is_too_long else error_summary(error)
                 raise DataError(f"{table.file.label}: cannot read it as {table.structure.kind}: {problem}") from None
             return 1
         return 0
@@ -115,47 +139,25 @@ class Opener:
     def _convert_to_utf8(self, table: Table) -> None:
         table.path, table.structure = self._as_utf8(table.file), replace(table.structure, gzipped=False)
 
-    def _from_head(self, file: InputFile, path: Path, head: str, complete: bool, gzipped: bool) -> Table:
-        if not complete:
-            head = head[: max(head.rfind("\n"), head.rfind("\r")) + 1] or head
-        for preamble, structure in self._structure_cache.items():
-            if (
-                head.startswith(preamble)
-                and structure.is_sheet == file.is_sheet
-                and not sniffer.is_padded(head, structure)
-            ):
-                return Table(
-                    file, path, structure if structure.gzipped == gzipped else replace(structure, gzipped=gzipped)
-                )
-        if not head.strip():
+    def _from_head(self, file: InputFile, head: Head) -> Table:
+        if not head.text or head.text.isspace():
             raise EmptyFileError(f"{file.label} is empty: it has not even a header. Export it again, or remove it.")
         if self.format.layout != "table":
-            table = Table(file, path, replace(self._layout(file, head), gzipped=gzipped))
-            if sniffer.mixes_line_ends(sniffer.first_lines(head, table.structure.lines_above + 1)):
-                self._make_clean_copy(table)
-            return table
-        if JSON_START.match(head) and not self.format.delimiter:
-            return self._json_lines(file, path, head, gzipped)
-        if re.match(r'\s*\[\s*\{\s*"', head):
+            table = Table(file, head.path, replace(self._layout(file, head.text), gzipped=head.gzipped), self.format)
+            needs_copy = sniffer.mixes_line_ends(sniffer.first_lines(head.text, table.structure.lines_above + 1))
+        elif JSON_START.match(head.text) and not self.format.delimiter:
+            return self._json_lines(file, head.path, head.gzipped)
+        elif re.match(r'\s*\[\s*\{\s*"', head.text):
             raise DataError(f"{file.label}: this is one JSON array. Write it as JSON Lines, an object a line.")
-        file_format = self.format.model_copy(update={"delimiter": ",", "quote": "double"} if file.is_sheet else {})
-        try:
-            structure = sniffer.sniff_csv(head, file_format, self.expected_names)
-            structure = replace(structure, gzipped=gzipped, is_sheet=file.is_sheet)
-            rows = sniffer.sample(head, structure)[structure.has_header :]
-        except MalformedTextError as error:
-            raise DataError(f"{file.label}, {error}") from None
-        if not structure.names:
-            raise EmptyFileError(f"{file.label} is empty: it has no header and no rows. Export it again, or remove it.")
-        table = Table(file, path, structure)
-        table.sample = [fields for _, fields in rows if table.fits(fields)]
-        preamble = sniffer.first_lines(head, rows[0].line - 1) if rows else head
-        # With an unnamed or trailing column, the structure depends on the rows too, and cannot be cached.
-        header_is_complete = all(structure.names) and not preamble.rstrip("\r\n ").endswith(structure.delimiter)
-        if sniffer.misleads_duckdb(preamble, structure) or sniffer.is_padded(head, structure):
+        else:
+            try:
+                table, needs_copy = self._delimited.open(file, head)
+            except MalformedTextError as error:
+                raise DataError(f"{file.label}, {error}") from None
+            except UnicodeDecodeError:  # further into the file than its head
+                return self._open_converted(file)
+        if needs_copy:
             self._make_clean_copy(table)
-        elif structure.has_header and rows and header_is_complete and len(self._structure_cache) < MAX_CACHED_HEADERS:
-            self._structure_cache[preamble] = structure
         return table
 
     def _parquet(self, file: InputFile) -> Table:
@@ -165,7 +167,9 @@ class Opener:
             )
         except (duckdb.Error, UnicodeError) as error:
             raise _damaged(file, error) from None
-        return Table(file, file.path, FileStructure("parquet", tuple(columns), types=tuple(columns.values())))
+        return Table(
+            file, file.path, FileStructure("parquet", tuple(columns), types=tuple(columns.values())), self.format
+        )
 
     def _layout(self, file: InputFile, head: str) -> FileStructure:
         if self.format.layout == "sequences":
@@ -180,7 +184,7 @@ class Opener:
         above = (self.format.skip_lines or 0) + bool(self.format.header)
         return FileStructure("baskets", LAYOUT_FIELDS["baskets"], lines_above=above, delimiter=delimiter)
 
-    def _json_lines(self, file: InputFile, path: Path, head: str, gzipped: bool) -> Table:
+    def _json_lines(self, file: InputFile, path: Path, gzipped: bool) -> Table:
         if path == file.path:
             with open_bytes(path, file.label) as stream:
                 if stream.read(3) == codecs.BOM_UTF8:  # which DuckDB's JSON reader refuses
@@ -201,44 +205,22 @@ class Opener:
             raise DataError(f"{file.label}: this is not JSON Lines, an object a line (one line is some other value).")
         if not names:
             raise DataError(f"{file.label} is empty: its objects have no keys. Export it again, or remove it.")
-        return Table(file, path, FileStructure("jsonl", names, gzipped=gzipped))
+        return Table(file, path, FileStructure("jsonl", names, gzipped=gzipped), self.format)
 
     def _make_clean_copy(self, table: Table) -> None:
         """Copies a file with uniform line endings. Of a CSV file, only the well-formed rows are copied."""
         path = self.copies.new()
         try:
-            with path.open("w", encoding="utf-8", newline="") as copy:
-                if table.structure.kind == "csv":
-                    self._copy_rows(table, copy)
-                else:
-                    with open_text(table.path, table.file.label) as text:
-                        copy.writelines(line.rstrip("\r\n") + "\n" for line in text)
+            if table.structure.kind == "csv":
+                self.notes += rewrite.copy_rows(table, path)
+            else:
+                rewrite.copy_lines(table, path)
         except UnicodeDecodeError:
             self._convert_to_utf8(table)
             self._make_clean_copy(table)
         else:
             table.clean_copy = path
-
-    def _copy_rows(self, table: Table, copy: IO[str]) -> None:
-        """Copies the rows that have the right number of fields, and records the others as rejects."""
-        write, width = csv.writer(copy).writerow, len(table.structure.names)
-        table.ragged, table.ragged_count = [], 0
-        try:
-            for line, fields in table.rows(strict=True):
-                if table.fits(fields):
-                    if write(fields[:width]) > sniffer.MAX_ROW_BYTES:
-                        raise MalformedTextError(line, TOO_LONG)
-                    continue
-                table.ragged_count += 1
-                if table.ragged_count <= self.format.max_rejects + EXTRA_REJECTS:
-                    first = "the header" if table.structure.has_header else "the first row"
-                    reason = f"has {counted(len(fields), 'field')}, but {first} has {width}"
-                    table.ragged.append(
-                        Reject(table.file.label, line, None, table.structure.delimiter.join(fields), reason)
-                    )
-        except MalformedTextError as error:
-            earlier = "".join(f"{each.file}, line {each.line}: the row {each.reason}.\n" for each in table.ragged[:1])
-            raise DataError(f"{earlier}{table.file.label}, {error}") from None
+            table.may_hold_totals |= bool(table.deferred)
 
 
 def _damaged(file: InputFile, error: Exception) -> DataError:

@@ -15,7 +15,7 @@ from warehouse.engine.session import Session
 from warehouse.errors import DataError, OptionError, UsageError, counted
 from warehouse.intake.batch import Batch, InputFile, UndeclaredRows, error_summary
 from warehouse.intake.clean import fill_and_derive
-from warehouse.intake.exclusions import Exclusions, may_hold_totals
+from warehouse.intake.exclusions import Exclusions
 from warehouse.intake.infer import headers_of, infer
 from warehouse.intake.matching import missing_column
 from warehouse.intake.opener import Opener
@@ -43,9 +43,11 @@ def read_source(
         rows = db.step("rows", compose("select {}, 0 as _file limit 0", nulls))
         return Batch(rows, {}, [], dict(learned or {}), [])
     expected_names = [header for headers in source.headers.values() for header in headers]
+    required = sum(not source.columns[name].optional for name in source.headers) - 2 * bool(source.unpivot)
+    required -= max(len(file.may_lack) for file in files)
     with (
         source.origin.locate_errors(),
-        _opened(db, source, files, expected_names) as (opener, tables),
+        _opened(db, source, files, expected_names, required) as (opener, tables),
         db.scope() as keep,
     ):
         for name, column in source.columns.items():
@@ -76,10 +78,6 @@ def read_file(
         scanner = Scanner(opener, tables, *infer(opener, tables, is_needed))
         rows = scanner.scan()
         unread = [name for name in headers_of(opener, tables) if name not in scanner.columns]
-        if unread and may_hold_totals(db, rows):  # a totals row may add up in any column, so read them all
-            db.drop(rows)
-            scanner = Scanner(opener, tables, *infer(opener, tables))
-            rows, unread = scanner.scan(), []
         batch = _load(scanner, rows)
     db.run(compose("alter table {} drop column _file", batch.rows))
     if batch.rejects:
@@ -115,21 +113,25 @@ def list_tables(db: Session, path: Path, file_format: FileFormat) -> list[tuple[
 
 @contextmanager
 def _opened(
-    db: Session, file_format: FileFormat, files: Sequence[InputFile], expected_names: Sequence[str] = ()
+    db: Session,
+    file_format: FileFormat,
+    files: Sequence[InputFile],
+    expected_names: Sequence[str] = (),
+    required: int = 0,
 ) -> Iterator[tuple[Opener, list[Table]]]:
     _check_date_format(db, file_format.date_format)
-    with require_unchanged(files), closing(Opener(db, file_format, expected_names)) as opener:
+    with require_unchanged(files), closing(Opener(db, file_format, expected_names, required)) as opener:
         tables = open_tables(opener, files)
         if file_format.unpivot:
             tables = [_unpivoted(opener, table, file_format.unpivot) for table in tables]
         yield opener, tables
-        db.drop(*(table.stored for table in tables if table.stored))
 
 
 def _unpivoted(opener: Opener, table: Table, settings: Unpivot) -> Table:
     opener.with_repair([table], lambda: opener.db.value(compose("select count(*) from ({})", fields_query([table]))))
     long, notes = unpivot(opener.db, table, settings, opener.expected_names)
     opener.notes += notes
+    opener.scratch += filter(None, [long.stored])
     return long
 
 
@@ -161,7 +163,6 @@ def _missing(scanner: Scanner, table: Table) -> list[str]:
 def _load(scanner: Scanner, rows: Name, key: Sequence[str] = (), distinct: bool = False) -> Batch:
     columns = scanner.columns
     exclusions = Exclusions(scanner.db, rows, scanner.row_id)
-    exclusions.exclude_totals(columns)
     starts = dict(scanner.db.rows(compose("select _file, min({}) from {} group by _file", scanner.row_id, rows)))
     if owners := {table.file.id: table.part_of for table in scanner.tables if table.part_of is not None}:
         exclusions.merge_parts(owners)

@@ -9,9 +9,8 @@ from warehouse.errors import counted
 from warehouse.intake.batch import Reject, RejectsError, RowCounts
 from warehouse.intake.diagnose import Diagnosis, diagnose_value
 from warehouse.intake.exclusions import Exclusions
-from warehouse.intake.opener import EXTRA_REJECTS
 from warehouse.intake.scan import Scanner
-from warehouse.intake.tables import Table
+from warehouse.intake.tables import EXTRA_REJECTS, Table
 from warehouse.project.declaration import Origin
 
 MAX_REJECTS_SHOWN = 5
@@ -34,14 +33,12 @@ def count_rows_and_rejects(
     db, limit = scanner.db, scanner.format.max_rejects
     tables = {table.file.id: table for table in scanner.tables}
     row_counts = {table.load_id: RowCounts() for table in scanner.tables}
-    for id, loaded, collapsed, rejected, totals in db.rows(
+    for id, loaded, collapsed, rejected in db.rows(
         render("intake/row_counts", rows=exclusions.rows, excluded=exclusions.excluded)
     ):
         row_counts[id] = RowCounts(loaded, collapsed, rejected)
-        if totals:
-            scanner.opener.notes.append(f"{tables[id].file.label}: left out {counted(totals, 'row')} of totals.")
     for table in scanner.tables:
-        row_counts[table.load_id].rejected += table.ragged_count
+        row_counts[table.load_id].rejected += table.reject_count
     count = sum(counts.rejected for counts in row_counts.values())
     if not count:
         return row_counts, []
@@ -56,7 +53,7 @@ def count_rows_and_rejects(
     diagnosed: list[tuple[Reject, Diagnosis]] = []
     for id, table in tables.items():
         lines = table.lines_of(db, found[id])
-        of_file = [(reject, Diagnosis(reject.reason, _ragged_advice(table))) for reject in table.ragged]
+        of_file = [(reject, Diagnosis(reject.reason, _structure_advice(table, reject))) for reject in table.rejects]
         for ordinal, (cause, name, value) in found[id].items():
             diagnosis = _diagnose(scanner, table, cause, name, value or "")
             of_file.append((Reject(table.file.label, lines[ordinal], name, value, diagnosis.reason), diagnosis))
@@ -84,8 +81,11 @@ def _reject_message(reject: Reject) -> str:
     return f'{location}: "{value if len(value) <= 80 else value[:79] + "…"}" {reject.reason}.'
 
 
-def _ragged_advice(table: Table) -> str:
-    if table.ragged_count > len(table.sample) and table.ragged[0].line in (2, 3):
+def _structure_advice(table: Table, reject: Reject) -> str:
+    """For a row that is rejected before any cast: a ragged one, which has its text as value, or a doubtful total."""
+    if reject.value is None:
+        return "If it is data, set find_totals to false. If it is not, remove it"
+    if table.reject_count > len(table.sample) and reject.line in (2, 3):
         return (
             "Check delimiter, header and skip_lines, and that fields which hold the delimiter are quoted. "
             "If each line lists a basket's items, set layout to baskets."
@@ -94,11 +94,6 @@ def _ragged_advice(table: Table) -> str:
 
 
 def _diagnose(scanner: Scanner, table: Table, cause: str, name: str | None, value: str) -> Diagnosis:
-    if cause == "suspected total":
-        return Diagnosis(
-            "looks like a row of totals, but is not marked or does not add up",
-            "Remove it, set find_totals to false if it is data",
-        )
     if cause == "no key":
         return Diagnosis(
             "has no value here, and this column identifies it", "Correct the row, give the column a `fill`"

@@ -46,7 +46,7 @@ class Scanner:
         return self._positions[table.structure]
 
     def scan(self) -> Name:
-        """A table of the output columns, `_file`, `_flaw` and `_total`. Each file's rows are contiguous, in order."""
+        """A table of the output columns, `_file` and `_flaw`. Each file's rows are contiguous, in order."""
         self.learn_from_samples()
         rows = self.opener.with_repair(self.tables, self._store)
         has_invalid_rows = self.db.value(compose("select 1 from {} where _flaw is not null limit 1", rows))
@@ -65,14 +65,11 @@ class Scanner:
             for number, (name, position) in enumerate(self.positions(group[0]).items(), 1)
         ]
         self._define_macros(planned)
-        structure = group[0].structure
         return render(
             f"intake/{result}",
             fields=fields_query(group),
-            all_fields=[Sql(f"f{position}") for position in range(len(structure.names))],
             casts=planned,
             by_name={cast.name: cast for cast in planned},
-            find_totals=self.format.find_totals and structure.kind == "csv" and len(structure.names) > 1,
             formats=formats,
             file_zone=self.format.timezone or self.db.timezone,
             project_zone=self.db.timezone,

@@ -1,4 +1,4 @@
-"""Sniffs the structure of delimited text from its first lines: the delimiter, title lines and header."""
+"""Splits delimited text into records, and sniffs its dialect from its first lines."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from warehouse.engine.names import free_name, simplified
+from warehouse.engine.names import free_name
 from warehouse.intake.formats import is_number_or_date
 from warehouse.project.sources import RESERVED, FileFormat
 
@@ -29,19 +29,27 @@ class FileStructure:
 
     kind: Literal["csv", "parquet", "jsonl", "baskets", "sequences"]
     names: tuple[str, ...] = ()  # of its fields: the header's, or column1, column2, …
-    has_header: bool = True
+    header_rows: int = 1
     lines_above: int = 0
     delimiter: str = ","
     quote: str = '"'
     escape: str = '"'
+    padding: Literal["around quotes", "repeated tabs"] | None = None
+    extra_fields: int = 0  # how many empty fields its usual row has past the last column
+    may_end_empty: bool = False  # whether the last column is ever empty, so that a shifted row can pass for whole
     gzipped: bool = False
     types: tuple[str, ...] = ()  # of a Parquet file's fields
     is_sheet: bool = False
+
+    @property
+    def has_header(self) -> bool:
+        return self.header_rows > 0
 
 
 class Record(NamedTuple):
     line: int  # the physical line on which it starts
     fields: list[str]
+    follows_blank: bool = False
 
 
 class MalformedTextError(Exception):
@@ -54,9 +62,8 @@ class MalformedTextError(Exception):
 def records(lines: Iterable[str], structure: FileStructure, *, strict: bool = False) -> Iterator[Record]:
     """The records from the header on, blank ones left out."""
     csv.field_size_limit(max(MAX_ROW_BYTES, csv.field_size_limit()))
-    lines = islice(lines, structure.lines_above, None)
     reader = csv.reader(
-        (line.strip().replace("\t", " ") for line in lines) if structure.delimiter == " " else lines,
+        _without_padding(islice(lines, structure.lines_above, None), structure),
         delimiter=structure.delimiter,
         quotechar=structure.quote or None,
         quoting=csv.QUOTE_MINIMAL if structure.quote else csv.QUOTE_NONE,
@@ -65,11 +72,13 @@ def records(lines: Iterable[str], structure: FileStructure, *, strict: bool = Fa
         strict=strict,
     )
     line = first = structure.lines_above + 1
+    follows_blank = False
     try:
         for fields in reader:
-            if "".join(fields).strip(BLANK):
-                yield Record(line, fields)
-            line = first + reader.line_num
+            is_blank = not "".join(fields).strip(BLANK)
+            if not is_blank:
+                yield Record(line, fields, follows_blank)
+            line, follows_blank = first + reader.line_num, is_blank
     except csv.Error:
         raise MalformedTextError(
             line,
@@ -80,15 +89,32 @@ def records(lines: Iterable[str], structure: FileStructure, *, strict: bool = Fa
         ) from None
 
 
+def _without_padding(lines: Iterable[str], structure: FileStructure) -> Iterable[str]:
+    if structure.delimiter == " ":
+        return (line.strip().replace("\t", " ") for line in lines)
+    if structure.padding == "repeated tabs":
+        return (re.sub("\t+", "\t", line.strip()) for line in lines)
+    if structure.padding == "around quotes":
+        delimiter, quote, pad = re.escape(structure.delimiter), structure.quote, f"[{_padding_characters(structure)}]*"
+        field = f"{quote}(?:[^{quote}]|{quote * 2})*{quote}"
+        padded = re.compile(f"(^|{delimiter}){pad}({field}){pad}(?={delimiter}|[\r\n]|$)")
+        return (padded.sub(r"\1\2", line) for line in lines)
+    return lines
+
+
+def _padding_characters(structure: FileStructure) -> str:
+    return " \t".replace(structure.delimiter, "")
+
+
 def sample(head: str, structure: FileStructure) -> list[Record]:
     return list(islice(records(io.StringIO(head, newline=""), structure), SAMPLE_ROWS))
 
 
-def sniff_csv(head: str, file_format: FileFormat, expected_names: Sequence[str]) -> FileStructure:
-    """The structure of delimited text. A row with the `expected_names` is the best evidence of the header."""
+def sniff_dialects(head: str, file_format: FileFormat) -> dict[FileStructure, list[Record]]:
+    """The dialects that the text may have, the likeliest first, each with the first records that it gives."""
     quote, escape = QUOTING[file_format.quote]
     structure = FileStructure("csv", lines_above=file_format.skip_lines or 0, quote=quote, escape=escape)
-    delimiters = file_format.delimiter or DELIMITERS
+    delimiters = file_format.delimiter or (DELIMITERS.replace("\t", "") if _tabs_only_pad(head) else DELIMITERS)
     if sep_line := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head):  # as Excel understands it
         delimiters = file_format.delimiter or sep_line[1]
         structure = replace(structure, lines_above=structure.lines_above or 1)
@@ -97,41 +123,30 @@ def sniff_csv(head: str, file_format: FileFormat, expected_names: Sequence[str])
     structure = max(options, key=lambda option: _width_consistency(samples[option]))
     if not _width_consistency(samples[structure]) and len(delimiters) > 1:
         spaced = replace(structure, delimiter=" ")
-        samples[spaced] = sample(head, spaced)
-        is_numeric = all(is_number_or_date(field) for row in samples[spaced][1:] for field in row.fields)
-        fits = is_numeric and len(samples[spaced]) > 1 and _width_consistency(samples[spaced]) == 1
-        structure = spaced if fits and ":" not in head else options[-1]
-        options = [structure]
-    rows = samples[structure]
-    if not rows:
-        return structure
-    if len(rows[0].fields) > MAX_FIELDS:
-        raise MalformedTextError(
-            rows[0].line,
-            f"it has {len(rows[0].fields):,} fields, and the limit is {MAX_FIELDS:,}. Check the file's line ends. "
-            "If each line lists a basket's items, set layout to baskets.",
-        )
+        rows = sample(head, spaced)
+        is_numeric = all(is_number_or_date(field) for row in rows[1:] for field in row.fields)
+        if is_numeric and len(rows) > 1 and _width_consistency(rows) == 1 and ":" not in head:
+            return {spaced: rows}
+        if "\t\t" not in head:
+            return {options[-1]: samples[options[-1]]}
+    if structure.delimiter == "\t" and _width_consistency(samples[structure]) < 1 and "\t\t" in head:
+        aligned = replace(structure, padding="repeated tabs")
+        if _width_consistency(rows := sample(head, aligned)) == 1 and len(rows) > 2:
+            return {aligned: rows}
+    return {structure: samples[structure]} | samples
 
-    start, has_header = 0, file_format.header is not False
-    depth = SAMPLE_ROWS if file_format.skip_lines is None else 1
-    named = (
-        _find_expected_header({each: samples[each][:depth] for each in (structure, *options)}, expected_names)
-        if has_header
-        else None
-    )
-    if named:
-        structure, start = named
-        rows = samples[structure]
-        if start and _is_data_above(rows[start - 1], rows[start]):
-            raise MalformedTextError(
-                rows[start].line,
-                "this is the header, but rows of data stand above it. "
-                f"Move it to the top, or set skip_lines to {rows[start].line - 1} to leave them out.",
-            )
-    elif has_header:
-        start = _header_index(rows) if file_format.skip_lines is None else 0
-        has_header = file_format.header or _is_header(rows[start:])
-    return _with_names(replace(structure, has_header=has_header, lines_above=rows[start].line - 1), rows[start:])
+
+def other_dialects(structure: FileStructure, rows: Sequence[Record], may_be_unquoted: bool) -> list[FileStructure]:
+    """The ways to read a file whose quotes do not parse. `rows` are its first records, with quotes taken as text."""
+    if not structure.quote or structure.escape != structure.quote or structure.padding or structure.delimiter == " ":
+        return []
+    others = [replace(structure, padding="around quotes")]
+    quoted = [(at, field) for row in rows for at, field in enumerate(row.fields) if re.fullmatch('".*"', field)]
+    most_in_a_column = max(Counter(at for at, _ in quoted).values(), default=0)
+    uses_quotes = most_in_a_column * 2 >= max(len(rows), 3) or any('""' in field[1:-1] for _, field in quoted)
+    if may_be_unquoted and structure.delimiter == "\t" and not uses_quotes:
+        others.append(replace(structure, quote="", escape=""))
+    return others
 
 
 def first_lines(head: str, count: int) -> str:
@@ -152,6 +167,8 @@ def misleads_duckdb(preamble: str, structure: FileStructure) -> bool:
     return (
         structure.delimiter == " "
         or structure.escape != structure.quote
+        or structure.padding is not None
+        or structure.header_rows > 1
         or '"' in titles
         or mixes_line_ends(preamble)
         or header.count(structure.quote or "\0") % 2 == 1  # it runs on into the next line
@@ -159,11 +176,10 @@ def misleads_duckdb(preamble: str, structure: FileStructure) -> bool:
 
 
 def is_padded(head: str, structure: FileStructure) -> bool:
-    """Whether quoted fields are aligned with spaces, which makes DuckDB read the quotes as text."""
-    padding = f"  {structure.quote}"
-    return bool(
-        structure.quote and padding in head and re.search(f"[\r\n{re.escape(structure.delimiter)}] *{padding}", head)
-    )
+    """Whether spaces or tabs stand before quoted fields, which makes DuckDB read the quotes as text."""
+    pad, quote = _padding_characters(structure), structure.quote
+    paddings = [each for each in (f"  {quote}", f"\t{quote}") if quote and each[0] in pad and each in head]
+    return any(re.search(f"[\r\n{re.escape(structure.delimiter)}][{pad}]*{each}", head) for each in paddings)
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
@@ -174,81 +190,16 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return unique
 
 
+def _tabs_only_pad(head: str) -> bool:
+    """Whether every tab is next to one other delimiter. Exports add them to keep spreadsheets from reading ids."""
+    return "\t" in head and any(
+        each in head and "\t" not in re.sub(f'["\t ]*[{each}]["\t ]*|[\t" ]+(?=[\r\n]|$)|(?m:^["\t ]+)', "", head)
+        for each in DELIMITERS[1:]
+    )
+
+
 def _width_consistency(rows: Sequence[Record]) -> float:
     """The share of rows that have the usual number of fields, if that is more than one."""
     widths = Counter(len(row.fields) for row in rows if len(row.fields) > 1)
     usual = max(widths.values(), default=0)
     return usual / len(rows) if usual and (usual * 2 >= len(rows) or widths.total() > 2) else 0
-
-
-def _find_expected_header(
-    samples: dict[FileStructure, list[Record]], expected_names: Sequence[str]
-) -> tuple[FileStructure, int] | None:
-    """The structure and index of the first row that has the most of the expected names."""
-    names = set(map(simplified, expected_names))
-    best, most = None, 0
-    for structure, rows in samples.items() if names else ():
-        for index, row in enumerate(rows):
-            found = len(names.intersection(map(simplified, row.fields)))
-            if found == len(names):
-                return structure, index
-            if found > most:
-                best, most = (structure, index), found
-    return best
-
-
-def _count_filled(row: Record) -> int:
-    return sum(bool(field.strip()) for field in row.fields)
-
-
-def _is_all_text(row: Record) -> bool:
-    return not any(is_number_or_date(field) and not re.fullmatch(r"(19|20)\d\d", field) for field in row.fields)
-
-
-def _is_data_above(row: Record, header: Record) -> bool:
-    """Whether a data row comes right before the header, as when a file was sorted with its header."""
-    return row.line + 1 == header.line and _count_filled(row) >= max(_count_filled(header), 2) and not _is_all_text(row)
-
-
-def _header_index(rows: Sequence[Record]) -> int:
-    """The index of the header row, below any title rows, which have fewer fields. 0 if there is no such header."""
-    width = max(map(_count_filled, rows))
-    for index, row in enumerate(rows[:-1]):
-        above = rows[:index]
-        if _count_filled(row) * 2 <= width or not _is_all_text(row) or row.fields[0].startswith("# "):
-            continue
-        following = rows[index + 1]
-        is_group_heading = (
-            _count_filled(following) > _count_filled(row) and _is_all_text(following) and len(rows) > index + 2
-        )
-        if is_group_heading and not any(map(_is_all_text, rows[index + 2 : index + 7])):
-            continue
-        if all(_count_filled(each) < _count_filled(row) or each.fields[0].startswith("#") for each in above):
-            return index
-        break
-    return 0
-
-
-def _is_header(rows: Sequence[Record]) -> bool:
-    """The first row is a header if it is all text, or has text where the other rows have numbers or dates."""
-    first, body = rows[0], rows[1:]
-    for position, name in enumerate(first.fields):
-        values = [value for row in body for value in row.fields[position : position + 1] if value]
-        if len(name) > 1 and not is_number_or_date(name) and values and all(map(is_number_or_date, values)):
-            return True
-    return _is_all_text(first) and not all(map(is_number_or_date, first.fields))
-
-
-def _with_names(structure: FileStructure, rows: Sequence[Record]) -> FileStructure:
-    """Names the fields, less any empty columns at the end."""
-    width = len(rows[0].fields)
-    while not any(field.strip() for row in rows for field in row.fields[width - 1 : width]):
-        width -= 1
-    if structure.has_header:
-        return replace(
-            structure,
-            names=tuple(
-                field.replace(LINE_BREAK_IN_CELL, " ").strip().strip(PADDING) for field in rows[0].fields[:width]
-            ),
-        )
-    return replace(structure, names=tuple(unique_names([""] * len(rows[0].fields))))

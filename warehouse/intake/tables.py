@@ -2,62 +2,69 @@
 
 import glob
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
-from warehouse.intake import sniffer
+from warehouse.intake import cells, formats, sniffer
 from warehouse.intake.batch import InputFile, Reject
-from warehouse.intake.sniffer import PADDING, FileStructure, Record
+from warehouse.intake.body import Body, judged
+from warehouse.intake.shape import Shape
+from warehouse.intake.sniffer import PADDING, FileStructure
 from warehouse.intake.text import open_text
+from warehouse.project.sources import FileFormat
 
 LAYOUT_FIELDS = {"baskets": ("basket", "item"), "sequences": ("sequence", "position", "item")}
+EXTRA_REJECTS = 1000  # how many are listed beyond max_rejects; the rest are only counted
+MAY_HOLD_TOTALS = "This file may hold totals."  # the error with which its scan breaks off
 
 
 @dataclass(eq=False)
 class Table:
-    """A file, ready to scan."""
+    """A file, or a sheet or member of one, ready to scan."""
 
     file: InputFile
     path: Path  # the file itself, or its copy in UTF-8
     structure: FileStructure
+    format: FileFormat
+    shape: Shape | None = None  # of a CSV file's rows
     sample: list[list[str]] = field(default_factory=list)  # its first rows
-    clean_copy: Path | None = None  # a repaired copy: uniform line endings, and only well-formed rows
-    ragged: list[Reject] = field(default_factory=list)  # rows with the wrong number of fields
-    ragged_count: int = 0
-    stored: Name | None = None  # a scratch table of its reshaped rows, each with its `_position` among those written
-    written_as: "Table | None" = None  # the table before it was unpivoted
     part_of: int | None = None  # the id of its workbook or archive, if it has another id itself
+
+    clean_copy: Path | None = None  # a repaired copy: uniform line endings, and only well-formed rows
+    rejects: list[Reject] = field(default_factory=list)  # rows that are rejected before any cast
+    reject_count: int = 0
+    deferred: dict[int, Reject] = field(default_factory=dict)  # short rows by position: rejects, unless headings
+
+    may_hold_totals: bool = False
+    stored: Name | None = None  # a scratch table of its reshaped rows, each with the `_position` of the row written
+    first_position: int = 0
+    written_as: "Table | None" = None  # the table before it was unpivoted
 
     @property
     def load_id(self) -> int:
         """The `_file` of its rows once they are loaded."""
         return self.file.id if self.part_of is None else self.part_of
 
-    def rows(self, *, strict: bool = False) -> Iterator[Record]:
-        """Its rows, including ragged ones, but not repetitions of the header."""
-        names = list(self.structure.names)
-        named = self.structure.has_header and len(names) > 1
+    @contextmanager
+    def body(self, *, strict: bool = False) -> Iterator[Body]:
         with open_text(self.path, self.file.label) as text:
-            for record in islice(sniffer.records(text, self.structure, strict=strict), self.structure.has_header, None):
-                fields = record.fields
-                if not (
-                    named and names[0] in fields[0] and [each.strip(PADDING) for each in fields[: len(names)]] == names
-                ):
-                    yield record
+            yield Body(sniffer.records(text, self.structure, strict=strict), self.structure, self.format)
 
-    def fits(self, fields: list[str]) -> bool:
-        width = len(self.structure.names)
-        return len(fields) == width or (len(fields) > width and not "".join(fields[width:]).strip())
+    def reject(self, reject: Reject) -> None:
+        self.reject_count += 1
+        if self.reject_count <= self.format.max_rejects + EXTRA_REJECTS:
+            self.rejects.append(reject)
 
     def lines_of(self, db: Session, ordinals: Collection[int]) -> dict[int, int | None]:
         """The physical line of each of these rows of its scan, which count from 0."""
         positions = {ordinal: ordinal for ordinal in ordinals}
         if self.stored and ordinals:
             query = render("intake/positions", stored=self.stored, file_id=self.file.id, ordinals=[*ordinals])
-            positions = dict(db.rows(query))
+            positions = {ordinal: position - self.first_position for ordinal, position in db.rows(query)}
         lines = (self.written_as or self).lines_at(set(positions.values()))
         return {ordinal: lines.get(position) for ordinal, position in positions.items()}
 
@@ -72,42 +79,54 @@ class Table:
 
     def _lines(self) -> Iterator[int]:
         if self.structure.kind == "csv":
-            yield from (line for line, fields in self.rows() if self.fits(fields))
+            with self.body() as body:
+                rows = judged(body, self.structure, self.format)
+                yield from (row.line for row in rows if row.fit != "ragged" or not self.clean_copy)
         else:
             with open_text(self.path, self.file.label) as text:
                 yield from (number for number, line in enumerate(text, 1) if line.strip())
 
 
 def fields_query(tables: Sequence[Table], *, with_position: bool = False) -> Sql:
-    """A query of the rows of tables that can share a scan: `f0`, `f1`, … and `_file`.
+    """A query of the rows of tables that can share a scan: `f0`, `f1`, … and `_file`, and perhaps `_position`.
 
-    `_position` counts the rows of a single table from 0.
+    It fails on a row that it cannot be trusted with, and the opener then repairs the file.
     """
-    structure = tables[0].structure
-    if stored := tables[0].stored:
+    table, structure = tables[0], tables[0].structure
+    if table.stored:
         columns = Sql("*" if with_position else "* exclude (_position)")
-        return compose("select {} from {} where _file in ({})", columns, stored, [each.file.id for each in tables])
-    if with_position:
-        return compose("select *, row_number() over () - 1 as _position from (\n{}\n)", fields_query(tables))
-    if tables[0].clean_copy:
+        return compose(
+            "select {} from {} where _file in ({})", columns, table.stored, [each.file.id for each in tables]
+        )
+    if table.clean_copy:
         structure = (
-            FileStructure("csv", structure.names, has_header=False, is_sheet=structure.is_sheet)
+            FileStructure("csv", structure.names, header_rows=0, is_sheet=structure.is_sheet)
             if structure.kind == "csv"
             else replace(structure, gzipped=False)
         )
-    return render(
+    shape = next((each.shape for each in tables if each.shape and each.shape.filled), None)
+    query = render(
         f"intake/{'lines' if structure.kind in LAYOUT_FIELDS else 'fields'}",
         structure=structure,
-        is_clean_copy=tables[0].clean_copy is not None,
-        paths=[escape_glob(table.clean_copy or table.path) for table in tables],
-        file_id=_file_id([table.file.id for table in tables]),
-        fields=[Sql(f"f{position}") for position in range(len(structure.names))],
+        is_clean_copy=table.clean_copy is not None,
+        paths=[escape_glob(each.clean_copy or each.path) for each in tables],
+        file_id=_file_id([each.file.id for each in tables]),
+        fields=field_names(len(structure.names)),
         blank=sniffer.BLANK,
         padding=PADDING,
         line_break=sniffer.LINE_BREAK_IN_CELL,
         delimiter_code=ord(structure.delimiter),
         pointers=_pointers(structure.names) if structure.kind == "jsonl" else [],
+        shape=shape if len(structure.names) > 1 else None,
+        may_hold_totals=MAY_HOLD_TOTALS if table.format.find_totals and not table.may_hold_totals else None,
+        cells=cells,
+        nulls=[*formats.TYPED_NULLS, *(word.lower() for word in table.format.nulls or ())],
     )
+    return compose("select *, row_number() over () - 1 as _position from (\n{}\n)", query) if with_position else query
+
+
+def field_names(count: int) -> list[Sql]:
+    return [Sql(f"f{position}") for position in range(count)]
 
 
 def _pointers(keys: Sequence[str]) -> list[str]:
@@ -135,7 +154,9 @@ def group_by_structure(tables: Sequence[Table]) -> list[list[Table]]:
     """The groups that can share a scan."""
     groups: dict[object, list[Table]] = {}
     for table in tables:
-        groups.setdefault((table.structure, table.clean_copy is None, table.stored), []).append(table)
+        groups.setdefault((table.structure, table.clean_copy is None, table.may_hold_totals, table.stored), []).append(
+            table
+        )
     return list(groups.values())
 
 

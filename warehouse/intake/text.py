@@ -4,18 +4,35 @@ import gzip
 import io
 import shutil
 import zlib
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from warehouse.engine.session import Session
 from warehouse.errors import DataError
 from warehouse.intake.batch import InputFile
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 ENCODING_SAMPLE = 1 << 22
+
+
+class Head(NamedTuple):
+    """The first whole lines of a file in UTF-8."""
+
+    path: Path
+    text: str
+    is_complete: bool  # whether they are all its lines
+    gzipped: bool
+
+    @classmethod
+    def of(cls, path: Path, start: str, is_complete: bool, gzipped: bool) -> "Head":
+        return cls(path, start if is_complete else whole_lines(start), is_complete, gzipped)
+
+
+def whole_lines(start: str) -> str:
+    return start[: max(start.rfind("\n"), start.rfind("\r")) + 1] or start
 
 
 class TempCopies:
@@ -58,6 +75,16 @@ def open_text(path: Path, label: str, encoding: str = "utf-8-sig") -> Iterator[I
         yield text
 
 
+def read_tail(path: Path, label: str, size: int) -> str:
+    """About the last `size` characters of a file in UTF-8."""
+    with open_bytes(path, label) as stream:
+        if isinstance(stream, gzip.GzipFile):
+            chunks = deque(iter(lambda: stream.read(max(size, 1 << 20)), b""), maxlen=2)
+            return b"".join(chunks)[-size:].decode(errors="replace")
+        stream.seek(max(path.stat().st_size - size, 0))
+        return stream.read().decode(errors="replace")
+
+
 def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
     """Copies a file that is not UTF-8, and gives the encoding that it was read in."""
     if encoding is None:
@@ -65,7 +92,7 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
 
         with open_bytes(file.path, file.label) as stream:
             sample = stream.read(ENCODING_SAMPLE)
-        encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
+        encoding = chardet.detect(sample, max_bytes=ENCODING_SAMPLE, prefer_superset=True)["encoding"]
     if encoding is None:
         raise DataError(f"{file.label}: this is not text. Save it as CSV, or set encoding.")
     try:

@@ -48,6 +48,8 @@ def unpivot(db: Session, table: Table, settings: Unpivot, declared: Collection[s
     else:
         wide = _periods(names, free) or _last_numbers(names, columns, free)
         chosen = _without_totals(names, columns, wide)
+        # A number after them, such as the year's total, would be counted again in each new row.
+        wide += [at for at in free if wide and at > wide[-1] and _kind(columns[at]) == cells.NUMBER]
     if not chosen:
         hint = suggest(settings.columns[0], names) if settings.columns else "Name them in its setting `columns`."
         raise DataError(f"{label} has no columns to unpivot. {hint}")
@@ -62,8 +64,13 @@ def unpivot(db: Session, table: Table, settings: Unpivot, declared: Collection[s
         [cell or "" for cell in row]
         for row in db.rows(compose("select * exclude (_file, _position) from {} limit {}", stored, SAMPLE_ROWS))
     ]
-    others = [names[at] for at in free if at > chosen[0] and at not in chosen and not settings.columns]
-    return long, [f"{label}: did not unpivot {listed(others)}"] if others else []
+    others = [names[at] for at in wide if at not in chosen]
+    note = f"{label}: unpivoted {names[chosen[0]]} to {names[chosen[-1]]}, and left out {listed(others)}"
+    return long, [note] if others else []
+
+
+def _kind(column: Sequence[str | None]) -> str:
+    return cells.usual_kind(value or "" for value in column)
 
 
 def _periods(names: Sequence[str], free: Sequence[int]) -> list[int]:
@@ -76,7 +83,7 @@ def _last_numbers(names: Sequence[str], columns: Sequence[Sequence[str | None]],
     """The last run of columns that hold numbers, or nothing."""
     run: list[int] = []
     for position in reversed(range(len(names))):
-        kind = cells.usual_kind(value or "" for value in columns[position])
+        kind = _kind(columns[position])
         if position in free and (kind == cells.NUMBER or (kind == cells.EMPTY and names[position])):
             run.insert(0, position)
         elif any(any(columns[each]) for each in run):
@@ -88,7 +95,7 @@ def _last_numbers(names: Sequence[str], columns: Sequence[Sequence[str | None]],
 
 def _without_totals(names: Sequence[str], columns: Sequence[Sequence[str | None]], wide: Sequence[int]) -> list[int]:
     """Leaves out each column that, in every row, is the sum of the columns before it, or of those since a subtotal."""
-    mark = formats.detect_decimal_mark(value for at in wide for value in columns[at] if value) or "."
+    mark = formats.detect_decimal_mark(value for at in wide for value in columns[at] if value)
     numbers = {at: [cells.number(value or "", mark) or 0 for value in columns[at]] for at in wide}
     chosen: list[int] = []
     starts = [0]

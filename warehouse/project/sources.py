@@ -14,7 +14,7 @@ from warehouse.project.declaration import Declaration, Described, Several, TimeZ
 
 TYPES = ["text", "integer", "decimal(p,s)", "double", "boolean", "date", "time", "timestamp", "timestamptz"]
 FILE_DATE = "_file_date"
-RESERVED = ("_file", "_flaw", "_row", "_total")  # the intake's own columns
+RESERVED = ("_file", "_flaw", "_row")  # the intake's own columns
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 STATISTICS = ("mean", "median", "mode")
 
@@ -55,6 +55,9 @@ class Column(Described):
     optional: bool = Field(False, description="A file may lack it; its rows then hold NULL.")
     round: bool = Field(False, description="Round digits that the type has no room for, instead of rejecting.")
     date_format: DateFormat | None = Field(None, description="How its dates are written, if not as the rest.")
+    extract: Literal["currency"] | None = Field(
+        None, description="Read only the currency of the amounts in `from`, which may then be in several."
+    )
     trim: bool = Field(True, description="Take spaces off both ends of text, and compose its accents.")
     case: Literal["lower", "upper"] | None = Field(None, description="Put text in this case.")
     map: dict[Written, Written | None] = Field(
@@ -79,9 +82,11 @@ class Column(Described):
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
         if self.sql is not None:
-            for setting in ("from_", "date_format", "case", "map"):
+            for setting in ("from_", "date_format", "extract", "case", "map"):
                 if getattr(self, setting):
                     raise OptionError(setting.rstrip("_"), "this is for columns that are read, not with `sql`.")
+        if self.extract and self.type != "text":
+            raise OptionError("extract", "a currency is text. Declare this column so.")
         if self.statistic in ("mean", "median") and not self.is_number:
             raise OptionError("fill", f"a {self.type} column has no {self.fill}. Use mode, or a constant.")
         return self
@@ -143,6 +148,7 @@ class FileFormat(Declaration):
     )
     nulls: Several[Written] | None = Field(None, description="Words that stand for a missing value.")
     header: bool | None = Field(None, description="Whether a row names the columns.")
+    header_rows: int | None = Field(None, ge=1, le=2, description="How many rows the header takes.")
     skip_lines: int | None = Field(None, ge=0, le=10**9, description="How many lines stand above the table.")
     sheet: Several[Written] | None = Field(
         None, description="Names or patterns of a workbook's sheets to read. Default: the one that has the columns."
