@@ -190,6 +190,9 @@ class Source(FileFormat, Described):
     path: Several[str] = Field(min_length=1, description="Its files: one or more patterns, relative to the project.")
     columns: dict[str, Column] = Field(min_length=1, description="The columns to load, matched by name.")
     key: Several[str] = Field([], description="Columns that identify a row. A later file's row replaces it.")
+    immutable: Several[str] = Field(
+        [], description="Columns that never change for a key. A later row that differs in one stops the run."
+    )
     on_change: Literal["replace", "append"] | None = Field(
         None,
         description="Whether a loaded file that has lost rows is a correction or a new batch.",

@@ -137,6 +137,9 @@ def _check_source(source: Source, key: list[str], day: str | None) -> None:
         require_columns("key", source.key, source.output, "the source")
         require_columns("day", [source.day] if source.day else [], source.output, "the source")
         require_columns("order_by", [source.order_by] if source.order_by else [], source.output, "the source")
+        require_columns("immutable", source.immutable, source.output, "the source")
+        if source.immutable and not key:
+            raise OptionError("immutable", "it compares rows with one key, so this needs a `key` or a grain.")
         if source.order_by and not key:
             raise OptionError("order_by", "it decides between rows with one key, so this needs a `key`.")
         if source.day and not source.output[source.day].is_dated:

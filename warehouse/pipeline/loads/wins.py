@@ -35,6 +35,21 @@ def refuse_guesses(source: Source, ranking: Ranking, stored: SourceRows, upserte
         )
 
 
+def refuse_reused_keys(source: Source, ranking: Ranking, stored: SourceRows, upserted: Upserted, new: Name) -> None:
+    """A row that differs in an immutable column from the one that it would replace may be another row altogether."""
+    key, files = stored.rule.key, {file_id for win in upserted.wins for file_id in win}
+    for column in source.immutable if files else ():
+        query = render("pipeline/reused_keys", rows=_rows_of(files, stored, new), key=key, column=column)
+        for values, (one, one_file), (other, other_file) in stored.db.rows(query):
+            which = ", ".join(f'{name} "{value}"' for name, value in zip(key, values, strict=True))
+            raise DataError(
+                f'{which} has {column} "{one}" in {ranking.by_id[one_file].path}, '
+                f'but "{other}" in {ranking.by_id[other_file].path}.\n'
+                f"If the later row is to replace the earlier, take {column} out of `immutable` in "
+                f"{source.origin / 'immutable'}. If both count, move it to the key or grain."
+            )
+
+
 def describe_wins(ranking: Ranking, upserted: Upserted, new: Collection[int]) -> list[str]:
     """The contests in which some loads took part."""
     wins = [

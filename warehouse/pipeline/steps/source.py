@@ -12,7 +12,7 @@ from warehouse.pipeline.loads.overlap import refuse_overlap
 from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered, whence
 from warehouse.pipeline.loads.ranks import Ranking
 from warehouse.pipeline.loads.reading import read_loads
-from warehouse.pipeline.loads.wins import describe_wins, refuse_guesses
+from warehouse.pipeline.loads.wins import describe_wins, refuse_guesses, refuse_reused_keys
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, PlanContext, Step
 from warehouse.project.project import Project
 from warehouse.project.sources import FILE_DATE, Source
@@ -25,7 +25,10 @@ from warehouse.state.records import SOURCE, DumpedSettings, Revision, SourceDefi
 Context = BuildContext[SourceDefinition, SourceState]
 
 # Settings that say which files to take and which rows win, not how a file is read.
-NOT_FILE_FORMAT = {"path", "max_rejects", "on_change", "overlap", "replace_by", "day", "key", "order_by", "file_order"}
+NOT_FILE_FORMAT = {
+    *("path", "max_rejects", "on_change", "overlap", "replace_by", "day"),
+    *("key", "immutable", "order_by", "file_order"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,6 +253,7 @@ class SourceStep(Step[SourceDefinition, SourceState]):
             refuse_overlap(db, self.source, self.day, loads, after.keys() if is_rebuilt else added, rows, live)
         touched = restated | {file_id for file_id in gone if before[file_id] == "loaded"}
         upserted = stored.upsert(rows, restore=bool(touched) and not is_rebuilt)
+        refuse_reused_keys(self.source, ranking, stored, upserted, rows)
         refuse_guesses(self.source, ranking, stored, upserted, rows)
         context.notes.extend(describe_wins(ranking, upserted, after.keys() if plan.is_reordered else added))
 
