@@ -10,7 +10,6 @@ models:
     grain: day
     missing: zero
     horizon: 28
-    floor: 0
   neighbourhoods:
     method: communities
     from: select antecedent_text as source, consequent_text as target, lift from merchandising.baskets where lift > 3
