@@ -152,9 +152,7 @@ def test_a_model_keeps_its_numbers_when_a_category_comes_and_its_macro_agrees(wh
     write(
         "marts/m/mart.yml", f"models: {{c: {{method: kmeans, from: rows, columns: [x, tier], k: 2, scale: {scale}}}}}"
     )
-    rows = (
-        "select i < {0} as is_big, if(is_big, 1000, 1) as x, if(is_big, 'a', {1}) as tier from range(99) t(i)"
-    )
+    rows = "select i < {0} as is_big, if(is_big, 1000, 1) as x, if(is_big, 'a', {1}) as tier from range(99) t(i)"
     for big, tier in [(70, "'b'"), (20, "if(i % 9 = 0, '0', 'b')")]:
         write("marts/m/rows.sql", rows.format(big, tier))
         wh.run()

@@ -68,12 +68,23 @@ def test_co_purchases_equal_their_edge_table(wh):
     lines = [{"day": n % 2, "till": n // 2, "part": item} for n, each in enumerate(baskets) for item in each]
     lines += [{"day": None, "till": 0, "part": item} for item in "az"]
     pairs = [{"source": a, "target": b} for each in baskets for a, b in combinations(set(each), 2)]
-    options = {"basket": ["day", "till"], "item": "part"}
+    options = {"basket": ["day", "till"], "item": "part", "basket_weight": "count"}
     summary = wh.mine("communities", pa.Table.from_pylist(lines), result="summary", **options).fetchall()
     assert summary[:2] == wh.mine("communities", pa.Table.from_pylist(pairs), result="summary").fetchall()
     assert summary[2][-1] == "q"
     strong = wh.mine("communities", pa.Table.from_pylist(lines), min_baskets=3, **options)
     assert groups(strong)[:2] == [{"a", "b"}, {"c"}]
+
+    def share(*items):
+        return sum(set(items) <= set(each) for each in baskets) / len(baskets)
+
+    linked = {tuple(sorted(each.values())) for each in pairs}
+    edges = pa.Table.from_pylist(
+        [{"source": a, "target": b, "lift": share(a, b) / share(a) / share(b)} for a, b in linked]
+    )
+    by_lift = wh.mine("communities", pa.Table.from_pylist(lines), basket=["day", "till"], item="part", result="summary")
+    expected = wh.mine("communities", edges, weight="lift", result="summary").fetchall()
+    assert [pytest.approx(row[:5]) for row in expected] == [row[:5] for row in by_lift.fetchall()[:2]]
 
 
 def test_an_eigenvalue_solver_that_does_not_converge_is_reported(wh):

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pyarrow as pa
 import pytest
 
@@ -42,7 +44,9 @@ def test_items_from_several_dimensions(rules):
 def test_labels_show_but_keys_count(wh):
     source = "from (values (1, 1, 'tea'), (2, 2, 'tea'), (2, 3, null)) t(basket, item, name)"
     rows = wh.mine("itemsets", source, label="name").select("items, count").fetchall()
-    assert rows == [(["3"], 1), (["tea"], 1), (["tea"], 1), (["3", "tea"], 1)]
+    assert rows == [(["3"], 1), (["tea (1)"], 1), (["tea (2)"], 1), (["3", "tea (2)"], 1)]
+    for name, count in [("tea", 3), ("tea (1)", 1), ("2", 2)]:
+        assert len(wh.mine("itemsets", source, label="name", containing=name)) == count
 
 
 @pytest.mark.parametrize("kind", ["frequent", "closed"])
@@ -58,9 +62,9 @@ def test_each_group_is_mined_on_its_own(wh, itemsets, lines, shop, algorithm, ki
 
 
 def test_top_rules_by_group(wh):
-    source = "select n as basket, n % 2 as store, unnest(['a', 'b', 'c']) as item from range(5) t(n)"
+    source = "select n as basket, n % 2 as store, unnest(['a', 'b', 'c']) as item from range(7) t(n)"
     rows = wh.mine("rules", source, by="store", top=1).select("store, count, support").fetchall()
-    assert rows == [(0, 3, 1), (1, 2, 1)]
+    assert rows == [(0, 4, 1), (1, 3, 1)]
 
 
 def test_hierarchy(itemsets, shop, brute_force, algorithm):
@@ -101,3 +105,36 @@ def test_value_is_the_money_of_a_patterns_own_lines(wh):
 def test_bad_layouts(itemsets, source, options, message):
     with pytest.raises(OptionError, match=message):
         itemsets(source, **options)
+
+
+def test_small_groups_give_no_rule_that_rests_on_a_basket_or_two(cli, wh, algorithm):
+    """The second shop has one huge basket, and the third has its top rules at a far lower count than the first."""
+    rows = """
+        select 1 as shop, i // 2 as basket, i % 2 as item from range(2000) t(i)
+        union all select 2, 0, i from range(40) t(i)
+        union all select 3, i // 2, i % 40 from range(200) t(i)
+        union all select 1, i // 30, 10 + i % 30 from range(300) t(i)
+    """
+    top = wh.mine("rules", rows, by="shop", top=2, algorithm=algorithm)
+    assert top.select("shop, count").fetchall() == [(1, 1000)] * 2 + [(3, 5)] * 2
+    found = cli("mine", "rules", rows, "--by=shop", "--max-size=2", "--format=json")
+    assert {row["shop"] for row in found.json()} == {1, 3}
+    assert "No pattern for 1 group of fewer than 3 baskets" in found.err
+    all_groups = wh.mine("rules", rows, by="shop", max_size=2, min_support=0.5, min_count=1)
+    assert set(all_groups.select("shop, count").fetchall()) == {(1, 1000), (2, 1)}
+
+
+def test_an_item_is_not_paired_with_its_own_attributes(rules, lines, shop, algorithm):
+    rows = lines(shop(200)).drop_null().to_pylist()
+    for row in rows:
+        aisle = "abcdefgh".index(row["item"]) // 2
+        row |= {"aisle": f"{aisle}", "floor": f"{aisle // 2}", "town": "Oslo" if row["basket"] % 9 else "Bodø"}
+    options = {"item": "item", "columns": ["aisle", "floor", "town"], "max_size": 2, "min_confidence": 0}
+    everything = rules(pa.Table.from_pylist(rows), own_attributes=True, **options)
+    found = rules(pa.Table.from_pylist(rows), algorithm=algorithm, **options)
+    on_one_line = {
+        frozenset(pair)
+        for row in rows
+        for pair in combinations([row["item"], f"aisle={row['aisle']}", f"floor={row['floor']}"], 2)
+    }
+    assert found.keys() == {(a, c) for a, c in everything if a | c not in on_one_line} != everything.keys()

@@ -2,6 +2,8 @@ import math
 from fractions import Fraction
 from itertools import combinations
 
+import numpy as np
+import pyarrow as pa
 import pytest
 from scipy import stats
 
@@ -130,18 +132,98 @@ def test_measures_agree_with_mlxtend_and_scipy(mined, counts):
         assert {name: found[left, right][name] for name in expected} == pytest.approx(expected, rel=1e-6)
 
 
+def fisher(row, baskets):
+    a, c = (round(row[f"{side}_support"] * baskets) for side in ("antecedent", "consequent"))
+    return stats.hypergeom.sf(row["count"] - 1, baskets, a, c)
+
+
 @pytest.mark.parametrize("correction", ["holm", "bonferroni", "fdr", "none"])
-def test_significance_agrees_with_statsmodels(mined, correction):
+def test_significance_of_pairs_agrees_with_scipy_and_statsmodels(mined, correction):
     from statsmodels.stats.multitest import multipletests
 
-    everything = mined(min_confidence=0)
-    p_values = [row["p_value"] if row["phi"] > 0 else 1 for row in everything.values()]
+    everything = mined(min_confidence=0, max_size=2, min_count=20)
+    p_values = [fisher(row, BASKETS) if row["lift"] > 1 else 1 for row in everything.values()]
+    assert len(p_values) < 8 * 7  # the pairs that are not frequent count too
     if correction != "none":
-        p_values = multipletests(p_values, method=correction.replace("fdr", "fdr_bh"))[1]
-    expected = {key: p for key, p in zip(everything, p_values, strict=True) if p <= 0.05}
-    found = mined(min_confidence=0, significance=0.05, correction=correction)
+        p_values = multipletests(p_values + [1] * (8 * 7 - len(p_values)), method=correction.replace("fdr", "fdr_bh"))[
+            1
+        ]
+    expected = {key: p for key, p in zip(everything, p_values, strict=False) if p <= 0.5}
+    found = mined(min_confidence=0, max_size=2, min_count=20, significance=0.5, correction=correction)
     assert expected
     assert {key: row["p_adjusted"] for key, row in found.items()} == pytest.approx(expected)
+
+
+def test_each_size_of_rule_has_half_the_level_of_the_one_before(mined):
+    found = mined(min_confidence=0, significance=0.5, correction="bonferroni")
+    assert {len(a | c) for a, c in found} >= {2, 3}
+    for (a, c), row in found.items():
+        size = len(a | c)
+        assert row["p_adjusted"] == pytest.approx(
+            fisher(row, BASKETS) * math.comb(8, size) * (2**size - 2) * 2 ** (size - 1)
+        )
+
+
+def test_the_exact_test_holds_for_large_counts(wh):
+    query = """
+        select i as basket, unnest([if(i < 90000, 'a', null), if(i between 44800 and 145000, 'b', null)]) as item
+        from range(200000) t(i)
+    """
+    options = {"significance": 0.9, "correction": "none", "min_confidence": 0}
+    [(p,)] = set(wh.mine("rules", query, **options).select("p_adjusted").fetchall())
+    assert p == pytest.approx(stats.hypergeom.sf(45199, 200_000, 90_000, 100_201), rel=1e-6)
+
+
+def placed_at_random(seed, baskets, counts):
+    random = np.random.default_rng(seed)
+    numbers = np.concatenate([*(random.choice(baskets, count, replace=False) for count in counts), np.arange(baskets)])
+    items = np.repeat(np.arange(len(counts) + 1), [*counts, baskets])
+    return pa.table({"basket": numbers, "item": pa.array(items, mask=items == len(counts))})
+
+
+def test_noise_gives_no_significant_rule(wh):
+    options = {"min_support": 0.002, "min_confidence": 0.05, "significance": 0.05}
+    found = [len(wh.mine("rules", placed_at_random(seed, 10_000, [300] * 300), **options)) for seed in range(20)]
+    assert found.count(0) >= 19
+
+
+def test_shuffled_groceries_give_no_significant_rule_and_the_real_ones_many(wh, datasets):
+    source = f"select basket_id as basket, item from '{datasets}/groceries/groceries_long.csv'"
+    counts = [count for (count,) in wh.sql(f"select count(*) from ({source}) group by item order by item").fetchall()]
+    options = {"min_support": 0.002, "min_confidence": 0.05, "significance": 0.05}
+    assert [len(wh.mine("rules", placed_at_random(seed, 9835, counts), **options)) for seed in range(20)].count(0) >= 19
+    assert len(wh.mine("rules", source, **options)) > 1000
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "parity"}, {"negative": True}, {"consequent": "b"}], ids=str)
+def test_holdout_measures_agree_with_brute_force(wh, lines, shop, options):
+    baskets, rows = shop(300), lines(shop(300))
+    rows = rows.append_column("parity", [rows["basket"].to_numpy() % 2])
+    options = {"min_count": 8, "min_confidence": 0.4, **options}
+    found = wh.mine("rules", rows, validate="basket >= 250 or (basket = 7 and item = 'a')", **options)
+    assert "a" in baskets[7] and len(baskets[7]) > 1
+    trained = wh.mine("rules", rows, where="basket < 250 and basket != 7", **options)
+    assert (
+        found.select("* exclude (holdout_count, holdout_confidence, holdout_lift)").fetchall()
+        == trained.fetchall()
+        != []
+    )
+    for row in found.to_arrow_table().to_pylist():
+        held_out = [set(baskets[n]) for n in (7, *range(250, 300)) if n % 2 == row.get("parity", n % 2)]
+        left = np.array([each >= set(row["antecedent"]) for each in held_out])
+        right = np.array([each >= set(row["consequent"]) for each in held_out]) ^ ("negative" in options)
+        confidence = right[left].mean() if left.any() else None
+        lift = confidence / right.mean() if left.any() and right.any() else None
+        measures = row["holdout_count"], row["holdout_confidence"], row["holdout_lift"]
+        assert measures == pytest.approx(((left & right).sum(), confidence, lift))
+
+
+def test_validate_says_what_is_wrong(cli):
+    rules = ["mine", "rules", "select i // 2 as basket, i % 2 as item, i as day from range(20) t(i)"]
+    assert "Held out 3 baskets. Of 2 rules" in cli(*rules, "--validate", "day > 14").err
+    assert "No basket meets validate" in cli(*rules, "--validate", "day > 99").err
+    assert "--validate: it holds every basket out" in cli(*rules, "--validate", "item = 1").err
+    assert cli(*rules, "--validate", "dy > 1").err.startswith("--validate: ")
 
 
 def test_negative_rules(mined, shop, brute_force, counts, algorithm):

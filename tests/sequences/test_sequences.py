@@ -141,12 +141,11 @@ def test_rules_agree_with_the_counts(wh):
     frequent, expected = brute_force(rows, 3), {}
     for pattern, count in frequent.items():
         before, _, after = pattern.rpartition(" ")
-        if before and 4 * count >= 3 * frequent[before] and 7 * count >= frequent[before] * frequent[after]:
-            confidence = count / frequent[before]
-            expected[before, after] = pytest.approx((count / 7, confidence, confidence / (frequent[after] / 7)))
-    options = {"min_count": 3, "min_confidence": 0.75, "min_lift": 1, "kind": "closed", "result": "rules"}
+        if before and 4 * count >= 3 * frequent[before]:
+            expected[before, after] = pytest.approx((count / 7, count / frequent[before], frequent[after] / 7))
+    options = {"min_count": 3, "min_confidence": 0.75, "kind": "closed", "result": "rules"}
     rules = wh.mine("sequences", pa.Table.from_pylist(rows), **options)
-    rules = rules.select("antecedent, consequent, support, confidence, lift").fetchall()
+    rules = rules.select("antecedent, consequent, support, confidence, consequent_support").fetchall()
     assert {(" ".join(map("".join, a)), "".join(c)): tuple(rest) for a, c, *rest in rules} == expected != {}
 
 

@@ -32,6 +32,14 @@ def test_closed_itemsets_of_the_small_case_with_long_baskets(wh, same):
     assert {"".join(row[0]) for row in found.fetchall()} == {"b", "m", "bm", "bl", "ms", "blm"}
 
 
+def test_significance_and_holdout(wh, same):
+    draw = random.Random(3)
+    baskets = [{*draw.sample("abcdef", 2), *("xy" if draw.random() < 0.3 else "")} for _ in range(80)]
+    lines = pa.Table.from_pylist([{"basket": n, "item": item} for n, each in enumerate(baskets) for item in each])
+    options = {"min_count": 5, "max_size": 2, "significance": 0.05, "validate": "basket >= 60"}
+    assert same(wh.mine("rules", lines, engine="spark", **options), wh.mine("rules", lines, **options)) == 2
+
+
 def test_groups_labels_and_odd_names(wh, same):
     draw = random.Random(1)
     rows = [
@@ -67,6 +75,10 @@ def test_kmeans_finds_planted_clusters(wh, same):
     centers = [(0, 0)] * 30 + [(10, 500)] * 20 + [(20, 0)] * 10
     rows = [{"x": draw.gauss(x, 0.5), "y": draw.gauss(y, 9)} for x, y in centers] + [{"x": None, "y": 1.0}]
     points, options = pa.Table.from_pylist(rows), {"columns": ["x", "y"], "k": 3}
+    found = wh.mine("kmeans", points, engine="spark", restarts=1, **options)
+    assert same(found, wh.mine("kmeans", points, **options), ordered=False) == 61
+    points = points.append_column("kind", [["a"] * 30 + ["b", None] * 15 + ["a"]])
+    options = {"columns": ["x", "y", "kind"], "k": 2, "scale": "rank"}
     found = wh.mine("kmeans", points, engine="spark", restarts=1, **options)
     assert same(found, wh.mine("kmeans", points, **options), ordered=False) == 61
 

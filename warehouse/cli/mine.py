@@ -54,7 +54,7 @@ def _command(name: str) -> Any:
     from warehouse.project.sources import FileFormat
 
     chosen = method(name)
-    own = chosen.options.model_fields
+    own = {field.alias or name: field for name, field in chosen.options.model_fields.items()}
     fields = {**own, **{key: field for key, field in FileFormat.model_fields.items() if key not in own}}
     fields |= EngineOptions.model_fields
 

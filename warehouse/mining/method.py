@@ -14,7 +14,7 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
-from warehouse.project.declaration import NAMES_TABLE, Declaration, Several
+from warehouse.project.declaration import IS_CONDITION, NAMES_TABLE, Declaration, Several
 
 # Options of these types name columns of the input. They are checked before the method is called,
 # and reach it spelled as the input spells them.
@@ -25,6 +25,7 @@ Columns = Annotated[Several[str], NAMES_COLUMNS]
 
 # An option of this type names another table, or is a SELECT. The method finds it in `Job.tables`.
 OptionalTable = Annotated[str | None, NAMES_TABLE]
+OptionalCondition = Annotated[str | None, IS_CONDITION]
 
 Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same result.")]
 
@@ -37,7 +38,12 @@ class Options(Declaration):
     main_options: ClassVar[tuple[str, ...]] = ()  # the few that `--help` shows first, beside the required ones
     repeats_input: ClassVar[bool] = True  # whether the result holds the input's columns, so that all are needed
 
-    where: str | None = Field(None, description="A SQL condition. Only the rows that meet it are mined.")
+    where: OptionalCondition = Field(None, description="A SQL condition. Only the rows that meet it are mined.")
+
+    @property
+    def conditions(self) -> str:
+        """The SQL of all its conditions, a line each."""
+        return "\n".join(self.texts_marked(IS_CONDITION).values())
 
     def in_effect(self) -> dict[str, object]:
         """The values of the options whose defaults depend on other options. The method is given these."""
@@ -51,8 +57,8 @@ class Options(Declaration):
 
     def needs_column(self, hierarchies: Mapping[str, list[str]]) -> Callable[[str], bool]:
         """Tells the columns that the method may read. The others need not be typed, joined or sent to a cluster."""
-        words = [word for word, _ in parse.calls(self.where or "")]
-        names_no_column = "columns" in words or any(sign in (self.where or "") for sign in "#*")  # as in `#2 > 0`
+        words = [word for word, _ in parse.calls(self.conditions)]
+        names_no_column = "columns" in words or any(sign in self.conditions for sign in "#*")  # as in `#2 > 0`
         if self.repeats_input or names_no_column:
             return lambda column: True
         needed = {simplified(name) for name in (*self.named_columns(hierarchies), *words)}

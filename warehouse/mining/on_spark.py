@@ -44,9 +44,13 @@ def mine(cluster: "SparkSession", method: Method, job: Job, options: Options) ->
 
         return replace(method, function=kmeans)(job, options)
     result = method(job, options)
+
+    def side(key: str) -> Sql:
+        return cluster.download(result.sides[key])
+
     return replace(
         result,
         main=cluster.download(result.main),
-        sides=OnDemand({key: partial(cluster.download, query) for key, query in result.sides.items()}),
+        sides=OnDemand({key: partial(side, key) for key in result.sides}),
         state={key: cluster.download(query) for key, query in result.state.items() if job.target},
     )

@@ -16,6 +16,7 @@ from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Options, Result
 from warehouse.pipeline.jobs import hierarchies, job_for
+from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import WORKBOOK_SUFFIXES, FileFormat
 from warehouse.state import store
@@ -69,7 +70,9 @@ def mine(
     """
     method = registry.method(name)
     others = {
-        option: settings[option] for option in method.options.table_settings() if settings.get(option) is not None
+        option: settings[option]
+        for option in method.options.settings_marked(NAMES_TABLE)
+        if settings.get(option) is not None
     }
     settings = {**settings, **{option: option for option, table in others.items() if not isinstance(table, str)}}
     file_options = FileFormat.model_fields.keys() - method.options.model_fields.keys() if is_file(source) else set()

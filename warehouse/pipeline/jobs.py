@@ -26,7 +26,7 @@ def job_for(db: Session, options: Options, table: Name, records: Records, progre
     columns = db.columns(table)
     levels = hierarchies(records, columns)
     fact = FACT.find(records, fact_table(table.last)) if folded(table) == folded(wide_view(table.last)) else None
-    is_named = re.search(rf"(?i)\b{re.escape(table.last)}\b", options.where or "")  # as in `sales.amount > 0`
+    is_named = re.search(rf"(?i)\b{re.escape(table.last)}\b", options.conditions)  # as in `sales.amount > 0`
     if fact and not is_named:
         from warehouse.serve.cube.catalog import star_of
 

@@ -13,6 +13,7 @@ from warehouse.engine.table_calls import Argument, Call, replace_calls
 from warehouse.errors import OptionError, UsageError
 from warehouse.mining import registry, udfs
 from warehouse.pipeline import adhoc
+from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.method_calls import input_of
 from warehouse.state.records import Records
 
@@ -30,7 +31,7 @@ class TableFunctions:
         return replace_calls(text, registry.FUNCTIONS, self._mine)
 
     def _mine(self, call: Call) -> Sql:
-        names_table = registry.method(call.name).options.table_settings()
+        names_table = registry.method(call.name).options.settings_marked(NAMES_TABLE)
         settings = {
             option: self._table(call, argument) if option in names_table else self._value(argument)
             for option, argument in call.named.items()

@@ -30,6 +30,7 @@ T = TypeVar("T")
 Several = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 
 NAMES_TABLE = object()  # marks a setting that is a table or a SELECT
+IS_CONDITION = object()  # marks a setting that is a SQL condition on the rows of an input
 
 
 @cache
@@ -90,12 +91,13 @@ class Declaration(BaseModel):
         return self._origin
 
     @classmethod
-    def table_settings(cls) -> list[str]:
-        return [name for name, field in cls.model_fields.items() if NAMES_TABLE in field.metadata]
+    def settings_marked(cls, mark: object) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items() if mark in field.metadata]
 
-    def named_tables(self) -> dict[str, str]:
-        """The tables or SELECTs that its settings name, by setting."""
-        return {name: text for name in self.table_settings() if (text := getattr(self, name))}
+    def texts_marked(self, mark: object) -> dict[str, str]:
+        """Those of the settings with a mark that are given."""
+        marked = {name: field for name, field in type(self).model_fields.items() if mark in field.metadata}
+        return {field.alias or name: text for name, field in marked.items() if (text := getattr(self, name))}
 
     @classmethod
     def parse(cls, settings: object, origin: Origin | None = None) -> Self:

@@ -12,7 +12,7 @@ from warehouse.errors import UsageError, suggest
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
-from warehouse.project.declaration import Declaration, Origin
+from warehouse.project.declaration import IS_CONDITION, NAMES_TABLE, Declaration, Origin
 from warehouse.project.documents import read_text, read_yaml
 from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query, is_parquet
 from warehouse.project.method_calls import Methods, table_or_select, with_outline
@@ -86,12 +86,14 @@ def _read_model(origin: Origin, methods: Methods) -> Model:
     with origin.locate_errors():
         options_class = methods.options_of(settings.method)
     options = options_class.parse({key: value for key, value in origin.node.items() if key not in own}, origin)
-    where = Query(f"select {origin.node['where']}", origin / "where") if origin.node.get("where") else None
+    conditions = [Query(f"select {text}", origin / key) for key, text in options.texts_marked(IS_CONDITION).items()]
     source = settings.from_
     if settings.engine == "spark" and is_parquet(source):
         source = compose("select * from {}", source).text
-    tables = {option: table_or_select(text, origin / option) for option, text in options.named_tables().items()}
-    return Model(settings, options, table_or_select(source, origin / "from"), where, tables)
+    tables = {
+        option: table_or_select(text, origin / option) for option, text in options.texts_marked(NAMES_TABLE).items()
+    }
+    return Model(settings, options, table_or_select(source, origin / "from"), conditions, tables)
 
 
 def _add_section(declared: dict[str, D], kind: type[D], top: Origin, section: str) -> None:

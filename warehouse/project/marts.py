@@ -76,12 +76,12 @@ class Model:
     settings: ModelSettings
     options: Declaration
     input: Query
-    where: Query | None  # as a query, since a condition can read tables too
+    conditions: list[Query]  # as queries, since a condition can read tables too
     tables: dict[str, Query] = field(default_factory=dict)  # the other tables that it reads, by their options
 
     @property
     def queries(self) -> list[Query]:
-        return [self.input, *([self.where] if self.where else []), *self.tables.values()]
+        return [self.input, *self.conditions, *self.tables.values()]
 
 
 class MartSettings(Described):

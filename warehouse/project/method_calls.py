@@ -7,7 +7,7 @@ from warehouse.engine import parse
 from warehouse.engine.render import Sql, compose
 from warehouse.engine.table_calls import Argument, Call, replace_calls
 from warehouse.errors import suggest
-from warehouse.project.declaration import Declaration, Origin
+from warehouse.project.declaration import IS_CONDITION, NAMES_TABLE, Declaration, Origin
 from warehouse.project.marts import Query, is_parquet
 
 
@@ -45,12 +45,13 @@ def _stand_in(call: Call, methods: Methods) -> Sql:
     """A subquery that reads the same tables as a call, and calls the same functions."""
     options = methods.options_of(call.name)
     source, terms = _query(call, "its input", input_of(call)), []
+    known = [*(field.alias or name for name, field in options.model_fields.items()), "result"]
     for option, argument in call.named.items():
-        if option not in (known := [*options.model_fields, "result"]):
+        if option not in known:
             raise parse.SqlError(f'{call.name} has no option "{option}". {suggest(option, known)}', call.line)
-        if option == "where":
+        if option in options.settings_marked(IS_CONDITION):
             terms.append(Sql(f"({parse.embeddable(_text(call, option, argument))})"))
-        elif option in options.table_settings():
+        elif option in options.settings_marked(NAMES_TABLE):
             terms.append(compose("exists ({})", _query(call, option, argument)))
         elif not argument.bare_words:
             terms.append(Sql(argument.text))

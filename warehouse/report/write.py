@@ -26,7 +26,7 @@ from warehouse.state.records import FACT, MODEL, ModelDefinition, ModelState, Re
 MAX_PAGE_BYTES = 10_000_000
 MAX_ROWS = 4000  # for one table or chart, unless the page gets too large
 MIN_ROWS = 20
-HIDDEN_SIDES = {"items"}  # the rules' bridge table for BI tools, which is large and adds nothing here
+HIDDEN_SIDES = {"items", "pairs", "popularity"}  # of rules: for BI tools and `recommend`, and large
 
 
 def write_report(db: Session, database: Path, path: Path) -> None:
@@ -42,7 +42,7 @@ def write_plot(db: Session, mined: adhoc.Mined, path: Path) -> None:
     with db.scope():
         main = db.step("plotted", mined.result.main)
         sides = {
-            key: db.step("plotted_side", query) for key, query in mined.result.sides.items() if key not in HIDDEN_SIDES
+            key: db.step("plotted_side", mined.query(key)) for key in mined.result.sides if key not in HIDDEN_SIDES
         }
 
         def sections(max_rows: int) -> list[Section]:
@@ -132,6 +132,10 @@ def _stored_model(db: Session, record: Record[ModelDefinition, ModelState], anch
 def _model_section(anchor: str, title: str, method: str, options: Mapping[str, Any], blocks: list[Block]) -> Section:
     declared = registry.method(method)
     defaults = declared.options.model_construct().model_dump(mode="json", warnings=False)
-    chosen = {key: operations.format_setting(value) for key, value in options.items() if value != defaults.get(key)}
+    chosen = {
+        key.rstrip("_"): operations.format_setting(value)
+        for key, value in options.items()
+        if value != defaults.get(key)
+    }
     about = inspect.cleandoc(declared.function.__doc__ or "").split("\n\n")[0]
     return Section(anchor, title, blocks, about, method, chosen)

@@ -1,4 +1,4 @@
--- One row per pair of items bought together within a `group_key`, weighted by their baskets; and one per item, with no target.
+-- One row per pair of items bought together within a `group_key`, weighted by their {% if by_lift %}lift{% else %}baskets{% endif %}; and one per item, with no target.
 with pairs as (
     select a.group_key, a.item as source, b.item as target, cast(count(*) as double) as weight
     from {{ lines }} as a
@@ -7,6 +7,14 @@ with pairs as (
     having count(*) >= {{ min_baskets }}
 )
 
+{% if by_lift %}
+select group_key, source, target, weight * baskets / (a.count * b.count) as weight, null as label
+from pairs
+join (select item, count(*) as count from {{ lines }} group by item) as a on a.item = source
+join (select item, count(*) as count from {{ lines }} group by item) as b on b.item = target
+cross join (select count(distinct basket) as baskets from {{ lines }})
+{% else %}
 select *, null as label from pairs
+{% endif %}
 union all
 select distinct group_key, item, null, null, null from {{ lines }}

@@ -1,4 +1,4 @@
--- One row per item and ancestor of it. No itemset may contain both.
+-- One row per item and ancestor or attribute of it. No itemset may contain both.
 with ancestors as (
     {% for level in range(1, depth) %}
     {% if not loop.first %}
@@ -8,8 +8,16 @@ with ancestors as (
     from {{ items }}
     where level > {{ level }}
     {% endfor %}
+    {% if attributes %}
+    {% if depth > 1 %}
+    union all
+    {% endif %}
+    select items.id, items.grp, attributes.value as item
+    from {{ items }} as items
+    join {{ attributes }} as attributes on attributes.owner = items.item
+    {% endif %}
 )
 
-select least(ancestors.id, items.id) as first, greatest(ancestors.id, items.id) as second
+select distinct least(ancestors.id, items.id) as first, greatest(ancestors.id, items.id) as second
 from ancestors
 join {{ items }} as items on items.grp = ancestors.grp and items.item = ancestors.item

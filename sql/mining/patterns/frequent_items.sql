@@ -9,5 +9,5 @@ with counts as (
 select cast(item as bigint) as id, cast(0 as bigint) as parent, item, 1 as size, count, [item] as items
 from counts
 {% if baskets.layout.groups %}
-join {{ baskets.thresholds }} as thresholds on thresholds.id = counts.item and counts.count >= thresholds.min_count
+join {{ search.thresholds }} as thresholds on thresholds.id = counts.item and counts.count >= thresholds.min_count
 {% endif %}

@@ -3,5 +3,5 @@ from counts
 join {{ level }} as parent on parent.id = counts.parent
 join {{ level }} as sibling on sibling.id = counts.sibling
 {% if baskets.layout.groups %}
-join {{ baskets.thresholds }} as thresholds on thresholds.id = sibling.item and counts.count >= thresholds.min_count
+join {{ search.thresholds }} as thresholds on thresholds.id = sibling.item and counts.count >= thresholds.min_count
 {% endif %}

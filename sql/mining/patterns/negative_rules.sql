@@ -14,7 +14,7 @@ observed as (
 frequent_items as (
     select itemsets.id, itemsets.item, itemsets.count, thresholds.grp, thresholds.baskets, thresholds.min_count
     from {{ itemsets }} as itemsets
-    join {{ baskets.thresholds }} as thresholds on thresholds.id = itemsets.item
+    join {{ search.thresholds }} as thresholds on thresholds.id = itemsets.item
     where itemsets.size = 1
 ),
 

@@ -3,7 +3,7 @@
 {% if baskets.layout.groups %}
 select itemsets.id, size, count, items, thresholds.grp, thresholds.baskets
 from {{ itemsets }} as itemsets
-join {{ baskets.thresholds }} as thresholds on thresholds.id = itemsets.item
+join {{ search.thresholds }} as thresholds on thresholds.id = itemsets.item
 {% else %}
 select id, size, count, items, 1 as grp, cast({{ baskets.total }} as bigint) as baskets
 from {{ itemsets }} as itemsets
@@ -21,7 +21,7 @@ from {{ itemsets }} as itemsets
 {{ where() }} itemsets.id in (
     select members.id
     from (select id, count, unnest(items) as member from {{ itemsets }}) as members
-    join {{ baskets.thresholds }} as thresholds on thresholds.id = members.member
+    join {{ search.thresholds }} as thresholds on thresholds.id = members.member
     where members.count >= thresholds.level_min_count
 )
 {% endif %}

@@ -41,12 +41,17 @@ EQUIVALENT_FUNCTIONS = frozenset(
     TimestampTrunc DateTrunc TimeToStr LastDay DateFromParts CurrentDate CurrentTimestamp now Count CountIf Min Max
     Stddev StddevSamp StddevPop Variance VariancePop LogicalAnd LogicalOr BitwiseOrAgg ArgMax ArgMin AnyValue
     GroupConcat Grouping RowNumber Rank DenseRank PercentRank CumeDist Ntile Lag Lead FirstValue LastValue Array Struct
-    ArraySort ArrayAppend ArrayFilter Transform ArrayMin ArrayMax GenerateSeries
+    Flatten ArraySort ArrayAppend ArrayFilter Transform ArrayMin ArrayMax GenerateSeries
     inline arrays_zip""".split()  # noqa: SIM905
 )
 
 # What a function becomes, in Spark's SQL. {0}, {1}, … are its arguments.
 _INFINITY = "cast('Infinity' as double)"
+_LOG_GAMMA = (  # Stirling's series, at eight more than the argument, where it is right to ten digits
+    "(({0} + 7.5d) * ln({0} + 8d) - ({0} + 8d) + ln(2 * pi()) / 2"
+    " + 1 / (12 * ({0} + 8d)) - 1 / (360 * pow({0} + 8d, 3)) + 1 / (1260 * pow({0} + 8d, 5))"
+    " - aggregate(sequence(0, 7), 0d, (_sum, _step) -> _sum + ln({0} + _step)))"
+)
 FUNCTION_REWRITES = {
     "isfinite": f"(abs({{0}}) < {_INFINITY})",
     "IsNan": "(cast({0} as double) = cast('NaN' as double))",
@@ -59,6 +64,7 @@ FUNCTION_REWRITES = {
     "Median": "median({0})",
     "PercentileCont": "percentile({0}, {1})",
     "PercentileDisc": "percentile_approx({0}, {1}, 2147483647)",  # exact at this accuracy, and of the column's type
+    "lgamma": _LOG_GAMMA,
     "Week": "weekofyear({0})",
 }
 

@@ -13,6 +13,9 @@ from warehouse.mining.method import Job, Result, Seed
 class Communities(WeightedEdges):
     main_options = ("source", "target", "weight", "basket", "item", "algorithm")
 
+    basket_weight: Literal["lift", "count"] = Field(
+        "lift", description="With basket: what weighs a pair of items. By count, best sellers draw all others to them."
+    )
     algorithm: Literal["louvain", "spectral"] = Field(
         "louvain", description="Louvain finds the number of communities itself; spectral takes k."
     )
@@ -46,7 +49,8 @@ def communities(job: Job, options: Communities) -> Result:
     from warehouse.mining.graphs.partition import partition
 
     notes: list[str] = []
-    graph = number_graph(job, read_links(job, options, notes, weight=options.weight))
+    links = read_links(job, options, notes, weight=options.weight, by_lift=options.basket_weight == "lift")
+    graph = number_graph(job, links)
     members, modularity = partition(
         job, graph, seed=options.seed, k=options.k, resolution=options.resolution, restarts=options.restarts
     )

@@ -78,13 +78,15 @@ def read_links(
     weight: str | None = None,
     group_key: Sql | None = None,
     label: str | None = None,
+    by_lift: bool = False,
 ) -> Name:
     """Rows of (group_key, source, target, weight, label), where `group_key` is a period or a graph's name.
 
     A self-loop, or a row with a NULL end, is not an edge, but its node is still part of the graph.
+    Co-purchases are weighted by their baskets or, `by_lift` and with no `group_key`, by their lift.
     """
     if options.basket:
-        return _co_purchases(job, options, group_key)
+        return _co_purchases(job, options, group_key, by_lift)
     options = options.with_default_columns(job)
     if weight:
         job.require_numbers("weight", weight)
@@ -113,7 +115,7 @@ def number_graph(job: Job, links: Name, *, directed: bool = False, weights_are_l
     return Graph(nodes, numbered, edges, db.count(nodes), weights_are_lengths)
 
 
-def _co_purchases(job: Job, options: Edges, group_key: Sql | None) -> Name:
+def _co_purchases(job: Job, options: Edges, group_key: Sql | None, by_lift: bool) -> Name:
     db = job.db
     lines = db.step(
         "basket_items", render("mining/graphs/basket_lines", rows=job.source, options=options, group_key=group_key)
@@ -125,4 +127,7 @@ def _co_purchases(job: Job, options: Edges, group_key: Sql | None) -> Name:
             f"The baskets hold {pairs:,} pairs of items, and the limit is {MAX_BASKET_PAIRS:,}. "
             f"The largest has {largest:,} items.\nLeave out such baskets with where, or use a coarser item."
         )
-    return db.step("co_purchases", render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets))
+    return db.step(
+        "co_purchases",
+        render("mining/graphs/co_purchases", lines=lines, min_baskets=options.min_baskets, by_lift=by_lift),
+    )

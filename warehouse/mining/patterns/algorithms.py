@@ -34,21 +34,36 @@ def find_or_refuse(search: Search) -> ItemsetTable:
         raise _refusal(search, search.min_count) from None
 
 
-def top_threshold(search: Search, is_enough: Callable[[ItemsetTable], bool]) -> int:
-    """A minimum count at which a search stays within `max_patterns` and finds enough, or else all there is."""
-    too_high, too_low = search.baskets.total + 1, 0
+def search_for_top(search: Search, full_groups: Callable[[Search, ItemsetTable], set[int]]) -> Search:
+    """The search at which each group finds enough within `max_patterns`, or else all there is.
+
+    The count is lowered by bisection. A group that has enough stays at its count while the others go on.
+    """
+    baskets, floor = search.baskets, search.min_count
+    settled: dict[int, int] = {}
+
+    def at(min_count: int) -> Search:
+        return replace(
+            search, min_count=min_count, raised_thresholds=baskets.raised_thresholds(settled) if settled else None
+        )
+
+    too_high, too_low = baskets.total + 1, floor - 1
     while too_high - too_low > 1:
         min_count = (too_high + too_low) // 2
         try:
-            with search.baskets.trial():
-                if is_enough(find_itemsets(replace(search, min_count=min_count))):
-                    return min_count
-            too_high = min_count
+            with baskets.trial():
+                trial = at(min_count)
+                full = full_groups(trial, find_itemsets(trial)) - settled.keys()
         except TooMany:
             too_low = min_count
-    if too_low:
+            continue
+        settled |= dict.fromkeys(full, min_count)
+        if len(settled) == len(baskets.totals):
+            return at(min_count)
+        too_high, too_low = min_count, floor - 1 if full else too_low  # the group that overflowed may have settled
+    if too_low >= floor:
         raise _refusal(search, too_low)
-    return 1
+    return at(floor)
 
 
 def _refusal(search: Search, failed: int) -> Exception:

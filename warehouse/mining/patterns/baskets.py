@@ -1,6 +1,6 @@
 """Numbers the items that could be frequent, so that searches work on integers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,7 +10,8 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
 from warehouse.mining.method import Job
-from warehouse.mining.patterns.lines import SEPARATOR, Layout
+from warehouse.mining.patterns.item_source import SEPARATOR
+from warehouse.mining.patterns.lines import Layout, is_named
 from warehouse.mining.patterns.thresholds import count_for
 
 
@@ -45,6 +46,10 @@ class Baskets:
     @cached_property
     def thresholds(self) -> Name:
         """For each item: its group's `baskets` and `min_count`, and the `level_min_count` of its hierarchy level."""
+        return self.raised_thresholds({})
+
+    def raised_thresholds(self, min_counts: Mapping[int, int]) -> Name:
+        """`thresholds`, with a higher minimum count for some groups."""
         options, levels = self.layout.options, self.layout.levels
         shares = {levels.index(level) + 1: share for level, share in options.level_support.items()}
         rows = [
@@ -52,8 +57,8 @@ class Baskets:
                 group,
                 level,
                 total,
-                options.search_count(total),
-                count_for(shares[level], total) if level in shares else options.min_count_among(total),
+                max(options.search_count(total), min_counts.get(group, 0)),
+                options.level_count(shares[level], total) if level in shares else options.min_count_among(total),
             ]
             for group, total in (self.totals or {1: 0}).items()
             for level in range(len(levels) + 1)
@@ -72,11 +77,11 @@ class Baskets:
 
     @cached_property
     def ancestor_pairs(self) -> Name | None:
-        """The pairs (first, second) that are an item and its ancestor, the lower number first."""
-        if not self.layout.levels:
+        """The pairs (first, second) that are an item and its ancestor or attribute, the lower number first."""
+        related = {"depth": len(self.layout.levels), "attributes": self.layout.attributes}
+        if not any(related.values()):
             return None
-        depth = len(self.layout.levels)
-        query = render("mining/patterns/ancestor_pairs", items=self.items, depth=depth, separator=ord(SEPARATOR))
+        query = render("mining/patterns/ancestor_pairs", items=self.items, separator=ord(SEPARATOR), **related)
         return self.db.step("ancestor_pairs", query)
 
     @contextmanager
@@ -90,7 +95,7 @@ class Baskets:
 
     def ids(self, names: Sequence[str]) -> Sql:
         """A query for the numbers of the items with these names or keys."""
-        return compose("select id from {} where {}", self.items, is_named(names))
+        return compose("select id from {} where {}", self.items, is_named(names, self.layout.has_labels))
 
     def itemsets_with(self, itemsets: Name, names: Sequence[str]) -> Sql:
         """A query for the ids of the itemsets that contain any of these items."""
@@ -98,30 +103,19 @@ class Baskets:
         return compose(members, itemsets, self.ids(names))
 
 
-def is_named(names: Sequence[str]) -> Sql | None:
-    if not names:
-        return None
-    return compose("(cast(name as varchar) in ({}) or cast(item as varchar) in ({}))", names, names)
-
-
 def encode(job: Job, layout: Layout, wanted: Sequence[str], headroom: Decimal = Decimal(0)) -> Baskets:
     """Numbers the items. `wanted` names those of which every pattern needs one."""
     db, lines = job.db, layout.lines(job, job.source)
-    numbers = number_baskets(db, layout, lines)
-    if numbers:
-        totals = dict(db.rows(compose("select grp, count(*) from {} group by grp", numbers)))
-    else:
-        totals = {1: db.value(compose("select count(distinct basket) from {}", lines))}
+    totals, numbers = count_baskets(db, layout, lines)
     min_count = with_headroom(layout.options.search_count(min(totals.values(), default=0)), headroom)
-    items = render(
-        "mining/patterns/items",
-        lines=lines,
-        layout=layout,
-        min_count=min_count,
-        is_required=is_named(wanted),
-        is_excluded=is_named(layout.options.excluding),
-    )
-    return Baskets(db, layout, lines, db.step("items", items), totals, numbers)
+    return Baskets(db, layout, lines, db.step("items", layout.items(lines, min_count, wanted)), totals, numbers)
+
+
+def count_baskets(db: Session, layout: Layout, lines: Name) -> tuple[dict[int, int], Name | None]:
+    """The baskets in each group, and their numbers if the layout needs those."""
+    if numbers := number_baskets(db, layout, lines):
+        return dict(db.rows(compose("select grp, count(*) from {} group by grp", numbers))), numbers
+    return {1: db.value(compose("select count(distinct basket) from {}", lines))}, None
 
 
 def number_baskets(db: Session, layout: Layout, lines: Name) -> Name | None:
@@ -141,7 +135,7 @@ def check_item_names(job: Job, layout: Layout, item_options: dict[str, list[str]
     with job.db.trial():
         label, lines = Sql("label" if layout.has_labels else "null"), layout.lines(job, job.source)
         rows = job.db.rows(compose("select distinct cast(item as varchar), {} from {}", label, lines))
-    known = {name for row in rows for name in row}
+    known = {name for key, label in rows for name in (key, label, f"{label} ({key})")}
     for option, names in item_options.items():
         for name in names:
             if rows and name not in known:

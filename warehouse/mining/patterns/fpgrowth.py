@@ -63,7 +63,7 @@ def _min_counts(search: Search) -> Longs:
     baskets = search.baskets
     min_counts = np.full(baskets.item_count + 1, search.min_count, np.int64)
     if baskets.layout.groups:
-        ids, counts = to_columns(search.db.arrow(compose("select id, min_count from {}", baskets.thresholds)))
+        ids, counts = to_columns(search.db.arrow(compose("select id, min_count from {}", search.thresholds)))
         min_counts[ids] = np.maximum(counts, search.min_count)
     return min_counts
 

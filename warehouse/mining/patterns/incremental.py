@@ -41,7 +41,7 @@ def update_state(job: Job, layout: Layout, max_size: int | None) -> State | None
     changes = db.step("changed_baskets", render("mining/patterns/changed_baskets", lines=lines, added=added))
     items = job.previous["item_numbers"]
     if layout.has_labels:
-        items = db.step("items", render("mining/patterns/relabelled_items", items=items, added=added))
+        items = db.step("items", render("mining/patterns/renamed_items", items=items, named=layout.item_names(lines)))
     totals = render("mining/patterns/change_totals", changes=changes, items=items, excluded=options.excluding)
     new_baskets, max_new_item_count = db.rows(totals)[0]
     numbers = number_baskets(db, layout, lines) if options.value else None

@@ -1,26 +1,14 @@
 """Turns each form of input into lines: one row per item in a basket."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from itertools import pairwise
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import OptionError, suggest
 from warehouse.mining.method import Job
+from warehouse.mining.patterns.attributes import attribute_table
+from warehouse.mining.patterns.item_source import ItemSource, column_source, level_source
 from warehouse.mining.patterns.options import BasketOptions
-
-SEPARATOR = "\x1f"  # between the levels in the key of a hierarchy's member
-
-
-@dataclass(frozen=True)
-class ItemSource:
-    """Expressions over an input row that give one kind of item."""
-
-    key: Sql
-    label: Sql | None = None
-    level: int = 0  # in the hierarchy, from 1 at the top
-    is_list: bool = False
-    has_value: bool = False  # whether the row's `value` belongs to this item
 
 
 @dataclass(frozen=True)
@@ -34,6 +22,7 @@ class Layout:
     groups: Name | None  # a row per value of `by`
     needs_basket_numbers: bool
     family: str | None = None  # the column whose equal values mark substitutes, such as a category
+    attributes: Name | None = None  # owner, value: the items that merely describe another
 
     @property
     def has_labels(self) -> bool:
@@ -46,9 +35,28 @@ class Layout:
             rows = job.db.step("rows", numbered)
         return job.db.view("basket_lines", render("mining/patterns/lines", rows=rows, layout=self, basket=basket))
 
+    def item_names(self, lines: Name) -> Sql:
+        return render("mining/patterns/item_names", lines=lines, layout=self)
+
+    def items(self, lines: Name, min_count: int, required: Sequence[str] = ()) -> Sql:
+        """Numbers the items that are on `min_count` lines. Every pattern needs one of the `required`."""
+        return render(
+            "mining/patterns/items",
+            lines=lines,
+            layout=self,
+            named=self.has_labels and self.item_names(lines),
+            min_count=min_count,
+            is_required=is_named(required, self.has_labels),
+            is_excluded=is_named(self.options.excluding, self.has_labels),
+        )
+
+
+def basket_columns(job: Job, options: BasketOptions) -> list[str]:
+    return options.basket or (["basket"] if "basket" in job.columns else [])
+
 
 def read_layout(job: Job, options: BasketOptions, family: str | None = None) -> Layout:
-    basket = options.basket or (["basket"] if "basket" in job.columns else [])
+    basket = basket_columns(job, options)
     levels = _levels(job, options.hierarchy)
     item = options.item or ("item" if "item" in job.columns and not (levels or options.columns) else None)
     if not (item or levels or options.columns):
@@ -63,19 +71,22 @@ def read_layout(job: Job, options: BasketOptions, family: str | None = None) -> 
         if is_list or not (item or levels):
             raise OptionError("value", "it needs a row per item, to know what each item is worth.")
 
-    sources = [_level_source(levels[:depth]) for depth in range(1, len(levels) + 1)]
+    sources = [level_source(levels[:depth]) for depth in range(1, len(levels) + 1)]
     if item:
         key = compose("unnest({})" if is_list else "{}", Name("line", item))
         label = compose("line.{}", Name(options.label)) if options.label else None
         sources.append(ItemSource(key, label, is_list=is_list, has_value=True))
-    sources += [_column_source(job, column, options.bins) for column in options.columns]
+    columns = [column_source(job, column, options.bins) for column in options.columns]
+    may_exclude = columns and not options.own_attributes and options.excludes_pairs
+    attributes = attribute_table(job, basket, sources, columns) if may_exclude else None
+    sources += columns
     groups = None
     if options.by:
         groups = job.db.step("groups", render("mining/patterns/groups", rows=job.source, by=options.by))
     # Joins are faster on integers, but plain Apriori saves the step where one column identifies a basket.
     is_plain = options.algorithm == "apriori" and not job.db.is_distributed
     has_simple_key = not basket or (len(basket) == 1 and (is_plain or job.columns[basket[0]] in ("INTEGER", "BIGINT")))
-    return Layout(options, basket, sources, levels, groups, bool(groups) or not has_simple_key, family)
+    return Layout(options, basket, sources, levels, groups, bool(groups) or not has_simple_key, family, attributes)
 
 
 def _levels(job: Job, hierarchy: list[str]) -> list[str]:
@@ -90,38 +101,9 @@ def _levels(job: Job, hierarchy: list[str]) -> list[str]:
     return job.hierarchies[hierarchy[0]]
 
 
-def _level_source(path: list[str]) -> ItemSource:
-    """A member of a hierarchy is its whole path, since a name can stand under several parents."""
-    parts = [compose("coalesce(cast(line.{} as varchar), '')", Name(level)) for level in path]
-    pattern = "case when line.{} is not null then concat_ws({}, {}) end"
-    return ItemSource(
-        compose(pattern, Name(path[-1]), compose("chr({})", ord(SEPARATOR)), parts),
-        compose(pattern, Name(path[-1]), " > ", parts),
-        level=len(path),
-        has_value=True,
-    )
-
-
-def _column_source(job: Job, column: str, bins: int) -> ItemSource:
-    """A flag gives its own name, a number its bin, and anything else `column=value`."""
-    cell = Name("line", column)
-    if job.columns[column] == "BOOLEAN":
-        return ItemSource(compose("case when {} then {} end", cell, column))
-    if job.is_numeric(column):
-        distinct, is_flag, edges = job.db.rows(
-            render("mining/patterns/bin_edges", rows=job.source, column=Name(column), bins=bins)
-        )[0]
-        if is_flag:
-            return ItemSource(compose("case when {} = 1 then {} end", cell, column))
-        if distinct > bins:
-            return ItemSource(_binned(column, sorted(set(edges[1:]) - {edges[0]}) or [edges[-1]]))
-    return ItemSource(compose("{} || cast({} as varchar)", f"{column}=", cell))
-
-
-def _binned(column: str, edges: list[Decimal | float]) -> Sql:
-    cell = Name("line", column)
-    labels = [f"{column}<{edges[0]}", *(f"{low}<={column}<{high}" for low, high in pairwise(edges))]
-    below = [compose("when {} < {} then {}", cell, edge, label) for edge, label in zip(edges, labels, strict=True)]
-    return compose(
-        "case {} when not isnan({}) then {} end", Sql(" ".join(map(str, below))), cell, f"{column}>={edges[-1]}"
-    )
+def is_named(names: Sequence[str], has_labels: bool) -> Sql | None:
+    """The condition that a row of a table of items has one of these names, keys or labels."""
+    if not names:
+        return None
+    by_label = compose(" or coalesce(label in ({}), false)", names) if has_labels else Sql("")
+    return compose("(cast(name as varchar) in ({0}) or cast(item as varchar) in ({0}){1})", names, by_label)

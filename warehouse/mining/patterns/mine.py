@@ -8,12 +8,12 @@ from decimal import Decimal
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError, counted, suggest
 from warehouse.mining.method import Job
-from warehouse.mining.patterns.algorithms import find_itemsets, find_or_refuse, top_threshold
+from warehouse.mining.patterns.algorithms import find_itemsets, find_or_refuse, search_for_top
 from warehouse.mining.patterns.baskets import check_item_names, encode, with_headroom
 from warehouse.mining.patterns.incremental import State, update_state
 from warehouse.mining.patterns.limit import TRIAL_MAX_PATTERNS, TooMany
 from warehouse.mining.patterns.lines import Layout, read_layout
-from warehouse.mining.patterns.options import BasketOptions
+from warehouse.mining.patterns.options import MIN_GROUP_COUNT, BasketOptions
 from warehouse.mining.patterns.recount import from_sample, with_subsets
 from warehouse.mining.patterns.search import ItemsetTable, Search
 
@@ -59,23 +59,23 @@ def mine(job: Job, options: BasketOptions, needs: Requirements, patterns: Callab
     def completed(itemsets: ItemsetTable) -> ItemsetTable:
         return with_subsets(search, itemsets) if needs.required_items and needs.needs_subsets else itemsets
 
-    def is_enough(itemsets: ItemsetTable) -> bool:
-        rows = patterns(Mined(search, completed(itemsets)))
-        full_groups = compose("select grp from {} group by grp having count(*) >= {}", rows, options.top)
-        return len(job.db.rows(full_groups)) == len(baskets.totals)
+    def full_groups(trial: Search, itemsets: ItemsetTable) -> set[int]:
+        rows = patterns(Mined(trial, completed(itemsets)))
+        query = compose("select grp from {} group by grp having count(*) >= {}", rows, options.top)
+        return {group for (group,) in job.db.rows(query)}
 
     if state:
         return _from_state(search, state, ["Updated from the new baskets."])
     if is_incremental:
         with suppress(TooMany):
             return _from_state(search, _initial_state(search, headroom), [])
-    notes = []
+    notes = _small_groups(search)
     if options.sample:
         if itemsets := from_sample(search, float(options.sample), options.seed):
             return Mined(search, itemsets, notes=["Verified on all baskets: the sample missed no itemset."])
         notes.append("The sample was too small to find every frequent itemset, so all baskets were mined.")
     if options.finds_threshold:
-        search = replace(search, min_count=top_threshold(search, is_enough))
+        search = search_for_top(search, full_groups)
     return Mined(search, completed(find_or_refuse(search)), notes=notes)
 
 
@@ -87,6 +87,16 @@ def nothing_frequent(mined: Mined, what: str = "itemset") -> str:
         f"No {what} that meets the options is in {mined.search.min_count:,} of "
         f"{counted(baskets.total, 'basket')}. Try a lower min_support or min_count."
     )
+
+
+def _small_groups(search: Search) -> list[str]:
+    options = search.baskets.layout.options
+    small = sum(total < MIN_GROUP_COUNT for total in search.baskets.totals.values())
+    if not (options.by and small) or options.min_count:
+        return []
+    return [
+        f"No pattern for {counted(small, 'group')} of fewer than {MIN_GROUP_COUNT} baskets. Set min_count to have some."
+    ]
 
 
 def _checked_layout(job: Job, options: BasketOptions, needs: Requirements) -> Layout:
@@ -101,7 +111,10 @@ def _checked_layout(job: Job, options: BasketOptions, needs: Requirements) -> La
 def _is_incremental(job: Job, layout: Layout, needs: Requirements) -> bool:
     """Whether this is a declared model that later runs can update from the new baskets alone."""
     options = layout.options
-    items_depend_on_data = options.by or any(map(job.is_numeric, options.columns)) or needs.family
+    may_have_attributes = 0 < len(options.columns) < len(layout.sources) and not options.own_attributes
+    items_depend_on_data = (
+        options.by or any(map(job.is_numeric, options.columns)) or needs.family or may_have_attributes
+    )
     skips_itemsets = needs.kind != "frequent" or needs.required_items or options.sample or options.finds_threshold
     excludes_by_label = options.label and options.excluding  # new rows may change an item's label
     can_update = not (items_depend_on_data or skips_itemsets or excludes_by_label)

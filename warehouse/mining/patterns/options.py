@@ -12,6 +12,8 @@ from warehouse.mining.patterns.limit import MAX_PATTERNS, MaxPatterns
 from warehouse.mining.patterns.thresholds import Share, Support, count_for
 from warehouse.project.declaration import Several
 
+MIN_GROUP_COUNT = 3  # with `by`: in a small group, any share of the baskets is one basket
+
 
 class BasketOptions(Support):
     basket: Columns = Field(
@@ -26,6 +28,10 @@ class BasketOptions(Support):
     columns: Columns = Field(
         [], description="Further columns that give items: one-hot, categorical, or numbers to put in bins."
     )
+    own_attributes: bool = Field(
+        False,
+        description="Keep patterns that pair an item with its own attribute among `columns`, such as its category.",
+    )
     bins: int = Field(4, ge=2, le=1000, description="How many bins of equal frequency a numeric column gets.")
     hierarchy: Several[str] = Field(
         [], description="Mine across levels: a dimension's role, or the columns from the top level down."
@@ -33,7 +39,11 @@ class BasketOptions(Support):
     level_support: dict[str, Share] = Field(
         {}, description="min_support by level of the hierarchy. An itemset must meet its items' lowest."
     )
-    by: Columns = Field([], description="Mine each group of rows with the same values here on its own.")
+    by: Columns = Field(
+        [],
+        description="Mine each group of rows with the same values here on its own. "
+        f"A pattern then needs {MIN_GROUP_COUNT} baskets at any support, unless min_count says otherwise.",
+    )
     kind: Literal["frequent", "closed", "maximal"] = Field(
         "frequent",
         description="Closed itemsets have no superset with the same count, maximal ones no frequent superset.",
@@ -99,11 +109,25 @@ class BasketOptions(Support):
         return bool(self.top) and not self.has_threshold
 
     def min_count_among(self, total: int) -> int:
-        return 1 if self.finds_threshold else super().min_count_among(total)
+        if self.min_support and self.min_count:
+            return max(self.min_count, count_for(self.min_support, total))
+        return max(self._floor, 1 if self.finds_threshold else super().min_count_among(total))
+
+    @property
+    def _floor(self) -> int:
+        return MIN_GROUP_COUNT if self.by and not self.min_count else 1
+
+    @property
+    def excludes_pairs(self) -> bool:
+        """Whether its search can leave out the itemsets that hold certain pairs."""
+        return self.kind == "frequent"
 
     def search_count(self, total: int) -> int:
         """The lowest count that any level of the hierarchy asks for."""
-        return min([self.min_count_among(total), *(count_for(s, total) for s in self.level_support.values())])
+        return min([self.min_count_among(total), *(self.level_count(s, total) for s in self.level_support.values())])
+
+    def level_count(self, share: Decimal, total: int) -> int:
+        return max(count_for(share, total), self._floor)
 
 
 _EXCLUSIVE = {"sample": ["by"], "hierarchy": ["item", "label"]}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from math import comb
 
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError, counted
@@ -10,6 +9,7 @@ from warehouse.mining.patterns.listing import select_itemsets
 from warehouse.mining.patterns.mine import Mined
 from warehouse.mining.patterns.rule_options import Rules
 from warehouse.mining.patterns.search import Search
+from warehouse.mining.patterns.significance import log_tests_by_size
 from warehouse.mining.patterns.thresholds import at_least
 
 COLUMNS = "itemset, antecedent, consequent, count, antecedent_count, consequent_count"
@@ -32,10 +32,8 @@ def generate_rules(mined: Mined, options: Rules) -> tuple[Name, Name]:
         baskets = search.sql("itemset_baskets", itemsets=itemsets)
         negative = search.step("negative_rules", itemsets=itemsets, itemset_baskets=baskets, options=options)
         rules = db.view("confident_rules", compose("select * from {} where {}", negative, _is_confident(options)))
-        tests = db.count(negative)
     else:
         rules = _confident_rules(mined, options, subsets)
-        tests = _count_splits(search, selected_itemsets, options) if options.significance else 0
     min_lift = options.min_lift
     rules = search.view(
         "selected_rules",
@@ -48,7 +46,10 @@ def generate_rules(mined: Mined, options: Rules) -> tuple[Name, Name]:
         and at_least("rules.count * baskets", "rules.antecedent_count * consequent_count", min_lift),
     )
     if options.significance:
-        rules = search.step("significant_rules", rules=rules, tests=tests, options=options, columns=Sql(COLUMNS))
+        tests = log_tests_by_size(mined, options)
+        rules = search.step(
+            "significant_rules", rules=rules, itemsets=itemsets, log_tests=tests, options=options, columns=Sql(COLUMNS)
+        )
     if not options.both_directions:
         rules = search.step("stronger_direction", rules=rules)
     return rules, selected_itemsets
@@ -97,15 +98,10 @@ def _confident_rules(mined: Mined, options: Rules, subsets: Callable[[], Name]) 
     return search.union("confident_rules", rounds, COLUMNS)
 
 
-def _count_splits(search: Search, itemsets: Name, within: Rules | None = None) -> int:
-    """How many rules the itemsets could give, confident or not, perhaps `within` the options' limits on each side."""
-    max_left, max_right = (within.max_antecedent, within.max_consequent) if within else (None, None)
-    return sum(
-        count * comb(size, right)
-        for size, count in search.db.rows(compose("select size, count(*) from {} group by size", itemsets))
-        for right in range(1, size)
-        if right <= (max_right or size) and size - right <= (max_left or size)
-    )
+def _count_splits(search: Search, itemsets: Name) -> int:
+    """How many rules the itemsets could give, confident or not."""
+    sizes = search.db.rows(compose("select size, count(*) from {} group by size", itemsets))
+    return sum(count * (2**size - 2) for size, count in sizes)
 
 
 def _redundancy_checks(search: Search, rules: Name, subsets: Name) -> Name:

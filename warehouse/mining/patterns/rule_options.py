@@ -1,12 +1,13 @@
 """The options of `rules`."""
 
 from decimal import Decimal
+from math import comb
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from warehouse.errors import OptionError
-from warehouse.mining.method import OptionalColumn
+from warehouse.mining.method import OptionalColumn, OptionalCondition
 from warehouse.mining.patterns.options import BasketOptions
 from warehouse.project.declaration import Several
 
@@ -36,6 +37,11 @@ class Rules(BasketOptions):
     )
     correction: Literal["holm", "bonferroni", "fdr", "none"] = Field(
         "holm", description="How significance is corrected for multiple testing."
+    )
+    validate_: OptionalCondition = Field(
+        None,
+        alias="validate",
+        description="A SQL condition. Baskets with a row that meets it are held out, to measure the rules on.",
     )
     negative: bool = Field(False, description="Find rules that say an item is absent: A → not B.")
     substitutes: OptionalColumn = Field(
@@ -68,6 +74,19 @@ class Rules(BasketOptions):
     def item_options(self) -> dict[str, list[str]]:
         sides = ("antecedent", "consequent", "not_antecedent", "not_consequent")
         return {option: getattr(self, option) for option in sides}
+
+    @property
+    def excludes_pairs(self) -> bool:
+        return True  # rules come from the frequent itemsets, whatever their kind
+
+    def splits(self, size: int) -> int:
+        """How many rules an itemset of this size can give, within the limits on each side."""
+        max_left, max_right = self.max_antecedent or size, 1 if self.is_negative else self.max_consequent or size
+        return sum(comb(size, right) for right in range(1, size) if right <= max_right and size - right <= max_left)
+
+    @property
+    def max_rule_size(self) -> int | None:
+        return self.search_size and self.search_size + self.is_negative - (self.kind != "frequent")
 
     @property
     def search_size(self) -> int | None:

@@ -1,9 +1,11 @@
 """Association rules (Agrawal, Imieliński and Swami, 1993)."""
 
 from warehouse.engine.render import Name, Sql, render
-from warehouse.mining.method import Job, Macro, Result
+from warehouse.mining.method import Job, OnDemand, Result
+from warehouse.mining.patterns.holdout import split, with_holdout_measures
 from warehouse.mining.patterns.listing import ITEMSET_COLUMNS, check_group_names, itemset_rows
 from warehouse.mining.patterns.mine import Mined, Requirements, mine, nothing_frequent
+from warehouse.mining.patterns.recommend import Recommender
 from warehouse.mining.patterns.rule_generation import generate_rules
 from warehouse.mining.patterns.rule_options import Rules
 
@@ -12,12 +14,19 @@ MEASURES = [
     *("leverage", "conviction", "jaccard", "cosine", "kulczynski", "imbalance_ratio"),
     *("phi", "chi_squared", "p_value", "mutual_information"),
 ]
-OTHER_COLUMNS = ["antecedent", "consequent", "antecedent_text", "consequent_text", "rule_id", "p_adjusted"]
+OTHER_COLUMNS = [
+    *("antecedent", "consequent", "antecedent_text", "consequent_text", "rule_id", "p_adjusted"),
+    *("holdout_count", "holdout_confidence", "holdout_lift"),
+    *("item", "other_item", "item_key", "item_label", "sales_rank", "because", "basis"),  # of side results and macros
+]
 
 
 def rules(job: Job, options: Rules) -> Result:
-    """Find association rules: baskets with these items tend to hold those too."""
-    check_group_names(options.by, [*MEASURES, *OTHER_COLUMNS, *ITEMSET_COLUMNS, "item", "because"])
+    """Find association rules: baskets with these items tend to hold those too.
+
+    Side results: itemsets, items, pairs, popularity.
+    """
+    check_group_names(options.by, [*MEASURES, *OTHER_COLUMNS, *ITEMSET_COLUMNS])
     needs = Requirements(
         "frequent",
         options.search_size,
@@ -26,23 +35,29 @@ def rules(job: Job, options: Rules) -> Result:
         needs_subsets=True,
         family=options.substitutes,
     )
+    holdout = None
+    if options.validate_:
+        job, holdout = split(job, options, options.validate_)
+        options = options.model_copy(update={"headroom": 0})  # a new row may move an old basket to the holdout
     mined = mine(job, options, needs, lambda trial: generate_rules(trial, options)[0])
     selected_rules, selected_itemsets = generate_rules(mined, options)
+    notes = [*mined.notes, *mined.itemsets.notes]
+    if holdout:
+        selected_rules, note = with_holdout_measures(job, mined, selected_rules, holdout, options)
+        notes.append(note)
     main, is_empty = _with_measures(mined, selected_rules, options)
 
+    sides = {
+        "itemsets": lambda: itemset_rows(mined.search, selected_itemsets),
+        "items": lambda: render("mining/patterns/rule_items", rules=main),
+    }
     macros = {}
-    if job.target and not options.is_negative:
-        body = render("mining/patterns/recommend", rules=job.target, by=options.by)
-        macros["recommend"] = Macro(["items"], body, returns_table=True)
+    if not options.is_negative:
+        recommender = Recommender(job, mined.search.baskets, options)
+        sides |= {"pairs": recommender.pairs, "popularity": recommender.popularity}
+        macros = {"recommend": recommender.macro(job.target)} if job.target else {}
     return Result(
-        main,
-        sides={
-            "itemsets": itemset_rows(mined.search, selected_itemsets),
-            "items": render("mining/patterns/rule_items", rules=main),
-        },
-        macros=macros,
-        state=mined.state,
-        notes=[*mined.notes, *mined.itemsets.notes, *([_no_rules(mined, options)] if is_empty else [])],
+        main, OnDemand(sides), macros, mined.state, [*notes, *([_no_rules(mined, options)] if is_empty else [])]
     )
 
 

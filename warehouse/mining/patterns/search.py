@@ -20,6 +20,11 @@ class Search:
     max_size: int | None = None
     last_required_item: int | None = None  # if set, every itemset needs an item numbered up to this
     progress: Progress = field(default_factory=Progress)
+    raised_thresholds: Name | None = None  # if some groups are searched at a higher count than the options give
+
+    @property
+    def thresholds(self) -> Name:
+        return self.raised_thresholds or self.baskets.thresholds
 
     @property
     def db(self) -> Session:

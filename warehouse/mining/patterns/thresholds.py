@@ -28,7 +28,7 @@ class Support(Options):
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:
-        if self.min_support is not None and self.min_count is not None:
+        if self.min_support is not None and self.min_count is not None and not getattr(self, "by", None):
             raise OptionError("min_count", "give either min_support or min_count, not both.")
         return self
 

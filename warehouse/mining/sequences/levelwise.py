@@ -26,7 +26,7 @@ class CostLimitExceeded(Exception):
 
 def levelwise_search(job: Job, search: Search, algorithm: Literal["gsp", "spade"], budget: float = inf) -> Name:
     db = job.db
-    steps = _Steps(db, search, budget)
+    steps = Steps(db, search, budget)
     levels = [steps.table("frequent_items", item_occurrences=steps.item_occurrences)]
     total, occurrences = db.count(levels[0]), steps.item_occurrences
     search.check_limits(total, 1)
@@ -55,10 +55,10 @@ def levelwise_search(job: Job, search: Search, algorithm: Literal["gsp", "spade"
     return db.view("frequent_patterns", render("mining/sequences/all_levels", levels=levels))
 
 
-class _Steps:
+class Steps:
     """The SQL steps of a search. An occurrence is (pattern, sequence, event, window_end): where a match ends."""
 
-    def __init__(self, db: Session, search: Search, budget: float) -> None:
+    def __init__(self, db: Session, search: Search, budget: float = inf) -> None:
         self.db, self.search = db, search
         self.budget = budget  # joined rows that may still be spent
         self.shared = {"bounded": search.is_bounded, "min_count": search.min_count}  # values for every template

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.errors import DataError, OptionError, counted
-from warehouse.mining.method import Job, Result
+from warehouse.mining.method import Job, OnDemand, Result
 from warehouse.mining.patterns.baskets import Baskets, encode
 from warehouse.mining.patterns.limit import TooMany, refusal
 from warehouse.mining.patterns.lines import read_layout
 from warehouse.mining.patterns.options import BasketOptions
-from warehouse.mining.patterns.thresholds import at_least
 from warehouse.mining.sequences.levelwise import CostLimitExceeded, levelwise_search
 from warehouse.mining.sequences.options import Sequences
+from warehouse.mining.sequences.rules import sequence_rules
 from warehouse.mining.sequences.search import MAX_LENGTH, Search
 
 # `auto` runs SPADE up to this many input rows and estimated joined rows, and otherwise PrefixSpan.
@@ -45,19 +45,10 @@ def sequences(job: Job, options: Sequences) -> Result:
 
     decoded = _decoded(job, patterns, baskets.items)
     shown = _decoded(job, _closed(job, options, patterns), baskets.items) if options.kind == "closed" else decoded
-    minimums = {
-        ("count", "antecedent_count"): options.min_confidence,
-        ("count * total", "antecedent_count * consequent_count"): options.min_lift,
-    }
-    rules = render(
-        "mining/sequences/rules",
-        decoded=decoded,
-        patterns=patterns,
-        total=total,
-        conditions=[at_least(*ratio, minimum) for ratio, minimum in minimums.items() if minimum],
-    )
     main = render("mining/sequences/patterns", decoded=shown, total=total, min_size=options.min_size)
-    return Result(main, sides={"rules": rules}, notes=notes)
+    return Result(
+        main, OnDemand({"rules": lambda: sequence_rules(job, options, search, patterns, decoded, total)}), notes=notes
+    )
 
 
 def _run_algorithm(job: Job, options: Sequences, search: Search) -> Name:

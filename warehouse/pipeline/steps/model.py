@@ -13,6 +13,7 @@ from warehouse.pipeline import spark
 from warehouse.pipeline.jobs import job_for
 from warehouse.pipeline.steps.base import Assessment, BuildContext, Built, PlanContext, Step, upstream
 from warehouse.pipeline.steps.query import assess_sql
+from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.marts import Model
 from warehouse.project.project import Project, folded, wide_view
 from warehouse.star.wide import Wide
@@ -91,7 +92,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     @property
     def _users_sql(self) -> str:
-        return "\n".join([self._input.text, self.options.where or "", *self.options.named_tables().values()])
+        return "\n".join([self._input.text, self.options.conditions, *self.options.texts_marked(NAMES_TABLE).values()])
 
     def _named(self, error: WarehouseError) -> WarehouseError:
         """The same error, saying which model failed and where that is declared."""

@@ -43,7 +43,7 @@ MACROS = {
 }
 
 MODEL_MACROS = {
-    "recommend": "The items that the rules of {model} suggest for a list of items, best first.",
+    "recommend": "What to add to a list of items, best first: by the rules of {model}, its pairs, or its best sellers.",
     "assign": "The cluster of {model} whose centre is nearest to the arguments.",
     "scale": "The arguments, scaled as {model} scales them.",
     "unscale": "Scaled values of {model}, back in their own units.",
@@ -52,6 +52,8 @@ MODEL_MACROS = {
 SIDES = {
     "itemsets": "One row per frequent itemset behind {model}.",
     "items": "One row per rule of {model} and item on either side of it.",
+    "pairs": "One row per item of {model} and other item that is most often bought with it.",
+    "popularity": "One row per item of {model}, frequent or not.",
     "centers": "One row per cluster of {model}: its centre.",
     "profile": "One row per cluster of {model} and column: how it stands out.",
     "quality": "How well the clusters of {model} fit.",
@@ -61,6 +63,30 @@ SIDES_OF_INPUT_ROWS = {"scored"}
 
 # Columns of side results. In a main result, these names would be the input's own.
 SIDE_COLUMNS = {
+    "importance": {
+        "column_name": "The column.",
+        "importance": "Its share of the rises in log loss that are too large to be chance.",
+        "log_loss_increase": "How much the log loss of held-out rows rises when the column is shuffled.",
+        "standard_error": "The standard error of that rise.",
+    },
+    "candidates": {
+        "round": "The round of the race. The worse half drops out after each.",
+        "ensemble": "The kind of model.",
+        "log_loss": "Its log loss on the rows held out so far. Lower is better.",
+    },
+    "pairs": {
+        "item": "An item.",
+        "other_item": "An item that is bought with it more often than by chance.",
+        "confidence": "Of the baskets with the item, the share that hold the other too.",
+    },
+    "popularity": {
+        "item": "The item, as the rules name it.",
+        "item_key": "Its key, as text.",
+        "item_label": "Its label.",
+        "count": "How many baskets hold it.",
+        "support": "The share of all baskets that hold it.",
+        "sales_rank": "Its place among the items that may be recommended, from 1 for the best seller.",
+    },
     "centers": {
         "size": "How many rows the cluster has.",
         "share": "Its share of all rows.",
@@ -115,12 +141,20 @@ RESULTS = {
         "chi_squared": "Pearson's statistic against independence of the two sides.",
         "p_value": "The chance of so strong a link between independent sides.",
         "mutual_information": "The mutual information of the two sides, in bits.",
+        "p_adjusted": "The p-value of Fisher's exact test, corrected for all the rules that were searched.",
+        "holdout_count": "How many of the baskets that were held out bear the rule out.",
+        "holdout_confidence": "Its confidence in the baskets that were held out.",
+        "holdout_lift": "Its lift in the baskets that were held out.",
     },
     "sequences": {
         "pattern": "The steps in order, each a list of items.",
         "pattern_text": "The pattern, as text.",
         "count": "How many sequences hold it.",
         "support": "The share of all sequences that hold it.",
+        "confidence": "Of the sequences with the antecedent, the share that go on to the consequent within the gaps.",
+        "expected_confidence": "The confidence that chance would give, under the same gaps.",
+        "lift": "The confidence, over the expected confidence.",
+        "consequent_support": "The share of all sequences that hold the consequent anywhere.",
     },
     "clusters": {
         "cluster": "The cluster, from 0. -1 is noise.",
@@ -144,7 +178,7 @@ RESULTS = {
     },
     "classify": {
         "prediction": "The label given by a model that did not see this row.",
-        "probability": "How likely the positive label is, were the classes equally common.",
+        "probability": "How likely the positive label is.",
         "fold": "The fold in which this row was held out.",
     },
 }
