@@ -14,6 +14,7 @@ from warehouse.errors import DataError
 from warehouse.intake import date_words, formats, units
 from warehouse.intake.casts import sample_values
 from warehouse.intake.known import DATE_ORDER, DOTTED_YEAR, WORD, KnownFormats, decimal_mark_key, units_key
+from warehouse.intake.offsets import times_with_offsets
 from warehouse.intake.tables import Table, fields_query
 from warehouse.project.sources import Column, FileFormat
 
@@ -66,7 +67,7 @@ class Detector:
             is_undecided = self.db.timezone == "UTC" and not self.format.timezone
             if column.type.startswith("timestamp") and is_undecided and (moved := _on_another_day_in_utc(values)):
                 notes.append(
-                    f'Column {name} has "{moved}", which is on another day in UTC. '
+                    f"Column {name} has {moved:%Y-%m-%d %H:%M %z}, which is on another day in UTC. "
                     "To count days as the file does, set timezone in warehouse.yml."
                 )
         return notes
@@ -165,8 +166,5 @@ def _date_order(values: Sequence[str]) -> str | None:
     return next((order for value in values for order, pattern in patterns if re.fullmatch(pattern, value)), None)
 
 
-def _on_another_day_in_utc(values: Sequence[str]) -> str | None:
-    for value in values:
-        if (time := formats.time_with_offset(value)) and time.astimezone(dt.UTC).day != time.day:
-            return value
-    return None
+def _on_another_day_in_utc(values: Sequence[str]) -> dt.datetime | None:
+    return next((time for time in times_with_offsets(values) if time.astimezone(dt.UTC).day != time.day), None)

@@ -50,7 +50,10 @@ _ISO_DAY = "[0-9]{4}[-/.] *[0-9]{1,2}[-/.] *[0-9]{1,2}"
 SHORT_DOTTED = "[0-9]{2}[.][0-9]{2}[.][0-9]{2}(?:$|[^0-9])"
 SERIAL_DATE = "[2-6][0-9]{4}(?:[.,][0-9]+)?"  # a spreadsheet's count of days: 1954 to 2091
 _MONTH_NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}"
-_NAMED_MONTH = f"(?:[0-9]{{1,2}}[-/., ]*)?{_MONTH_NAME}[-/., ]*(?:[0-9]{{1,2}}[-/., ]+)?"
+_WITH_MONTH_NAME = (  # 4 Mar 2024, March 4, 2024 and Mar 2024; 04-MAR-24; 2024 Mar 4
+    f"(?:[0-9]{{1,2}}[-/., ]*)?{_MONTH_NAME}[-/., ]*(?:[0-9]{{1,2}}[-/., ]+)?[0-9]{{4}}"
+    f"|(?:[0-9]{{1,2}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]|[0-9]{{4}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]?)[0-9]"
+)
 
 TIME = "[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?|[.][0-9]{2}[.][0-9]{2})" + f"(?:{SPACE}*[AaPp][Mm])?"
 ZONE = "Z|(?:UTC|GMT)?[-+][0-9]{2}(?::?[0-5][0-9])?|(?:UTC|GMT)(?:[-+][0-9](?::[0-5][0-9])?)?"
@@ -90,15 +93,13 @@ def day_formats(order: str | None, short_dotted: bool = True) -> list[tuple[str,
     orders = {dotted: "%d %m"} if order != "declared" else {}
     if order in _DAY_AND_MONTH:
         orders[SLASHED] = _DAY_AND_MONTH[order].replace("/", " ")
-    named = ["%d %b", "%d %B", "%b %d", "%B %d"]
+    with_year = ["%d %b %y", "%d %B %y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
     return [
         (_ISO_DAY, ["%Y %m %d"]),
         ("[0-9]{8}", ["%Y%m%d"]),
         ("[0-9]{4}(?:[-/][0-9]{2}|[.] +[0-9]{1,2})", ["%Y %m"]),
         *((pattern, [f"{start} %y", f"{start} %Y"]) for pattern, start in orders.items()),
-        (_NAMED_MONTH + "[0-9]{4}", [*(f"{start} %Y" for start in named), "%d%b%Y", "%b %Y", "%B %Y"]),
-        (f"[0-9]{{1,2}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]{{2}}", ["%d %b %y", "%d %B %y"]),
-        (f"[0-9]{{4}}[-/. ]+{_MONTH_NAME}[-/. ]+[0-9]{{1,2}}", ["%Y %b %d", "%Y %B %d"]),
+        (_WITH_MONTH_NAME, [*with_year, "%d%b%Y", "%b %Y", "%B %Y", "%Y %b %d", "%Y %B %d"]),
     ]
 
 
@@ -147,14 +148,6 @@ def is_datetime(value: str) -> bool:
         return parts is not None and any(re.fullmatch(pattern, parts[1]) for pattern, _ in day_formats("day first"))
 
     return has_form(value) or (may_be_date(value) and has_form(date_words.translated(value)))
-
-
-def time_with_offset(value: str) -> dt.datetime | None:
-    """The instant, if it is written in the ISO form with an offset."""
-    with suppress(ValueError):
-        time = dt.datetime.fromisoformat(re.sub(" (?=[-+])", "", value.strip()))
-        return time if time.tzinfo else None
-    return None
 
 
 def is_ambiguous_date(value: str) -> bool:
