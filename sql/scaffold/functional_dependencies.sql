@@ -1,8 +1,9 @@
--- One row: how many key values repeat, in how many extra rows, and for each column whether it depends on the key.
+-- One row: how many key values repeat, how often, and for each column whether it depends on the key.
 with grouped as (
     select
         {{ key | name }} is not null as has_key,
         count(*) as size,
+        {% if occasion %}greatest(count(distinct {{ occasion | name }}), 1){% else %}count(*){% endif %} as occasions,
         {% for column in columns | names %}
         {'low': min({{ column }}), 'high': max({{ column }}), 'non_null': count({{ column }})} as {{ ("range_" ~ loop.index) | name }},
         {% endfor %}
@@ -12,7 +13,7 @@ with grouped as (
 
 select
     count(*) filter (has_key and size > 1),
-    coalesce(sum(size - 1) filter (has_key), 0),
+    coalesce(sum(occasions - 1) filter (has_key), 0),
     {% for column in columns %}
     {% set value_range = ("range_" ~ loop.index) | name %}
     row(

@@ -19,6 +19,12 @@ class Drafted:
     def run(self):
         Warehouse(self.directory).run()
 
+    def edit(self, old, new):
+        assert old in self.text
+        self.text = self.text.replace(old, new)
+        (self.directory / "etl/star.yml").write_text(self.text, encoding="utf-8")
+        return self
+
     def rows(self, query):
         return Warehouse(self.directory).sql(query).fetchall()
 

@@ -56,7 +56,7 @@ def test_bad_input_is_explained_and_writes_nothing(cli, write, tmp_path, argumen
 
 def test_what_the_files_leave_open_is_marked_or_given_as_a_flag(cli, init, write):
     write("sales.csv", "day,amount\n03/04/2024,1\n05/04/2024,2,oops\n06/04/2024,4\n")
-    assert "set date_format" in cli("init", "first", "--from", "sales.csv", "--max-rejects", 1).out
+    assert "Set date_format" in cli("init", "first", "--from", "sales.csv", "--max-rejects", 1).out
     star = init("sales.csv", "--max-rejects", 1, "--date-format", "%d/%m/%Y")
     assert star.one("select max(date_month), sum(amount) from core.sales") == (4, 5)
     assert "1 row cannot be read" in star.out
@@ -82,6 +82,11 @@ def test_any_name_stays_text(init, write):
     query = 'select "null", "true", "2024", a_no_b, "select", select_2, 売上, rowid_2, two_lines from core.it_s_new_no'
     assert set(star.rows(query)) == {(1, "x", "y", "z", "p", "q", 5, "r", "s")}
     assert star.one("select count(*) from starter.rules") == 2
+
+
+def test_a_table_may_be_named_like_a_python_variable(init, write):
+    write("statement.csv", "day,amount\n2024-01-01,2\n")
+    assert init("statement.csv").one("select amount from core.statement") == 2
 
 
 def test_columns_that_happen_to_be_unique_are_no_grain(init, write):
@@ -111,7 +116,7 @@ def test_a_dependency_with_an_exception_changes_no_row(init, write):
     rows = [(n % 10, "Renamed" if n == 3 else f"Name {n % 10}", f"Group {n % 2}", 1) for n in range(60)]
     write("sales.csv", table("product_id,product_name,category,amount", rows))
     star = init("sales.csv")
-    assert star.facts["sales"]["omit"] == ["category"]
+    assert "product_name varies for 1 key" in star.out
     assert sorted(star.rows("select product_id, product_name, product_category, amount from core.sales")) == sorted(
         rows
     )
@@ -171,7 +176,7 @@ def test_lookups_that_refer_to_each_other(init, write):
     write("in/employees.csv", "employee_id,store_id,name\n1,1,Ada\n2,1,Bo\n3,2,Cy\n")
     write("in/stores.csv", "store_id,manager_employee_id,city\n1,1,Oslo\n2,3,Bergen\n")
     write("in/shifts.csv", "day,employee_id,hours_worked\n2024-01-01,2,8\n2024-01-02,2,4\n2024-01-02,3,5\n")
-    assert init("in").one("select sum(hours_worked) from core.shifts where employee_store_city = 'Oslo'") == 12
+    assert init("in").one("select sum(hours_worked) from core.shifts where store_city = 'Oslo'") == 12
 
 
 def test_a_line_without_its_order_is_kept(init, write):

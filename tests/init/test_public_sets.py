@@ -12,7 +12,7 @@ def test_northwind(init, datasets):
     )
     assert "freight" not in star.facts["order_details"]["measures"]
     assert star.one(
-        "select product_category_name, product_supplier_country, shipper_company_name, customer_city, date_year "
+        "select category_name, supplier_country, shipper_company_name, customer_city, date_year "
         "from core.order_details where order_id = 10248 and product_id = 11"
     ) == ("Dairy Products", "Spain", "Federal Shipping", "Reims", 1996)
     assert star.one("select min(territory_id) from core.employee_territories") == "01581"

@@ -1,6 +1,8 @@
 """Drafts dimensions: from lookup tables, and from the columns of a fact's own rows."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from warehouse.engine.names import free_name
 from warehouse.engine.session import Session
@@ -29,6 +31,7 @@ class Role:
     column: str
     dimension: DraftDimension | None  # None for the calendar
     comment: str = ""
+    prefix: str | None = None
 
 
 class Dimensions:
@@ -39,6 +42,7 @@ class Dimensions:
         self._section = section
         self._of_lookup: dict[Table, DraftDimension] = {}
         self._embedded: dict[tuple[str, str], DraftDimension] = {}  # by name and the key's type
+        self._snowflakes: dict[str, dict[str, Role]] = {}  # the roles of each lookup, by its name
         self._in_progress: set[Table] = set()
 
     def of_lookup(self, table: Table, lookups: list[Table], comment: str = "") -> DraftDimension:
@@ -57,7 +61,7 @@ class Dimensions:
             warning = f"{CHECK}a file gives several rows for {counted(table.key_repeats, 'key')}. The last is taken."
             entry.set("on_conflict", "latest", warning)
         self._in_progress.add(table)
-        entry.set("dimensions", role_entry(self.roles_of(table, lookups)))
+        self._snowflakes[dimension.name] = self.roles_of(table, lookups)
         self._in_progress.remove(table)
         return dimension
 
@@ -79,28 +83,47 @@ class Dimensions:
         return roles
 
     def of_embedded(self, table: Table, found: EmbeddedDimension) -> tuple[DraftDimension, list[str]]:
-        """The dimension, which facts share, and the columns that move into it from this fact."""
+        """The dimension, which facts share, and the columns that move into it from this fact.
+
+        They move only into a dimension with versions, where a later value cannot relabel earlier rows.
+        """
         identity = found.name, table.profiles[found.key].column.type
         if identity in self._embedded:
             return self._embedded[identity], []
         entry = Entry({"from": table.name if found.attributes else None, "key": [found.key]})
-        moved = [name for name in found.attributes if name not in found.unproven]
-        entry.set(
-            "attributes", found.attributes, f"In all rows, {found.key} fixes {', '.join(moved)}." if moved else ""
+        entry.set("attributes", found.attributes)
+        is_dated = (
+            table.time and table.has_no_nulls(table.time) and not {found.key, *found.attributes} & set(VERSION_COLUMNS)
         )
-        if found.unproven:
-            conflicts = [
-                f"{name} varies for {counted(count, 'key')}" for name, count in found.unproven.items() if count
-            ]
-            warning = (
-                "; ".join(conflicts) or f"the data does not prove that {found.key} fixes {', '.join(found.unproven)}"
-            )
-            warning = f"{CHECK}{warning}. The dimension takes the commonest value, and the fact keeps each row's own."
-            entry.set("on_conflict", "most_frequent", warning)
-        elif moved:
-            entry.set("on_conflict", "latest")
+        moved = found.attributes if is_dated and not found.unproven else []
+        if moved:
+            entry.comments["attributes"] = f"In all rows, {found.key} fixes these."
+            entry.set("history", True, "A later value starts a version. Two values at one time stop the run.")
+            entry.set("effective", table.time)
+        elif found.attributes:
+            entry.set("on_conflict", "most_frequent", "The fact keeps each row's own values too.")
+            if conflicts := [f"{name} varies for {counted(n, 'key')}" for name, n in found.unproven.items() if n]:
+                entry.mark(
+                    "on_conflict",
+                    f"{'; '.join(conflicts)}. This takes the commonest, and the fact keeps each row's own.",
+                )
         dimension = self._embedded[identity] = self._add(found.name, table, found.key, found.attributes, entry)
         return dimension, moved
+
+    def shorten_prefixes(self, roles_of_facts: list[dict[str, Role]]) -> None:
+        """Names a snowflaked dimension's attributes after it alone, unless some fact reaches it in two ways."""
+        reached = [Counter(self._reached(roles)) for roles in roles_of_facts]
+        for name, roles in self._snowflakes.items():
+            for role_name, role in roles.items():
+                if role.dimension and all(counts[role.dimension.name] <= 1 for counts in reached):
+                    roles[role_name] = replace(role, prefix=role_name)
+            self._section.settings[name].set("dimensions", role_entry(roles))
+
+    def _reached(self, roles: dict[str, Role]) -> Iterator[str]:
+        for role in roles.values():
+            if role.dimension:
+                yield role.dimension.name
+                yield from self._reached(self._snowflakes.get(role.dimension.name, {}))
 
     def _effective(self, table: Table, key: str) -> str | None:
         """The effective-date column of a slowly changing dimension, if its name says so and it is unique per key."""
@@ -126,8 +149,9 @@ def role_entry(roles: dict[str, Role]) -> Entry:
     entry = Entry()
     for name, role in roles.items():
         target = role.dimension.name if role.dimension else DATE
-        value = role.column if name == target else {"dimension": target, "columns": role.column}
-        entry.set(name, value, role.comment)
+        given = {"dimension": target if name != target else None, "columns": role.column, "prefix": role.prefix}
+        settings = {setting: value for setting, value in given.items() if value}
+        entry.set(name, settings if len(settings) > 1 else role.column, role.comment)
     return entry
 
 

@@ -25,13 +25,18 @@ class Entry:
         if comment:
             self.comments[name] = comment
 
-    def checks(self, path: str = "") -> Iterator[str]:
+    def mark(self, name: str, doubt: str) -> None:
+        """Gives a setting a "Check:" comment, or adds to the one that it has."""
+        earlier = self.comments.get(name, "")
+        self.comments[name] = f"{earlier} Also, {doubt}" if earlier.startswith(CHECK) else CHECK + doubt
+
+    def doubts(self, path: str = "") -> Iterator[str]:
         """The "Check:" comments, each with the path of its setting."""
         for name, value in self.settings.items():
             if (comment := self.comments.get(name, "")).startswith(CHECK):
                 yield f"{path}{name}: {comment.removeprefix(CHECK)}"
             if isinstance(value, Entry):
-                yield from value.checks(f"{path}{name}.")
+                yield from value.doubts(f"{path}{name}.")
 
     def as_yaml(self, heading: str) -> str:
         yaml, text = YAML(), io.StringIO()
@@ -45,14 +50,20 @@ class Draft:
     sources: Entry = field(default_factory=Entry)
     dimensions: Entry = field(default_factory=Entry)
     facts: Entry = field(default_factory=Entry)
+    checks: Entry = field(default_factory=Entry)
     models: Entry = field(default_factory=Entry)
     queries: dict[str, str] = field(default_factory=dict)  # SQL files, by their paths
     notes: list[str] = field(default_factory=list)  # on what was left out
+    missing_models: list[str] = field(default_factory=list)  # for each, a sentence that says why
+    settings: Entry = field(default_factory=Entry)  # for warehouse.yml
 
     @property
     def etl(self) -> Entry:
-        sections = {"sources": self.sources, "dimensions": self.dimensions, "facts": self.facts}
-        return Entry({name: section for name, section in sections.items() if section.settings})
+        sections = {"sources": self.sources, "dimensions": self.dimensions, "facts": self.facts, "checks": self.checks}
+        etl = Entry({name: section for name, section in sections.items() if section.settings})
+        for reason in self.missing_models:
+            etl.mark("facts", reason)
+        return etl
 
 
 def _node(value: Any, depth: int) -> Any:

@@ -5,19 +5,23 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from warehouse.engine.names import free_name, simplified
 from warehouse.errors import UsageError
-from warehouse.intake.sniffer import FileStructure
+from warehouse.intake.containers import names_matching
 from warehouse.pipeline.files import matching
+from warehouse.project.sources import WORKBOOK_SUFFIXES
 from warehouse.scaffold.init import words
+from warehouse.scaffold.init.parts import Part
 
 MAX_PATTERNS = 10  # a folder that would need more patterns than this gets `*`
-SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|parquet|jsonl|ndjson)(?:\.gz)?$")
+SUFFIX = re.compile(
+    rf"(?i)(?:\.(?:csv|tsv|parquet|jsonl|ndjson)(?:\.gz)?|\.zip|{'|'.join(map(re.escape, WORKBOOK_SUFFIXES))})$"
+)
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
 _MONTH += "|nov(?:ember)?|dec(?:ember)?"
 _SERIAL = rf"(?:(?<![a-z])\d+|\d{{2,}}|\d$|(?<![a-z])(?:{_MONTH}|[qwv]\d+)(?![a-z]))"
@@ -30,7 +34,8 @@ class SourceFiles:
 
     paths: list[Path]
     name: str = ""
-    has_header: bool = True
+    settings: dict[str, object] = field(default_factory=dict)  # what the files need, such as a sheet
+    sample: dict[str, list[str]] = field(default_factory=dict)  # the first values under each header
 
     @cached_property
     def distinct_paths(self) -> list[Path]:
@@ -58,7 +63,9 @@ def expand(paths: Sequence[Path]) -> list[Path]:
         if path.is_dir():
             matches = sorted(each for each in path.rglob("*") if _is_export(each, path))
         if not matches:
-            raise UsageError(f"{path} holds no CSV files. If they have another ending, name the files themselves.")
+            raise UsageError(
+                f"{path} holds no CSV files or workbooks. If they have another ending, name the files themselves."
+            )
         found += matches
     return list({path.parent.resolve() / path.name: path for path in found}.values())
 
@@ -68,31 +75,53 @@ def _is_export(path: Path, folder: Path) -> bool:
     return bool(SUFFIX.search(path.name)) and path.is_file() and not is_hidden
 
 
-def group_into_sources(structures: Mapping[Path, FileStructure]) -> list[SourceFiles]:
-    """Files with the same columns are one source. So are files of one base name whose columns mostly agree."""
-    columns = {path: frozenset(map(simplified, structure.names)) for path, structure in structures.items()}
-    stems = {words.stem(words.snake(name)) for structure in structures.values() for name in structure.names if name}
-    base_names = {path: _base_name(path) for path in structures}
+def group_into_sources(parts: Sequence[Part]) -> list[SourceFiles]:
+    """Tables with the same columns are one source. So are those of one base name whose columns mostly agree."""
+    columns = {part: frozenset(map(simplified, part.columns)) for part in parts}
+    stems = {words.stem(words.snake(name)) for part in parts for name in part.columns if name}
+    base_names = {part: _base_name(part.known_as) for part in parts}
 
-    def same_source(one: Path, other: Path) -> bool:
-        if structures[one].has_header != structures[other].has_header:
+    def same_source(one: Part, other: Part) -> bool:
+        if one.settings != other.settings:
             return False
         ours, theirs = columns[one], columns[other]
         if base_names[one] == base_names[other] and base_names[one]:
-            return ours == theirs or (structures[one].has_header and len(ours & theirs) > len(ours ^ theirs))
+            return ours == theirs or (one.has_header and len(ours & theirs) > len(ours ^ theirs))
         # colours.csv and sizes.csv may both be `id,name`, but are separate if some file has a colour_id.
         nouns = [words.singular(base_names[each]) for each in (one, other)]
         return ours == theirs and not (all(nouns) and any(noun in stems or noun in words.ENTITY for noun in nouns))
 
-    groups: list[SourceFiles] = []
-    for path, structure in structures.items():
-        if group := next((each for each in groups if same_source(each.paths[0], path)), None):
-            group.paths.append(path)
+    groups: list[list[Part]] = []
+    for part in parts:
+        if group := next((each for each in groups if same_source(each[0], part)), None):
+            group.append(part)
         else:
-            groups.append(SourceFiles([path], has_header=structure.has_header))
-    for group, name in zip(groups, _strip_common_prefix([_name(each.paths) for each in groups]), strict=True):
-        group.name = free_name(name, [each.name for each in groups])
-    return groups
+            groups.append([part])
+    sources: list[SourceFiles] = []
+    names = _strip_common_prefix([_name([part.known_as for part in group]) for group in groups])
+    for group, name in zip(groups, names, strict=True):
+        paths = list(dict.fromkeys(part.path for part in group))
+        settings = group[0].settings | _choice(group, [part for part in parts if part.path in paths])
+        sample: dict[str, list[str]] = {}
+        for header, values in (column for part in group for column in part.sample.items()):
+            sample.setdefault(header, []).extend(values)
+        sources.append(SourceFiles(paths, free_name(name, [each.name for each in sources]), settings, sample))
+    return sources
+
+
+def _choice(chosen: Sequence[Part], of_same_files: Sequence[Part]) -> dict[str, object]:
+    """The `sheet` and `member` that choose these parts and no others, as wide as can be for the sake of later ones."""
+    settings: dict[str, object] = {}
+    for setting in ("member", "sheet"):
+        own = dict.fromkeys(part.place[setting] for part in chosen if setting in part.place)
+        others = {part.place[setting] for part in of_same_files if setting in part.place} - own.keys()
+        if own and any(not part.is_alone for part in chosen):
+            exact = [glob.escape(name) for name in own]
+            for choice in (["*"], [_SERIALS.sub("*", name) for name in exact], exact):
+                if not any(names_matching(pattern, list(others)) for pattern in choice):
+                    break
+            settings[setting] = list(dict.fromkeys(choice))
+    return settings
 
 
 def _digest(path: Path) -> bytes:
@@ -116,7 +145,7 @@ def _name(paths: list[Path]) -> str:
     shared = [word for word in base_names[0] if all(word in each for each in base_names)] if base_names else []
     folders = (_base_name(each) for each in paths[0].resolve().parents)
     name = "_".join(shared) or next(filter(None, folders), "records")
-    return re.sub(r"^(?:(?:dim|fact|fct|tbl|raw|sample|export)_)+|_(?:export|extract|data|dataset)$", "", name)
+    return re.sub(r"^(?:(?:dim|fact|fct|tbl|raw|sample|export)_)+|_(?:export|extract|data|dataset|lookup)$", "", name)
 
 
 def _strip_common_prefix(names: list[str]) -> list[str]:

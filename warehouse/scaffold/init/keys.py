@@ -37,6 +37,8 @@ def find_key(db: Session, table: Table, tables: list[Table]) -> None:
 def is_own_id(table: Table, column: str) -> bool:
     """Whether a column is named as this table's own identifier: `id`, or `order_id` in orders."""
     stem = words.stem(column)
+    if stem == column and (column in words.MEASURE or column != words.singular(column)):  # `sales` says how many
+        return False
     return stem in ("", table.noun, table.name) or table.noun.endswith(f"_{stem}")
 
 

@@ -10,8 +10,8 @@ from warehouse.engine.session import Session
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Draft, Entry
+from warehouse.scaffold.init.facts import Fact
 from warehouse.scaffold.init.identifiers import quote_if_needed
-from warehouse.scaffold.init.star import Fact
 from warehouse.star.wide import prefixed
 
 MART = "starter"
@@ -35,15 +35,27 @@ class Item(NamedTuple):
 
 def draft_mart(db: Session, facts: list[Fact], draft: Draft) -> None:
     """Builds each model on the first fact that suits it, preferring facts with baskets and amounts."""
-    facts = sorted(facts, key=lambda fact: (not fact.basket, not fact.sales_columns.amount))
+    facts = sorted(facts, key=lambda fact: (not fact.basket, not fact.amount))
     for name, model in {"rules": _rules, "segments": _segments}.items():
         if entry := next(filter(None, (model(db, fact, draft) for fact in facts)), None):
             draft.models.set(name, entry)
+        else:
+            draft.missing_models.append(f"{MART}.{name} is not drafted, since {_what_is_missing(name, facts[0])}.")
+
+
+def _what_is_missing(model: str, fact: Fact) -> str:
+    if model == "segments":
+        if not _customer(fact):
+            return "no column names a customer"
+        return f"it takes {MIN_CUSTOMERS} customers whose dates or numbers of purchases differ"
+    if not (fact.basket or (_customer(fact) and fact.time)):
+        return "no column names a basket, or a customer and a date"
+    return "no two items were bought together twice" if any(_items(fact, Sql("null"))) else "no column names an item"
 
 
 def _sales_conditions(db: Session, fact: Fact) -> list[Sql]:
     """Conditions that leave out returns and cancellations, now and in later files."""
-    signed = fact.sales_columns.quantity or fact.sales_columns.amount
+    signed = fact.quantity or fact.amount
     conditions = [compose("{} > 0", quote_if_needed(db, signed))] if signed else []
     for name, (table, column) in fact.origins.items():
         if (
@@ -56,7 +68,7 @@ def _sales_conditions(db: Session, fact: Fact) -> list[Sql]:
 
 
 def _customer(fact: Fact) -> str | None:
-    return next((role.column for name, role in fact.roles.items() if name in words.CUSTOMER and role.dimension), None)
+    return next((role.column for role in fact.roles_like(words.CUSTOMER)), None)
 
 
 def _known_customer_conditions(db: Session, fact: Fact, customer: str) -> list[Sql]:
@@ -105,7 +117,7 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     support = Context(prec=2, rounding=ROUND_DOWN).divide(min_count, pairs[0][2])
     confidences = sorted((count / rarer for count, rarer, _ in pairs if count >= min_count), reverse=True)
     confidence = min(0.5, math.floor(confidences[: TARGET_RULES + 1][-1] * 20) / 20)
-    entry = Entry({"method": "rules", "from": _view(db, fact).text})
+    entry = Entry({"method": "rules", "from": fact.view(db).text})
     where = " and ".join(map(str, conditions)) or None
     if fact.basket:
         entry.set("where", where, "Leaves out returns.")
@@ -154,7 +166,7 @@ def _items(fact: Fact, basket: Name | Sql) -> Iterator[Item]:
 def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     """Clusters customers by recency, frequency and monetary value (RFM)."""
     customer = _customer(fact)
-    if not customer or not (fact.time or fact.sales_columns.amount):
+    if not customer or not (fact.time or fact.amount):
         return None
     table, column = fact.origins[customer]
     customers, distinct_activities = db.rows(
@@ -162,10 +174,10 @@ def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     )[0]
     if customers < MIN_CUSTOMERS or distinct_activities < 2 * SEGMENTS:
         return None
-    columns = {"basket": fact.basket, "amount": fact.sales_columns.amount, "customer": customer, "time": fact.time}
+    columns = {"basket": fact.basket, "amount": fact.amount, "customer": customer, "time": fact.time}
     query = render(
         "scaffold/customers",
-        fact=_view(db, fact),
+        fact=fact.view(db),
         conditions=[*_known_customer_conditions(db, fact, customer), *_sales_conditions(db, fact)],
         **{part: name and quote_if_needed(db, name) for part, name in columns.items()},
     )
@@ -175,7 +187,3 @@ def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     entry.set("from", f"{MART}.customers", "See customers.sql for who is left out.")
     entry.settings |= {"columns": features, "k": SEGMENTS}
     return entry
-
-
-def _view(db: Session, fact: Fact) -> Sql:
-    return compose("core.{}", quote_if_needed(db, fact.name))

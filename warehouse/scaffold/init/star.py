@@ -1,49 +1,28 @@
 """Decides which tables are facts, and drafts the star around them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from warehouse.engine.names import free_name
-from warehouse.engine.render import render
 from warehouse.engine.session import Session
-from warehouse.errors import counted
 from warehouse.project.sources import FILE_DATE
 from warehouse.project.star import DATE
-from warehouse.scaffold.init import words
+from warehouse.scaffold.init import grains, words
+from warehouse.scaffold.init.currencies import guard_currencies
 from warehouse.scaffold.init.dependencies import embedded_dimensions, functional_dependencies
-from warehouse.scaffold.init.dimensions import Dimensions, Role, role_entry
-from warehouse.scaffold.init.draft import CHECK, Draft, Entry
-from warehouse.scaffold.init.identifiers import quote_if_needed
-from warehouse.scaffold.init.keys import is_own_id
-from warehouse.scaffold.init.measures import SalesColumns, aggregate_of, repeated_numbers, sales_columns
-from warehouse.scaffold.init.tables import Profile, Table
-
-
-@dataclass
-class Fact:
-    """A drafted fact."""
-
-    name: str
-    table: Table
-    from_: str
-    time: str | None
-    roles: dict[str, Role]
-    basket: str | None = None  # the order or receipt that several rows belong to
-    grain: list[str] = field(default_factory=list)
-    omit: list[str] = field(default_factory=list)
-    measures: Entry = field(default_factory=Entry)
-    sales_columns: SalesColumns = field(default=SalesColumns(None, None))
-    origins: dict[str, tuple[Table, str]] = field(default_factory=dict)  # where each of its columns comes from
-    repeated: dict[str, bool] = field(default_factory=dict)  # as `repeated_numbers` gives them
-    comment: str = ""
-
-    def entry(self) -> Entry:
-        entry = Entry({"from": self.from_, "grain": self.grain, "time": self.time})
-        entry.settings |= {"dimensions": role_entry(self.roles), "measures": self.measures, "omit": self.omit}
-        return entry
+from warehouse.scaffold.init.dimensions import Dimensions, Role
+from warehouse.scaffold.init.draft import Draft, Entry
+from warehouse.scaffold.init.facts import Fact
+from warehouse.scaffold.init.measures import add_measures, aggregate_of, repeated_numbers
+from warehouse.scaffold.init.sources import declare_overlap
+from warehouse.scaffold.init.tables import Table
+from warehouse.scaffold.init.transforms import add_listed_prices, with_header
 
 
 def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
     parents = {each.parent for table in tables for each in table.references.values()}
+    calendars = [table for table in tables if table.is_calendar]
+    calendars = calendars if len(calendars) < len(tables) else []
+    tables = [table for table in tables if table in parents or table not in calendars]
     headers = {
         table: header
         for table in tables
@@ -60,13 +39,25 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
     own = {table: _fact(db, table, dimensions, lookups, headers.get(table)) for table in tables if table not in lookups}
     facts: list[Fact] = []
     for table, fact in sorted(own.items(), key=lambda pair: -pair[0].count):
-        facts.append(_joined(db, fact, own[headers[table]], draft) if table in headers else fact)
+        facts.append(with_header(db, fact, own[headers[table]], draft) if table in headers else fact)
+        add_listed_prices(db, facts[-1], draft)
         if fact.repeated:
-            facts.append(_basket_fact(db, fact, [*(each.name for each in tables), *(each.name for each in facts)]))
-        if fact.grain and (fact.omit or table in headers) and "key" not in table.entry.settings:
-            table.entry.set("key", list(fact.grain))
+            taken = {*(each.name for each in tables), *(each.name for each in facts)} - {table.name}
+            facts.append(_basket_fact(db, fact, taken))
+    for table in calendars:
+        if table not in parents:
+            _add_calendar(table, facts, dimensions, draft)
+    dimensions.shorten_prefixes([fact.roles for fact in facts])
     for fact in facts:
+        guard_currencies(fact)
+        if not fact.is_of_baskets:
+            _complete_source(db, fact)
         draft.facts.set(fact.name, fact.entry(), fact.comment)
+        for column, assertion in fact.checks.settings.items():
+            check = {"from": fact.view(db).text, **assertion}
+            draft.checks.set(
+                free_name(f"{fact.name}_{column}", draft.checks.settings), check, fact.checks.comments[column]
+            )
     return facts
 
 
@@ -74,7 +65,8 @@ def _header_of(table: Table) -> Table | None:
     """The header table of a table of lines, as orders is of order_lines."""
     parents = [each.parent for each in table.references.values() if each.named and not each.parent.key_repeats]
     for parent in sorted(parents, key=lambda parent: (not parent.is_event, -parent.count)):
-        is_dated = parent.time and parent.time not in words.SECONDARY_DATE and not parent.is_entity
+        is_dated = parent.time and parent.time not in words.SECONDARY_DATE
+        is_dated = is_dated and not (parent.is_entity or parent.is_calendar)
         if parent.is_event or (is_dated and not table.time and table.count > parent.count):
             return parent
     return None
@@ -88,8 +80,10 @@ def _looks_like_lookup(table: Table) -> bool:
 
 
 def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table], header: Table | None) -> Fact:
-    fact = Fact(table.name, table, table.name, table.time, dimensions.roles_of(table, lookups))
-    fact.basket = _basket(db, table, header)
+    fact = Fact(table.name, table, table.transform or table.name, table.time, dimensions.roles_of(table, lookups))
+    if basket := grains.find_basket(db, table, header):
+        fact.basket = basket
+        grains.find_line_numbers(db, table, basket)
     for found in embedded_dimensions(db, table, fact.basket):
         dimension, moved = dimensions.of_embedded(table, found)
         fact.roles[free_name(dimension.name, fact.roles)] = Role(found.key, dimension)
@@ -98,115 +92,78 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
         if each.is_calendar_date and each.name not in (fact.time, *fact.omit):
             name = "_".join(word for word in each.name.split("_") if word not in ("date", "at", "on", "timestamp"))
             fact.roles[free_name(name or DATE, {DATE, *fact.roles})] = Role(each.name, None)
-    fact.grain = _grain(db, fact)
+    fact.grain = grains.find_grain(db, fact)
     if table.is_dated_by_name and table.numbers and not (fact.time or fact.grain or header or fact.basket):
         fact.time = FILE_DATE
 
     if fact.basket and not header:
         fact.repeated = repeated_numbers(db, table, fact.basket)
         fact.omit += [name for name, is_certain in fact.repeated.items() if is_certain]
-    numbers = [each for each in table.numbers if each.name not in fact.omit]
-    fact.sales_columns = sales_columns(db, table, numbers)
-    fact.measures = _measures(numbers, dated=bool(fact.time or header))
-    if fact.sales_columns.amount:
-        fact.measures.set(fact.sales_columns.amount, "sum")
-    fact.origins = {name: (table, name) for name in table.entry.settings["columns"].settings if name not in fact.omit}
+    add_measures(db, fact, is_dated=bool(fact.time or header))
+    fact.origins = {name: (table, name) for name in table.columns.settings if name not in fact.omit}
     return fact
 
 
-def _measures(numbers: list[Profile], *, dated: bool) -> Entry:
-    aggregates = {each.name: aggregate_of(each) for each in numbers}
-    return Entry({name: "sum" if each == "last" and not dated else each for name, each in aggregates.items()})
-
-
-def _basket(db: Session, table: Table, header: Table | None) -> str | None:
-    if header:
-        return next(name for name, each in table.references.items() if each.parent is header)
-    for name, each in table.profiles.items():
-        noun = words.last_word(words.stem(name))
-        is_named = noun in words.EVENT and (each.is_identifier or name == words.singular(noun))
-        is_candidate = is_named and each.can_be_key and name != table.key and each.distinct > 1
-        if is_candidate and (each.distinct * table.files < table.count / 2 or table.repeats(db, [name], per_file=True)):
-            return name
-    return None
-
-
-def _grain(db: Session, fact: Fact) -> list[str]:
-    """Columns that identify a row, by their meaning as well as in the data.
-
-    A later row replaces one of the same grain, so columns that only happen to be unique would lose rows.
-    """
-    table, candidates = fact.table, []
-    is_linked = any(role.column == table.key for role in fact.roles.values())
-    if table.key and not is_linked and (is_own_id(table, table.key) or words.stem(table.key) in words.EVENT):
-        candidates.append([table.key])
-    if fact.basket:
-        lines = [each.name for each in table.profiles.values() if each.is_line_number and each.can_be_key]
-        items = [role.column for name, role in fact.roles.items() if name in words.ITEM and role.dimension]
-        candidates += [[fact.basket, name] for name in (lines or items)[:1]]
-    if not fact.time and not table.numbers and not fact.basket and table.references:  # it only links other tables
-        candidates.append(list(table.references))
-    return next((each for each in candidates if all(map(table.has_no_nulls, each)) and not table.repeats(db, each)), [])
-
-
-def _joined(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
-    """The fact of lines, joined to its header's dates and references. The header's measures stay in its own fact."""
-    assert header.table.key and lines.basket
-    comment = "Keeps the join to its lines from repeating any."
-    if changed := header.table.repeats(db, [header.table.key]):
-        comment = f"{CHECK}files disagree on {counted(changed, 'key')}. The later file's row is taken."
-    header.table.entry.set("key", [header.table.key], comment)
-    header.grain = [header.table.key]
-    header.comment = f"One row per {header.table.noun}, so that what belongs to a whole one is counted once."
-    names: dict[str, str] = {}
-    for name in header.origins:
-        if name != header.table.key and name not in header.measures.settings:
-            is_taken = name in lines.origins or name in lines.omit
-            wanted = f"{header.table.noun}_{name}" if is_taken else name
-            names[name] = free_name(wanted, {*lines.origins, *lines.omit, *names.values()})
-    names[header.table.key] = lines.basket
-    roles = dict(lines.roles)
-    for name, role in header.roles.items():
-        free = free_name(f"{header.table.noun}_{name}" if name in roles else name, roles)
-        roles[free] = replace(role, column=names[role.column], comment="")
-    time = lines.time
-    if header.time and (not time or time in words.SECONDARY_DATE):
-        time = names[header.time]
-    added = {old: new for old, new in names.items() if old != header.table.key}
-    transform = free_name(f"{lines.name}_with_{header.name}", draft.sources.settings)
-    query = render(
-        "scaffold/lines_with_header",
-        lines=quote_if_needed(db, lines.name),
-        header=quote_if_needed(db, header.name),
-        columns=[(quote_if_needed(db, old), quote_if_needed(db, new)) for old, new in added.items()],
-        reference=quote_if_needed(db, lines.basket),
-        key=quote_if_needed(db, header.table.key),
-        own=[quote_if_needed(db, name) for name in lines.origins],
-    )
-    draft.queries[f"etl/{transform}.sql"] = query.text
-    origins = lines.origins | {new: (header.table, old) for old, new in added.items()}
-    return replace(lines, from_=transform, time=time, roles=roles, omit=[], origins=origins)
-
-
-def _basket_fact(db: Session, lines: Fact, taken: list[str]) -> Fact:
-    """A fact for the numbers that a flat file repeats on every line of an order."""
+def _basket_fact(db: Session, lines: Fact, taken: set[str]) -> Fact:
+    """A fact for the numbers that a flat file gives for a whole order."""
     assert lines.basket
-    table, basket, noun = lines.table, lines.basket, words.stem(lines.basket)
-    others = [name for name in table.profiles if name not in (basket, *lines.omit, *lines.measures.settings)]
-    fixed = [name for name, each in functional_dependencies(db, table, basket, others).items() if each.lossless]
-    kept = [basket, *lines.repeated, *fixed]
+    table, basket = lines.table, lines.basket
+    noun = words.stem(basket) if words.stem(basket) in words.EVENT else "order"
+    if table.order and lines.name == f"{noun}s":
+        lines.name = free_name(f"{noun}_lines", taken)
+    taken = {*taken, lines.name}
     name = free_name(f"{noun}s" if f"{noun}s" not in taken else f"{noun}_totals", taken)
+
+    # Lines that disagree about a column kept here stop the run, so it takes more than agreement so far.
+    expected = {lines.time, *table.order_fields, *(role.column for role in lines.roles_like(words.CUSTOMER))}
+    expected |= {column for column, each in table.profiles.items() if each.is_currency}
+    others = [each for each in table.profiles if each not in (basket, *lines.omit, *lines.measures.settings)]
+    dependencies = functional_dependencies(db, table, basket, others).items()
+    fixed = [column for column, each in dependencies if each.proven or (each.lossless and column in expected)]
+    kept = [basket, *lines.repeated, *fixed]
+    time = lines.time if lines.time in kept else None
     for column in lines.repeated.keys() - lines.omit:
-        warning = f"{CHECK}all lines with one {basket} have the same. If it is for them together, add it up in {name}."
-        lines.measures.set(column, "sum", warning)
+        doubt = f"all lines with one {basket} have the same. If it is for them together, add it up in {name}."
+        lines.measures.mark(column, doubt)
     return Fact(
         name,
         table,
-        table.name,
-        lines.time if lines.time in kept else None,
+        table.transform or table.name,
+        time,
         {name: replace(role, comment="") for name, role in lines.roles.items() if role.column in kept},
-        grain=[basket],
-        omit=[name for name in table.entry.settings["columns"].settings if name not in kept],
-        measures=Entry(dict.fromkeys(lines.repeated, "sum")),
-        comment=f"All lines with one {basket} repeat its {' and '.join(lines.repeated)}. Here each is counted once.",
+        grain=[basket, time] if time and table.has_no_nulls(time) else [basket],  # later files may reuse its numbers
+        omit=[name for name in table.columns.settings if name not in kept],
+        measures=Entry({name: aggregate_of(table.profiles[name], is_dated=bool(time)) for name in lines.repeated}),
+        origins={name: (table, name) for name in kept},
+        is_of_baskets=True,
+        comment=f"One row per {noun}, so that what belongs to a whole one is counted once.",
     )
+
+
+def _add_calendar(table: Table, facts: list[Fact], dimensions: Dimensions, draft: Draft) -> None:
+    """A file with a row for each day is a dimension of the facts' dates, if it adds to the built-in one."""
+    is_daily = [fact for fact in facts if fact.time in fact.origins and _type_of(fact, fact.time) == "date"]
+    if all(name in words.DATE_PART or name == table.time for name in table.profiles):
+        del draft.sources.settings[table.name]
+        draft.notes.append(f"Left out {table.name}: it is a calendar, and core.dim_date has the same.")
+        return
+    table.key = table.time
+    dimension = dimensions.of_lookup(table, [], "" if is_daily else "Nothing refers to this one.")
+    for fact in is_daily:
+        fact.roles[free_name(dimension.name, fact.roles)] = Role(str(fact.time), dimension)
+
+
+def _type_of(fact: Fact, name: str) -> str:
+    table, column = fact.origins[name]
+    return table.profiles[column].column.type
+
+
+def _complete_source(db: Session, fact: Fact) -> None:
+    """A source takes its key and its day from a fact that reads it whole. Otherwise it must declare them."""
+    entry, is_direct = fact.table.entry, fact.from_ == fact.table.name
+    if fact.grain and (fact.omit or not is_direct) and "key" not in entry.settings:
+        entry.set("key", list(fact.grain))
+    if not is_direct and not fact.grain and fact.table.time:
+        entry.set("day", fact.table.time)
+    if not fact.grain and fact.time != FILE_DATE:
+        declare_overlap(db, fact.table)

@@ -1,5 +1,6 @@
 """The user's tables, and what is known of their columns."""
 
+import datetime as dt
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,8 @@ from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Entry
 
 MAX_ROWS_FOR_EXACT_COUNT = 20_000  # rows; in a larger table, distinct values are estimated
+MIN_SERIAL_NUMBERS = 4
+MIN_CALENDAR_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Profile:
     distinct: int  # may be an estimate: good for finding candidates, not for proving a key
     minimum: Any
     maximum: Any
+    counts_lines: bool = False  # whether it runs 1, 2, 3… through the lines of each basket
 
     @property
     def can_be_key(self) -> bool:
@@ -34,13 +38,31 @@ class Profile:
     @property
     def is_number(self) -> bool:
         """Whether it can be a measure: a number that is not a code, a row number or part of a date."""
-        is_position = self.column.type == "integer" and (self.name in words.ROW_NUMBER or self.is_line_number)
-        is_code = words.is_identifier(self.name) or self.name in words.NOT_A_MEASURE or is_position
-        return self.column.is_number and self.non_null > 0 and not is_code
+        return self.column.is_number and self.non_null > 0 and not (self._is_named_as_code or self.looks_like_code)
+
+    @property
+    def _is_named_as_code(self) -> bool:
+        is_label = self.name in words.ROW_NUMBER or self.is_line_number or words.names_a_thing(self.name)
+        is_code = words.is_identifier(self.name) or self.name in words.NOT_A_MEASURE
+        return is_code or (self.column.type == "integer" and is_label)
+
+    @property
+    def looks_like_code(self) -> bool:
+        """Whether only its values say that it is no amount: they are serial numbers, or all of one length."""
+        if self.column.type != "integer" or self.distinct < 3 or self.name in words.MEASURE or self._is_named_as_code:
+            return False
+        is_serial = self.maximum - self.minimum + 1 == self.distinct == self.non_null >= MIN_SERIAL_NUMBERS
+        is_round = self.minimum % 10 == self.maximum % 10 == 0
+        return is_serial or (self.minimum >= 1000 and len(str(self.minimum)) == len(str(self.maximum)) and not is_round)
 
     @property
     def is_line_number(self) -> bool:
-        return words.last_word(words.stem(self.name)) in words.LINE_NUMBER
+        is_named = words.stem(self.name) in words.LINE_NUMBER
+        return self.counts_lines or (is_named and self.can_be_key and f"{self.minimum}{self.maximum}".isdigit())
+
+    @property
+    def is_currency(self) -> bool:
+        return self.column.type == "text" and words.stem(self.name) in words.CURRENCY
 
     @property
     def is_calendar_date(self) -> bool:
@@ -69,9 +91,20 @@ class Table:
     files: int
     profiles: dict[str, Profile]
     is_dated_by_name: bool  # whether each of several files has a date of its own in its name
+    rejected: int
+    notes: list[str]  # from reading it
     key: str | None = None  # the column that others can refer to
     key_repeats: int = 0  # how many of its values occur in several rows of one file
     references: dict[str, Reference] = field(default_factory=dict)
+    order: str | None = None  # the column that names the order, if only its first line has its `order_fields`
+    order_fields: list[str] = field(default_factory=list)
+    transform: str | None = None  # the SQL that repeats those on its other lines
+
+    @property
+    def columns(self) -> Entry:
+        """The declarations of its columns."""
+        columns: Entry = self.entry.settings["columns"]
+        return columns
 
     @property
     def noun(self) -> str:
@@ -88,6 +121,19 @@ class Table:
         return words.last_word(self.name) in words.ENTITY and not self.is_event
 
     @property
+    def is_calendar(self) -> bool:
+        """Whether it has one row for each day of some span, and describes only the days."""
+        day = self.profiles[self.time] if self.time else None
+        if not day or day.column.type != "date" or self.count < MIN_CALENDAR_DAYS or day.non_null < self.count:
+            return False
+        span = dt.date.fromisoformat(day.maximum) - dt.date.fromisoformat(day.minimum)
+        describe_days = all(name in words.CALENDAR for name in self.profiles if name != day.name)
+        is_named = words.last_word(self.noun) in ("calendar", "date") and not any(
+            each.name in words.MEASURE for each in self.numbers
+        )
+        return span.days + 1 == self.count and day.distinct > 0.8 * self.count and (describe_days or is_named)
+
+    @property
     def numbers(self) -> list[Profile]:
         linked = {self.key, *self.references}
         return [each for each in self.profiles.values() if each.is_number and each.name not in linked]
@@ -96,11 +142,20 @@ class Table:
     def time(self) -> str | None:
         """The column that is most likely the event time of a row."""
         dates = [each for each in self.profiles.values() if each.is_calendar_date]
-        best = min(dates, key=lambda each: (each.name in words.SECONDARY_DATE, -each.non_null), default=None)
+        best = min(
+            dates,
+            key=lambda each: (each.name in words.SECONDARY_DATE, -each.non_null, "created" not in each.name),
+            default=None,
+        )
         return best.name if best else None
 
     def has_no_nulls(self, column: str) -> bool:
         return self.profiles[column].non_null == self.count
+
+    def varies(self, db: Session, key: list[str], columns: list[str]) -> bool:
+        """Whether two rows have the same key, but differ in these columns."""
+        query = "select 1 from {} group by {} having count(distinct row({})) > 1 limit 1"
+        return bool(db.value(compose(query, self.rows, names(key), names(columns))))
 
     def repeats(self, db: Session, columns: list[str], *, per_file: bool = False) -> int:
         """How many values of these columns occur in rows that differ, or twice in one file."""

@@ -13,7 +13,11 @@ class NamePattern:
     """
 
     def __init__(self, *patterns: str) -> None:
+        self._patterns = patterns
         self._pattern = re.compile(rf"(?:^|_)(?:{'|'.join(patterns)})(?:e?s)?(?:_|$)")
+
+    def __or__(self, other: "NamePattern") -> "NamePattern":
+        return NamePattern(*self._patterns, *other._patterns)
 
     def __contains__(self, name: str) -> bool:
         return self._pattern.search(name) is not None
@@ -22,7 +26,8 @@ class NamePattern:
 _EVENTS = "order|invoice|basket|receipt|transaction|txn|trans|ticket|cart|bill|sale|purchase|visit|session|booking"
 _EVENTS += "|checkout|encounter|rental|loan|bestellung|auftrag|rechnung|beleg|bon|commande|facture|pedido|factura"
 _CUSTOMERS = "customer|cust|client|household|member|user|buyer|shopper|patient|guest|account|subscriber|kunden?|cliente"
-_ITEMS = "product|prod|item|sku|stock|article|upc|ean|isbn|dish|book|track|film|movie|service|artikel|produkt|produit"
+_ITEMS = "product|prod|item|lineitem|sku|stock|article|upc|ean|isbn|dish|book|track|film|movie|service|artikel"
+_ITEMS += "|produkt|produit"
 _OTHERS = "store|shop|branch|supplier|vendor|seller|employee|staff|cashier|rep|warehouse|category|brand|filiale"
 
 EVENT = NamePattern(_EVENTS)
@@ -30,7 +35,8 @@ CUSTOMER = NamePattern(_CUSTOMERS)
 ITEM = NamePattern(_ITEMS)
 ENTITY = NamePattern(_CUSTOMERS, _ITEMS, _OTHERS)
 ORDER_PART = NamePattern("line|item|detail|header|position")
-LINE_NUMBER = NamePattern("line|pos|position|seq|sequence")
+LINE_NUMBER = NamePattern("(?:line|pos|position|seq|sequence|(?:line|order)_?item)$")
+LINE_FIELD = NamePattern("^lineitem")  # Shopify's prefix for the fields that are not the order's
 ROW_NUMBER = NamePattern("row|rownum|index|unnamed|record|column_?[01]", "^(?:no|nr|line|sr_no|s_no)$")
 LABEL = NamePattern("name|description|desc|title|label|bezeichnung|nom|nombre")
 POSTCODE = NamePattern("zip|zipcode|postal|postcode|post_code|plz")
@@ -40,29 +46,46 @@ GEOGRAPHY = NamePattern(*GEOGRAPHY_LEVELS)
 PRODUCT_LEVELS = ["division", "department|dept", "family|group", "(?<!sub_)category", "sub_?category", "class", "type"]
 GROUP = NamePattern(*PRODUCT_LEVELS, "brand|aisle|genre|warengruppe|kategorie")
 PERSONAL = NamePattern("segment|tier|gender|age|email|birth|loyalty", "first_name|last_name|surname")
+CODE = NamePattern("(?:code|sku|upc|ean|isbn|gtin|asin|barcode|mcc|sic|naics|iban|bic|pin|ssn|last_?4|last_four)$")
 STATUS = NamePattern("status|state|type|kind")
 
 QUANTITY = NamePattern("quantity|qty|menge|anzahl|quantite|cantidad", "^units(?:_sold)?$")
 PRICE = NamePattern("price|unit_?price|unit_cost|einzelpreis|preis|prix|precio")
-AMOUNT = NamePattern("amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe")
+AMOUNT = NamePattern(
+    "amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe",
+    "bedrag|belopp|beløp|importo|valor|kwota|сумма|金額|金额",
+)
 DISCOUNT = NamePattern("discount|disc|rabatt")
 CHARGE = NamePattern("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
 COST = NamePattern("cost|profit|tax|vat|fare|salary|budget|balance|refund")
 PERCENT = NamePattern("percent|percentage|pct")
 RATE = NamePattern("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
 BALANCE = NamePattern("balance|on_hand|in_stock|inventory|stock_level|^stock$")
-DATE = NamePattern("date|datum|fecha")
+MONEY = PRICE | AMOUNT | DISCOUNT | CHARGE | COST
+MEASURE = (
+    MONEY | QUANTITY | PERCENT | RATE | BALANCE | NamePattern("count|num|number|population|weight|volume|duration")
+)
+CURRENCY = NamePattern("(?:currency|ccy|währung|waehrung|devise|moneda|valuta)$")
+CONVERTED = NamePattern("converted|base|home|usd|eur|gbp")
+EMAIL = NamePattern("^(?:(?:customer|buyer|client)_)?e_?mail(?:_address)?$")
+DATE = NamePattern("date|datum|fecha|дата|.*(?:日付|日期|日)")
+DATE_PART = NamePattern(
+    "^(?:(?:calendar|iso|start|end|of|year|quarter|month|week|day|weekday|date|name|number|no|id)_?)+$"
+)
+CALENDAR = DATE_PART | NamePattern("fiscal|fy|holiday|weekend|workday|(?:working|business)_day|season|period")
 NOT_A_MEASURE = NamePattern(
     "(?:year|quarter|month|week|day|weekday|hour|minute|date|timestamp)$", "lat|latitude|lon|lng|longitude|is|flag"
 )
 CHANGE_DATE = NamePattern("changed|effective|valid_from|updated?|modified")
 SECONDARY_DATE = NamePattern(
-    "ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
+    "paid|fulfilled|cancell?ed|ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
     "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
 )
 
+_THING = ENTITY | EVENT | GROUP | STATUS | GEOGRAPHY
 _KEY_ENDING = re.compile(
-    r"(?:^|_)(?:id|key|code|no|nr|num|number|ref|uuid|guid)$|(?<=.{3})(?:nr|nummer)$"
+    r"(?:^|_)(?:id|key|code|no|nr|num|number|ref|uuid|guid)$|(?<=.{3})(?:nr|nummer)$|(?:番号|コード|编号|代码|号码)$"
+    r"|^(?:c[oó]digo|cod|n[uú]m[eé]ro|код|номер)(?:_|$)"
     rf"|(?:(?<=^)|(?<=_))(?P<kept>{_EVENTS}|{_CUSTOMERS}|{_ITEMS}|{_OTHERS})(?:id|no|code|key)$|^id_"
 )
 
@@ -85,7 +108,13 @@ def is_identifier(name: str) -> bool:
 def is_code(name: str) -> bool:
     """Whether its values may have letters or leading zeros, even if none has so far."""
     is_document = is_identifier(name) and last_word(stem(name)) in EVENT and not name.endswith("id")
-    return is_document or name in POSTCODE or name in PHONE or last_word(name) in ("code", "sku", "upc", "ean", "isbn")
+    return is_document or name in POSTCODE or name in PHONE or name in CODE
+
+
+def names_a_thing(name: str) -> bool:
+    """Whether a whole number under this name says which one, as under `store` or `status`, and not how many."""
+    word = last_word(name)
+    return word == singular(word) and name not in MEASURE and word in _THING
 
 
 def last_word(name: str) -> str:

@@ -1,0 +1,121 @@
+"""What holds by chance in the first file costs no data in the next: the next loads whole, or the run stops."""
+
+import pytest
+
+from warehouse.errors import WarehouseError
+
+
+def table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows), ""])
+
+
+def march(number):
+    return f"2024-03-{number % 28 + 1:02}"
+
+
+def test_a_code_that_happens_to_be_unique_is_no_grain(init, write):
+    write("bank_1.csv", "date,code,amount\n2024-03-01,db,-3\n2024-03-14,cb,5\n")
+    star = init("bank_1.csv")
+    write("bank_2.csv", "date,code,amount\n2024-04-01,db,-7\n")
+    star.run()
+    assert star.one("select count(*), sum(amount) from core.bank") == (3, -5)
+
+
+def test_a_number_named_like_its_file_is_no_grain_and_may_gain_decimals(init, write):
+    write("sales_1.csv", "date,sales,rain\n2024-03-01,5,58.0\n")
+    star = init("sales_1.csv")
+    write("sales_2.csv", "date,sales,rain\n2024-04-01,5,0.5\n")
+    star.run()
+    assert star.one("select sum(sales), sum(rain) from core.sales") == (10, 58.5)
+
+
+@pytest.mark.parametrize("lines_per_order", [1, 2])
+def test_an_item_rung_up_twice_counts_twice(lines_per_order, init, write):
+    header = "date,receipt_id,product_id,amount"
+    write(
+        "sales_1.csv", table(header, [(march(n // lines_per_order), n // lines_per_order, n % 7, 1) for n in range(40)])
+    )
+    star = init("sales_1.csv")
+    write("sales_2.csv", table(header, [("2024-04-01", 99, 1, 1)] * 2))
+    star.run()
+    assert star.one("select sum(amount) from core.sales") == 42
+
+
+def test_a_later_row_corrects_its_id_but_cannot_reuse_it(init, write):
+    header = "id,date,status,amount"
+    write("payments_1.csv", table(header, [(1, "2024-03-01", "open", 5), (2, "2024-03-02", "open", 6)]))
+    star = init("payments_1.csv")
+    write("payments_2.csv", table(header, [(2, "2024-03-02", "done", 7)]))
+    star.run()
+    write("payments_3.csv", table(header, [(1, "2024-04-01", "done", 20)]))
+    with pytest.raises(WarehouseError, match=r'id "1" has date "2024-03-01" in \S*payments_1.csv, but "2024-04-01"'):
+        star.run()
+    assert star.one("select sum(amount) from core.payments") == 12
+
+    star.edit("immutable: [date]", "immutable: []").run()
+    assert star.one("select sum(amount) from core.payments") == 27
+    star.edit("grain: [id]", "grain: [id, date]").run()
+    assert star.one("select sum(amount) from core.payments") == 32
+
+
+def test_no_later_row_relabels_earlier_ones(init, write):
+    header, shelves = "date,item,category,event_type,amount", {"Mug": "Home", "Cap": "Wear"}
+    rows = [(march(n), item, shelf, "Payment", 1) for n in range(20) for item, shelf in shelves.items()]
+    write("items_1.csv", table(header, rows))
+    star = init("items_1.csv")
+    assert star.facts["items"]["omit"] == ["category"]
+    later = [("2024-04-02", "Mug", "Gifts", "Payment", 1), ("2024-04-02", "Mug", "Gifts", "Refund", -1)]
+    write("items_2.csv", table(header, later))
+    star.run()
+    loaded = star.rows("select date::text, item, item_category, event_type, amount from core.items")
+    assert sorted(loaded) == sorted(rows + later)
+    write("items_3.csv", table(header, [("2024-05-01", "Cap", shelf, "Payment", 1) for shelf in ("Hats", "Wear")]))
+    with pytest.raises(WarehouseError, match='item "Cap" has two values for category'):
+        star.run()
+
+
+def test_line_numbers_complete_the_grain_and_products_give_the_price(init, write):
+    header = "OrderDate,OrderNumber,ProductKey,OrderLineItem,OrderQuantity"
+    write("in/sales_1.csv", table(header, [(march(n), f"A{n}", n % 2 + 1, 1, 2) for n in range(10)]))
+    write("in/products_1.csv", "ProductKey,ProductName,ProductPrice\n1,Tea,1.50\n2,Bun,2.50\n")
+    star = init("in")
+    assert star.facts["sales"]["grain"] == ["order_number", "order_line_item"]
+    assert list(star.facts["sales"]["measures"]) == ["order_quantity", "amount"]
+    write("in/sales_2.csv", table(header, [("2024-04-01", "A9", 1, 2, 1), ("2024-04-01", "A9", 1, 3, 1)]))
+    star.run()
+    assert star.one("select count(*), sum(amount) from core.sales") == (12, 43)
+    write("in/products_2.csv", "ProductKey,ProductName,ProductPrice\n1,Tea,9.00\n")
+    with pytest.raises(WarehouseError, match=r'product_id "1" has product_price "1\.5'):
+        star.run()
+
+
+def test_receipt_numbers_that_start_again_keep_their_charges(init, write):
+    header = "date,order_no,product,shipping,amount"
+    months = [[(f"2024-0{m}-01", n // 2, f"p{n % 3}", 1 + n // 2, 1) for n in range(6)] for m in (3, 4)]
+    write("sales_1.csv", table(header, months[0]))
+    star = init("sales_1.csv")
+    write("sales_2.csv", table(header, months[1]))
+    star.run()
+    assert star.one("select count(*), sum(shipping) from core.orders") == (6, 12)
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "later", "message"),
+    [
+        ("amount,currency", "5,USD", "5,EUR", "currency should be one of USD"),
+        ("qty,price,discount", "1,20,0.5", "1,20,5", "discount should be at most 1"),
+    ],
+)
+def test_what_the_amounts_rely_on_is_checked(header, first, later, message, init, write):
+    write("sales_1.csv", f"{header}\n{first}\n")
+    star = init("sales_1.csv")
+    write("sales_2.csv", f"{header}\n{later}\n")
+    with pytest.raises(WarehouseError, match=message):
+        star.run()
+
+
+def test_lines_that_are_exported_again_count_once(init, write):
+    header, rows = "order_id,product_id,amount", [(n // 2, n % 2, 1) for n in range(8)]
+    write("in/order_lines_1.csv", table(header, rows[:6]))
+    write("in/order_lines_2.csv", table(header, rows))
+    assert init("in").one("select sum(amount) from core.order_lines") == 8

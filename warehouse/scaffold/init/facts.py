@@ -1,0 +1,43 @@
+"""A fact while it is being drafted."""
+
+from dataclasses import dataclass, field
+
+from warehouse.engine.render import Sql, compose
+from warehouse.engine.session import Session
+from warehouse.scaffold.init import words
+from warehouse.scaffold.init.dimensions import Role, role_entry
+from warehouse.scaffold.init.draft import Entry
+from warehouse.scaffold.init.identifiers import quote_if_needed
+from warehouse.scaffold.init.tables import Table
+
+
+@dataclass
+class Fact:
+    name: str
+    table: Table
+    from_: str
+    time: str | None
+    roles: dict[str, Role]
+    basket: str | None = None  # the order or receipt that several rows belong to
+    grain: list[str] = field(default_factory=list)
+    omit: list[str] = field(default_factory=list)
+    measures: Entry = field(default_factory=Entry)
+    quantity: str | None = None
+    amount: str | None = None
+    origins: dict[str, tuple[Table, str]] = field(default_factory=dict)  # where each of its columns comes from
+    repeated: dict[str, bool] = field(default_factory=dict)  # as `repeated_numbers` gives them
+    checks: Entry = field(default_factory=Entry)  # by column: what the draft relies on, and later files may break
+    is_of_baskets: bool = False  # whether it has a row for each basket of a table of lines
+    comment: str = ""
+
+    def roles_like(self, kind: words.NamePattern) -> list[Role]:
+        """Its references to dimensions of one kind, such as customers."""
+        return [role for name, role in self.roles.items() if name in kind and role.dimension]
+
+    def view(self, db: Session) -> Sql:
+        return compose("core.{}", quote_if_needed(db, self.name))
+
+    def entry(self) -> Entry:
+        entry = Entry({"from": self.from_, "grain": self.grain, "time": self.time})
+        entry.settings |= {"dimensions": role_entry(self.roles), "measures": self.measures, "omit": self.omit}
+        return entry
