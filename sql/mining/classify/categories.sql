@@ -4,6 +4,7 @@ select
     count(*) as rows,
     count(*) over () as categories
 from {{ rows }}
+where label is not null
 group by category
 order by rows desc, category
 limit {{ limit }}

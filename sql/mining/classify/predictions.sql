@@ -1,16 +1,16 @@
--- One row per input row, with its out-of-fold prediction.
+-- One row per input row, with the prediction of a model that did not see it.
 select
     {% for column in columns %}
     input.{{ ("column_" ~ loop.index0) | name }} as {{ column | name }},
     {% endfor %}
-    if(scores.probability >= {{ threshold }}, {{ positive }}, {{ negative }}) as {{ added.prediction }},
-    scores.probability as {{ added.probability }},
-    nullif(scores.fold, 0) as {{ added.fold }}
+    case predicted.is_positive when true then {{ positive }} when false then {{ negative }} end as {{ added.prediction }},
+    predicted.probability as {{ added.probability }},
+    predicted.fold as {{ added.fold }}
 from {{ rows }} as input
-join {{ scores }} as scores on input.row_id = scores.row_id
+join {{ predictions }} as predicted on input.row_id = predicted.row_id
 {% if unlabelled %}
 where input.label is null
-order by scores.probability desc, input.row_id
+order by predicted.probability desc, input.row_id
 {% else %}
 order by input.row_id
 {% endif %}

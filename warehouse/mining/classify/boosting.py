@@ -2,19 +2,17 @@
 EasyEnsemble (Liu, Wu and Zhou, 2009). Features have shape (n_rows, n_features), and classes are 0 or 1.
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from warehouse.mining.classify.dataset import Matrix
+from warehouse.engine.arrays import Flags, Floats
+from warehouse.mining.classify.dataset import Classes
+from warehouse.mining.classify.encoding import Matrix
 
 NEIGHBOURS = 5
 DEPTH = 2
@@ -24,7 +22,7 @@ PERFECT_TREE_WEIGHT = np.log(1e10)  # the weight of a tree with an error of 1e-1
 class Smote:
     """SMOTE (Chawla et al., 2002): interpolates between minority rows and their nearest minority neighbours."""
 
-    def __init__(self, minority: Matrix, continuous: NDArray[np.bool_]) -> None:
+    def __init__(self, minority: Matrix, continuous: Flags) -> None:
         self.minority, self.continuous = minority, continuous
         self.neighbours = np.zeros((1, 1), int)
         if len(minority) > 1:
@@ -51,7 +49,7 @@ class SmoteTree(DecisionTreeClassifier):  # type: ignore[misc]
         super().__init__(max_depth=DEPTH, random_state=random_state)
         self.smote = smote
 
-    def fit(self, features: Matrix, classes: NDArray[np.int8], sample_weight: NDArray[np.float64]) -> Self:
+    def fit(self, features: Matrix, classes: Classes, sample_weight: Floats) -> Self:
         minority = classes == np.bincount(classes).argmin()
         synthetic = self.smote.draw(np.random.default_rng(self.random_state))
         weights = np.append(np.where(minority, sample_weight / 2, sample_weight), sample_weight[minority] / 2)
@@ -60,60 +58,29 @@ class SmoteTree(DecisionTreeClassifier):  # type: ignore[misc]
         return self
 
 
-@dataclass
-class AdaBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """scikit-learn's AdaBoost on small trees, with balanced starting weights and SMOTE as choices."""
-
-    rounds: int
-    random_state: int | None = None
-    balanced: bool = True
-    smote_features: NDArray[np.bool_] | None = None  # for SMOTEBoost: the features that may be interpolated
-
-    def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
-        tree = DecisionTreeClassifier(max_depth=DEPTH)
-        if self.smote_features is not None:
-            tree = SmoteTree(Smote(features[classes == np.bincount(classes).argmin()], self.smote_features))
-        self.model_ = model = AdaBoostClassifier(tree, n_estimators=self.rounds, random_state=self.random_state)
-        self.classes_, self.feature_importances_ = np.arange(2), np.zeros(features.shape[1])
-        try:
-            model.fit(features, classes, compute_sample_weight("balanced", classes) if self.balanced else None)
-        except ValueError as error:
-            if "worse than random" not in str(error):  # which means that the features say nothing about the class
-                raise
-        else:
-            model.estimator_weights_[model.estimator_errors_ == 0] = PERFECT_TREE_WEIGHT
-            self.feature_importances_ = model.feature_importances_ * model.estimator_weights_.sum()
-        return self
-
-    def predict_proba(self, features: Matrix) -> NDArray[np.float64]:
-        """The weighted vote estimates the log odds. scikit-learn averages it, which keeps probabilities near 0.5."""
-        model, log_odds = self.model_, np.zeros(len(features))
-        if model.estimators_:
-            log_odds = model.decision_function(features) * model.estimator_weights_.sum() / 2
-        return np.column_stack([expit(-log_odds), expit(log_odds)])
+def adaboost(
+    features: Matrix, classes: Classes, rounds: int, seed: int, *, balanced: bool = True, smote: Smote | None = None
+) -> AdaBoostClassifier:
+    """scikit-learn's AdaBoost on small trees. `balanced` starts both classes at the same weight."""
+    tree = SmoteTree(smote) if smote else DecisionTreeClassifier(max_depth=DEPTH)
+    booster = AdaBoostClassifier(tree, n_estimators=rounds, random_state=seed)
+    try:
+        booster.fit(features, classes, compute_sample_weight("balanced", classes) if balanced else None)
+    except ValueError as error:
+        if "worse than random" not in str(error):  # which means that the features say nothing about the class
+            raise
+    booster.estimator_weights_[booster.estimator_errors_ == 0] = PERFECT_TREE_WEIGHT
+    return booster
 
 
-@dataclass
-class EasyEnsemble:
-    """The mean of several boosters, each fitted to all the rare rows and as many of the others.
+def easy_ensemble(features: Matrix, classes: Classes, bags: int, rounds: int, seed: int) -> list[AdaBoostClassifier]:
+    """Boosters that are each fitted to all the rare rows and as many of the others.
 
-    With imbalanced-learn's class, `classify` took 5.5 s on 11,183 rows, against 3.4 s.
+    imbalanced-learn's class takes half as long again.
     """
-
-    bags: int
-    rounds: int
-    seed: int
-
-    def fit(self, features: Matrix, classes: NDArray[np.int8]) -> Self:
-        random = np.random.default_rng(self.seed)
-        minority, majority = sorted((np.flatnonzero(classes == each) for each in (1, 0)), key=len)
-        self.boosters = []
-        for _ in range(self.bags):
-            bag = np.append(minority, random.choice(majority, len(minority), replace=False))
-            self.boosters.append(AdaBoost(self.rounds, int(random.integers(2**32))).fit(features[bag], classes[bag]))
-        self.feature_importances_ = sum(each.feature_importances_ for each in self.boosters)
-        return self
-
-    def predict_proba(self, features: Matrix) -> NDArray[np.float64]:
-        mean: NDArray[np.float64] = np.mean([each.predict_proba(features) for each in self.boosters], axis=0)
-        return mean
+    random, boosters = np.random.default_rng(seed), []
+    minority, majority = sorted((np.flatnonzero(classes == each) for each in (1, 0)), key=len)
+    for _ in range(bags):
+        bag = np.append(minority, random.choice(majority, len(minority), replace=False))
+        boosters.append(adaboost(features[bag], classes[bag], rounds, int(random.integers(2**32))))
+    return boosters

@@ -1,68 +1,85 @@
-"""Stratified k-fold cross-validation, which gives every labelled row an out-of-fold prediction."""
+"""Nested cross-validation: each fold is predicted by a model that was chosen, fitted and calibrated without it."""
 
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
-from sklearn.model_selection import StratifiedKFold
+import sklearn
+from threadpoolctl import ThreadpoolController
 
-from warehouse.engine.arrays import Floats
+from warehouse.engine.arrays import Floats, Integers
 from warehouse.engine.progress import Progress
-from warehouse.mining.classify.dataset import MAX_CELLS, UNLABELLED, Dataset
-from warehouse.mining.classify.ensembles import baseline, ensemble
-from warehouse.mining.classify.options import Classify
+from warehouse.mining.classify.dataset import MAX_CELLS, UNLABELLED
+from warehouse.mining.classify.folds import Split, outer_splits
+from warehouse.mining.classify.model import Model
+from warehouse.mining.classify.predictions import HeldOut, fingerprints
+from warehouse.mining.classify.training import Standing, Trainer
 
 
 @dataclass(frozen=True)
 class Validation:
-    probability: Floats  # (n_rows,): of the positive class
-    fold: NDArray[np.int32]  # (n_rows,): from 1, or 0 for an unlabelled row
-    metrics: list[dict[str, Any]]  # a row per model
-    importance: Floats  # (n_columns,): sums to 1
+    model: Model  # of all the labelled rows
+    standings: list[Standing]  # of the race that chose it
+    folds: list[tuple[Model, Integers]]  # each fold's model, and the rows that it held out
+    held_out: HeldOut
 
 
-def cross_validate(dataset: Dataset, options: Classify, threads: int, progress: Progress) -> Validation:
-    features, classes = dataset.features, dataset.classes
-    labelled = np.flatnonzero(classes != UNLABELLED)
-    fold = np.zeros(len(classes), np.int32)
-    splitter = StratifiedKFold(options.folds, shuffle=True, random_state=options.seed)
-    for number, (_, held_out) in enumerate(splitter.split(labelled, classes[labelled]), 1):
-        fold[labelled[held_out]] = number
+def cross_validate(trainer: Trainer, threads: int, progress: Progress) -> Validation:
+    dataset, options = trainer.dataset, trainer.learner.options
+    labelled = np.flatnonzero(dataset.classes != UNLABELLED)
+    splits = outer_splits(dataset, labelled, options)
 
-    models: dict[str, Any] = {options.ensemble: ensemble(options, dataset.continuous)}
-    if options.baseline:
-        models["baseline"] = baseline(options)
-    probability = {name: np.empty(len(classes)) for name in models}
-    # The unlabelled rows are one more fold, whose model learns from all the others.
-    fits = [(name, number) for name in models for number in np.unique(fold) if number or name != "baseline"]
+    def baseline_probability(split: Split) -> Floats:
+        member = trainer.learner.fit_baseline(dataset.features[split.train], dataset.classes[split.train])
+        return member.probability(dataset.features[split.test])
 
-    def fit(name: str, number: int) -> Floats:
-        model = deepcopy(models[name])
-        train, held_out = (fold != number) & (fold != 0), fold == number
-        model.fit(features[train], classes[train])
-        probability[name][held_out] = model.predict_proba(features[held_out])[:, 1]
-        if name == "baseline":
-            return np.zeros(len(options.columns))
-        return np.bincount(dataset.source_column, model.feature_importances_).astype(float)
+    def train_and_predict(split: Split) -> tuple[Model, Floats]:
+        model, _ = trainer.train(split.train)
+        return model, model.probability(dataset.features[split.test])
 
-    importance = np.zeros(len(options.columns))
-    workers = min(threads, max(MAX_CELLS // features.size, 1))  # each fit copies its rows
-    with _thread_safe_warnings(), ThreadPoolExecutor(workers) as pool:
-        for done, shares in enumerate(pool.map(fit, *zip(*fits, strict=True)), 1):
-            importance += shares
-            progress.update(f"model {done} of {len(fits)}")
-    metrics = [
-        {"model": name, **_metrics(classes[labelled] == 1, probability[name][labelled], options.threshold)}
-        for name in models
-    ]
-    return Validation(probability[options.ensemble], fold, metrics, importance / (importance.sum() or 1))
+    with _workers(min(threads, max(MAX_CELLS // dataset.features.size, 1))) as pool:  # each fit copies its rows
+        final = pool.submit(trainer.train, labelled)
+        folds = [pool.submit(train_and_predict, split) for split in splits]
+        baselines = [pool.submit(baseline_probability, split) for split in splits if options.baseline]
+        tasks: list[Future[Any]] = [final, *folds, *baselines]
+        try:
+            for done, task in enumerate(as_completed(tasks), 1):
+                task.result()
+                progress.update(f"model {done} of {len(tasks)}")
+        finally:
+            trainer.cancelled.set()
+
+    fold = np.zeros(len(dataset.classes), np.int32)
+    probability, threshold, baseline = np.full((3, len(fold)), np.nan)
+    models = []
+    for index, split in enumerate(splits):
+        model, probability[split.test] = folds[index].result()
+        fold[split.test], threshold[split.test] = index + 1, model.threshold
+        baseline[split.test] = baselines[index].result() if baselines else np.nan
+        models.append((model, split.test))
+    columns: list[Any] = [fingerprints(dataset), dataset.classes, fold, probability, threshold, baseline]
+    return Validation(*final.result(), models, HeldOut(*(each[labelled] for each in columns)))
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads in which the libraries start none of their own, so that sums do not depend on the machine."""
+    libraries = ThreadpoolController()
+
+    def prepare_thread() -> None:
+        libraries.limit(limits=1, user_api="openmp")
+        sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
+
+    with _thread_safe_warnings(), libraries.limit(limits=1, user_api="blas"):
+        pool = ThreadPoolExecutor(count, initializer=prepare_thread)
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -76,22 +93,3 @@ def _thread_safe_warnings() -> Iterator[None]:
     for each in caught:
         if "sklearn.utils.parallel" not in str(each.message):
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
-
-
-def _metrics(actual: NDArray[np.bool_], probability: Floats, threshold: float) -> dict[str, float]:
-    """Precision is 0 where nothing is predicted positive."""
-    tn, fp, fn, tp = np.bincount(2 * actual + (probability >= threshold), minlength=4).tolist()
-    recall = tp / (tp + fn)
-    return {
-        "pr_auc": average_precision_score(actual, probability),
-        "roc_auc": roc_auc_score(actual, probability),
-        "recall": recall,
-        "precision": tp / max(tp + fp, 1),
-        "f1": 2 * tp / (2 * tp + fp + fn),
-        "balanced_accuracy": (recall + tn / (tn + fp)) / 2,
-        "prevalence": actual.mean(),
-        "true_positives": tp,
-        "false_positives": fp,
-        "false_negatives": fn,
-        "true_negatives": tn,
-    }

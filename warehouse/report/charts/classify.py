@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.mining.classify.verdict import shortcomings
 from warehouse.report import frames
-from warehouse.report.blocks import Block, Chart, KeyMetrics, percent
+from warehouse.report.blocks import Block, Chart, KeyMetrics, Message, percent
 from warehouse.report.model import Model
 
 CURVE_STEPS = 200
@@ -16,6 +17,7 @@ def classify(model: Model) -> Iterator[Block]:
         model.side_table("metrics", first=["model", "pr_auc", "roc_auc", "recall", "precision", "f1"]),
     )
     own = metrics.frame.records()[0]
+    yield from (Message(text, "warn") for text in shortcomings(metrics.frame.records()))
     yield KeyMetrics(
         {
             "PR-AUC": own["pr_auc"],
