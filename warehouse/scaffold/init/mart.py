@@ -20,6 +20,7 @@ COMMON_ITEMS = 200
 TARGET_PAIRS = 200  # about how many pairs should be frequent
 TARGET_RULES = 50
 MIN_CUSTOMERS = 20
+MIN_LIFT = 1.1  # at 1 or below, a rule says only that its consequent is popular
 SEGMENTS = 4
 RETURN_STATUS = "(?i)return(ed)?|refund(ed)?|cancell?ed|void(ed)?"
 ANONYMOUS_CUSTOMER = "(?i)0+|-1|unknown|none|n/?a|guest|anonymous|walk.?in|cash"
@@ -127,7 +128,7 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
         entry.set("basket", [customer, DATE], "No column names a basket, so a customer's day stands for one.")
     entry.settings |= {"item": item.column, "label": item.label}
     entry.set("min_support", float(support), "Chosen from this data. Lower these for more rules.")
-    entry.settings |= {"min_confidence": confidence, "max_size": 3}
+    entry.settings |= {"min_confidence": confidence, "min_lift": MIN_LIFT, "max_size": 3}
     return entry
 
 
@@ -185,5 +186,5 @@ def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     features = [*(["recency"] if fact.time else []), "log_frequency", *(["log_spend"] if columns["amount"] else [])]
     entry = Entry({"method": "kmeans"})
     entry.set("from", f"{MART}.customers", "See customers.sql for who is left out.")
-    entry.settings |= {"columns": features, "k": SEGMENTS}
+    entry.settings |= {"columns": features, "k": SEGMENTS, "scale": "auto"}
     return entry
