@@ -1,10 +1,15 @@
 """Time series. The rows are stored in order, so no peer sorts them."""
 
+import subprocess
+import sys
 import warnings
 
 import numpy as np
 import pyarrow as pa
 
+from benchmarks.data import WORK
+
+ENVIRONMENT = WORK / "statsforecast-environment"  # apart, as it holds pandas below 3
 TOP = 10
 QUERY = np.random.default_rng(1).normal(size=256).cumsum()
 
@@ -58,16 +63,40 @@ def arima(db):
     return _long_form("forecast", [each.predicted_mean for each in ahead], lower=lower, upper=upper)
 
 
-def ets(db):
-    """The same six candidates as ours."""
-    import pandas as pd
-    from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+def install_statsforecast():
+    if not ENVIRONMENT.exists():
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+        subprocess.run([ENVIRONMENT / "bin/pip", "install", "--quiet", "statsforecast"], check=True)
 
-    trends = [{}, {"trend": "add"}, {"trend": "add", "damped_trend": True}]
-    forms = [trend | season for trend in trends for season in ({}, {"seasonal": "add", "seasonal_periods": 12})]
-    ahead = []
-    for row in _matrix(db):
-        fits = [ETSModel(pd.Series(row), initialization_method="heuristic", **form).fit(disp=False) for form in forms]
-        ahead.append(min(fits, key=lambda fit: fit.aicc).get_prediction(len(row), len(row) + 11))
-    lower, upper = np.vstack([each.pred_int() for each in ahead]).T
-    return _long_form("forecast", [each.predicted_mean for each in ahead], lower=lower, upper=upper)
+
+def import_statsforecast():
+    """From its own environment, so this process must not have imported pandas yet."""
+    if "statsforecast" not in sys.modules:
+        sys.path.insert(0, str(next(ENVIRONMENT.glob("lib/*/site-packages"))))
+    import statsforecast.models
+
+    warnings.simplefilter("ignore")
+    return statsforecast
+
+
+def _statsforecast(db, *names):
+    """The models, set to run on every core where there are many series, and the rows as it wants them."""
+    library = import_statsforecast()
+    rows = db.sql("select s as unique_id, t as ds, v as y from lab.input").df()
+    models = [getattr(library.models, name)(season_length=12) for name in names]
+    return library.StatsForecast(models, freq=1, n_jobs=-1 if rows.unique_id.iloc[-1] > 20 else 1), rows
+
+
+def one_model(name, db):
+    models, rows = _statsforecast(db, name)
+    return pa.table({"forecast": models.forecast(df=rows, h=12, level=[95])[name]})
+
+
+def best_by_backtest(db):
+    """As `model: auto` does: three folds to choose by, one to report, and the forecast."""
+    names = ["AutoETS", "Theta", "SeasonalNaive"]
+    models, rows = _statsforecast(db, *names)
+    folds = models.cross_validation(df=rows, h=12, n_windows=4, step_size=12)
+    errors = folds[names].sub(folds.y, axis=0).pow(2).groupby(folds.unique_id).mean().to_numpy()
+    ahead = models.forecast(df=rows, h=12, level=[95])[names].to_numpy()
+    return pa.table({"forecast": ahead[np.arange(len(ahead)), errors.argmin(axis=1).repeat(12)]})

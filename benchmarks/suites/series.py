@@ -1,5 +1,6 @@
 """Time series. A target of 0.87× means adding at most 15% to the library that does the work."""
 
+from dataclasses import replace
 from functools import partial
 
 from benchmarks.inputs import Input
@@ -32,14 +33,30 @@ def work(title, count, length, season, options, answer, peers, target="0.87×"):
     return Work(f"{title}, {rows.name}", method, rows, MANY | options, answer, peers, within(0.01), target, count > 20)
 
 
+def forecasts(count):
+    """Beside statsforecast, which is installed apart when it is first needed."""
+    for title, options, peer in (
+        ("forecast", {}, peers.best_by_backtest),
+        ("forecast by ETS", {"model": "ets", "backtests": 0}, partial(peers.one_model, "AutoETS")),
+        ("forecast by Theta", {"model": "theta", "backtests": 0}, partial(peers.one_model, "Theta")),
+    ):
+        each = work(title, count, 120, 12, {"season": 12, **options}, "avg(forecast)", {"statsforecast": peer}, "2×")
+        for case in [each.in_python()] if options else each.everywhere():
+            yield replace(case, prepare=partial(with_statsforecast, case.prepare))
+
+
+def with_statsforecast(prepare):
+    peers.install_statsforecast()
+    prepare()
+
+
 def cases():
-    for days, months, points in ((10, 2, 10_000), (2000, 50, 10_000_000)):
+    for days, months, points in ((10, 2, 10_000), (2000, 200, 10_000_000)):
         plain, rival = {"season": 7, "robust": False}, {"statsmodels": partial(peers.stl, STL)}
         yield from work("decompose", days, 728, 7, plain, "stddev(seasonal)", rival).everywhere()
         rival = {"scipy": peers.periodogram}
         yield from work("periods", days, 728, 7, {"top": 1}, "avg(period)", rival, "").everywhere()
-        ahead = {"season": 12, "backtests": 0}
-        yield from work("forecast", months, 120, 12, ahead, "avg(forecast)", {"statsmodels": peers.ets}).everywhere()
+        yield from forecasts(months)
         yield from Work(
             f"similar, {points:,} points",
             "similar",
@@ -50,7 +67,7 @@ def cases():
             target="2×",
             large=points > 1e6,
         ).everywhere()
-    arima = ahead | {"algorithm": "arima"}
+    arima = {"season": 12, "backtests": 0, "model": "arima"}
     yield work("forecast by ARIMA", 10, 120, 12, arima, "avg(forecast)", {"statsmodels": peers.arima}).in_python()
 
 

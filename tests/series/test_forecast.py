@@ -157,12 +157,12 @@ def test_weekly_and_yearly_seasons_together(wh):
     assert name.endswith("[7, 365]")
 
 
-@pytest.mark.parametrize("length", [16, 20, 24])
-def test_a_short_history_keeps_its_season_and_its_backtest(mine, length):
+@pytest.mark.parametrize(("length", "held_out"), [(16, 5), (20, 4), (24, 8)])
+def test_a_short_history_keeps_its_season_and_its_backtest(mine, length, held_out):
     truth = 50 + 10 * wave(length + 12, 12)
     series = truth[:length] + np.random.default_rng(0).normal(size=(50, length))
     assert np.abs(mine("forecast", *series, season=12)["forecast"] - np.tile(truth[length:], 50)).mean() < 2
-    assert mine("forecast", *series, season=12, result="backtest")["periods"].tolist() == [length // 3] * 50
+    assert mine("forecast", *series, season=12, result="backtest")["periods"].tolist() == [held_out] * 50
 
 
 def test_what_a_short_history_loses_is_told(cli):

@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from warehouse import Warehouse
 from warehouse.errors import DataError, OptionError
 
 DAYS, PAST = pd.date_range("2024-01-01", periods=228), 200
@@ -67,6 +71,39 @@ def test_a_calendar_serves_every_series_and_a_promotion_only_its_own(wh):
     found = forecast(wh, rows, ["holiday", "discount"], series="shop", missing="zero")
     for shop, truth in truths.items():
         assert found.forecast[found.shop == shop].to_numpy() == pytest.approx(truth[PAST:], rel=0.04)
+
+
+def test_a_row_applies_to_every_series_that_matches_the_keys_it_has(wh):
+    truths = {(shop, item): USUAL + 50 * FLAG * (item == "tea") for shop in ("a", None) for item in ("jam", "tea")}
+    sales = pd.concat([table(truth, shop=shop, item=item)[:PAST] for (shop, item), truth in truths.items()])
+    rows = pd.concat([sales, pd.DataFrame({"t": DAYS, "item": "tea", "offer": np.where(FLAG, "2 for 1", None)})])
+    found = forecast(wh, rows, "offer", series=["shop", "item"])
+    assert found.forecast.to_numpy() == pytest.approx(np.ravel([each[PAST:] for each in truths.values()]), rel=0.04)
+
+
+def test_the_manuals_model_on_a_star(write, tmp_path):
+    promoted = np.roll(FLAG, 3)
+    truths = {"North": USUAL * ~FLAG * (1 + 0.5 * promoted), "South": USUAL * ~FLAG}
+    sales = pd.concat([table(truth, store_name=store) for store, truth in truths.items()]).query("v > 0")
+    write("data/sales.csv", sales.rename(columns={"t": "sold_at", "v": "amount"}).to_csv(index=False))
+    write("data/calendar.csv", pd.DataFrame({"day": DAYS, "is_holiday": FLAG}).to_csv(index=False))
+    promotions = pd.DataFrame({"day": DAYS[promoted], "store_name": "North", "campaign": "flyer"})
+    write("data/promotions.csv", promotions.to_csv(index=False))
+    write(
+        "etl/shop.yml",
+        """
+        sources:
+          sales: {path: data/sales.csv, columns: {sold_at: timestamp, store_name: text, amount: double}}
+        facts:
+          sales: {from: sales, time: sold_at, measures: {amount: sum}}
+        """,
+    )
+    manual = (Path(__file__).parents[2] / "docs/series.md").read_text()
+    write("marts/outlook/mart.yml", re.search(r"```yaml\n(# marts/outlook/mart.yml.*?)```", manual, re.DOTALL)[1])
+    with Warehouse(tmp_path) as warehouse:
+        warehouse.run()
+        found = warehouse.sql("select forecast from outlook.next_month order by store_name, time").fetchnumpy()
+    assert found["forecast"] == pytest.approx(np.ravel([each[PAST:] for each in truths.values()]), rel=0.04)
 
 
 def test_a_partial_period_is_forecast_from_its_regressors(wh):

@@ -1,27 +1,25 @@
--- One row per period for which a series has regressors, with the mean of each over the period's rows.
--- Rows with no value and no keys are for every series, and have the series -1.
+-- One row per period of a series, or of its horizon, for which some rows give regressors: its position, and their means.
+-- These are the rows that leave the same keys open, and so they apply to every series that matches their other keys.
 with periods as (
     select
         {% for key in keys %}
         {{ key }},
         {% endfor %}
-        {% if keys %}value is null{% for key in keys %} and {{ key }} is null{% endfor %}{% else %}false{% endif %} as is_shared,
-        step,
         {% for expression in expressions %}
         avg(cast({{ expression }} as double)) as {{ ("mean_" ~ loop.index0) | name }},
         {% endfor %}
+        step
     from {{ observations }}
+    where {{ condition }}
     group by all
 )
 
 select
-    case when is_shared then -1 else extents.series end as series,
-    step,
+    cast(extents.first_position + extents.series * {{ horizon }} + periods.step - extents.first_step as bigint) as position,
     columns('^mean_')
 from periods
-left join {{ extents }} as extents
-    on true
+join {{ extents }} as extents
+    on periods.step between extents.first_step and extents.last_step + {{ horizon }}
     {% for key in keys %}
     and periods.{{ key }} is not distinct from extents.{{ key }}
     {% endfor %}
-where is_shared or extents.series is not null

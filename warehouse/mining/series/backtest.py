@@ -53,7 +53,7 @@ def forecast_all(timeline: Timeline, seasons: list[int], horizon: int, options: 
         return _forecast_columns(timeline, numbers, final), {"series": numbers, **fitted}, holdouts
 
     threads = 1 if options.model == "arima" else timeline.job.db.threads  # statsmodels holds the interpreter's lock
-    batches, results = timeline.equal_length_batches(BATCH_SIZE), []
+    batches, results = timeline.equal_length_batches(BATCH_SIZE, horizon), []
     while some := list(islice(batches, 4 * threads)):  # a few at a time, so that the progress shown is true
         results += in_parallel(forecast_batch, some, threads)
 

@@ -19,6 +19,7 @@ from warehouse.mining.series.regression import equal_rows, fit_effects
 from warehouse.mining.series.seasons import closed_positions, min_length
 
 MIN_LENGTH = 6  # periods needed to fit a model
+MAX_LENGTH = 20_000  # periods that a model is fitted to, unless they are under four of the longest season
 INTERMITTENT_ZEROS = 0.25  # the share of open periods without demand from which a series is intermittent
 RECENT_PERIODS = 100  # which show whether demand is intermittent, and how large it gets
 
@@ -42,6 +43,11 @@ class History:
     def of_series(self, rows: Integers) -> "History":
         return replace(self, values=self.values[rows], regressors=self.regressors[rows])
 
+    def latest(self) -> "History":
+        """Without the periods that are too old to be worth fitting."""
+        start = max(self.length - max(MAX_LENGTH, 4 * self.seasons[-1]), 0)
+        return replace(self, values=self.values[:, start:], regressors=self.regressors[..., start:])
+
     def held_out(self, horizon: int) -> "History":
         """The history as it was that many periods ago, with those periods to forecast."""
         return replace(self, values=self.values[:, :-horizon], regressors=self.regressors[..., : self.length])
@@ -57,8 +63,8 @@ class Predictions:
     zero_share: Floats  # (n_series,): of the recent periods that were open
 
 
-def predict(history: History, candidates: Sequence[str], options: Forecast) -> Predictions:
-    on_logs, season = options.seasonality == "multiplicative", history.seasons[0]
+def predict(whole: History, candidates: Sequence[str], options: Forecast) -> Predictions:
+    history, on_logs, season = whole.latest(), options.seasonality == "multiplicative", whole.seasons[0]
     modelled = replace(history, values=np.log(history.values)) if on_logs else history
     shape, baseline = (len(candidates), len(history.values)), naive(modelled.values, season, history.horizon)
     bands = np.stack([_bands(baseline, options.level)] * len(candidates))
@@ -85,7 +91,7 @@ def predict(history: History, candidates: Sequence[str], options: Forecast) -> P
             sizes = np.quantile(past[lumpy, -RECENT_PERIODS:], (1 + options.level) / 2, axis=1, method="higher")
             bands[:, rows[lumpy], 2] = np.maximum(bands[:, rows[lumpy], 2], sizes[:, None])
         bands[:, rows] *= will_open
-    return Predictions(floored(np.exp(bands) if on_logs else bands, history, options), names, converged, zero_share)
+    return Predictions(floored(np.exp(bands) if on_logs else bands, whole, options), names, converged, zero_share)
 
 
 def floored(bands: Floats, history: History, options: Forecast) -> Floats:

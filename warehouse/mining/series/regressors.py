@@ -18,43 +18,48 @@ def read_regressors(timeline: Timeline, columns: list[str], horizon: int) -> Flo
     lengths = timeline.lengths + horizon
     if not (columns and len(timeline)):
         return np.empty((0, lengths.sum()))
-    db, last_steps = timeline.job.db, timeline.first_steps + lengths - 1
+    last_steps = timeline.first_steps + lengths - 1
     _require_future_rows(timeline, int(last_steps.max()))
     regressors = [(name, each) for index, name in enumerate(columns) for each in _expressions(timeline, name, index)]
     if len(regressors) * lengths.sum() > MAX_POINTS:
         raise OptionError("regressors", f"all the series together may have at most {MAX_POINTS:,} of their values.")
-    query = render(
-        "mining/series/regressor_values",
-        observations=timeline.observations,
-        extents=timeline.extents,
-        keys=key_names(timeline.options),
-        expressions=[expression for _, expression in regressors],
-    )
-    series, steps, *means = to_columns(db.arrow(query))
-
-    shifts = np.cumsum(lengths) - lengths - timeline.first_steps  # from a series' steps to its positions
-    all_steps = np.arange(lengths.sum()) - np.repeat(shifts, lengths)
-    is_own = (series >= 0) & (timeline.first_steps[series] <= steps) & (steps <= last_steps[series])
-    shared = np.flatnonzero(series < 0)
-    shared = shared[np.argsort(steps[shared])]
-    has_shared = np.isin(all_steps, steps[shared])
-    shared_rows = shared[np.searchsorted(steps[shared], all_steps[has_shared])]
-
-    matrix = np.full((len(regressors), len(all_steps)), np.nan)
-    for (name, _), values, mean in zip(regressors, matrix, means, strict=True):
-        values[has_shared] = mean[shared_rows]
-        is_given = is_own & ~np.isnan(mean)
-        values[steps[is_given] + shifts[series[is_given]]] = mean[is_given]
+    names = [name for name, _ in regressors]
+    matrix = _fetch(timeline, [expression for _, expression in regressors], horizon)
+    for name, values in zip(names, matrix, strict=True):
         if not timeline.job.is_numeric(name):
             values[np.isnan(values)] = 0
         elif not (is_finite := np.isfinite(values)).all():
-            position = int(is_finite.argmin())
-            number = int(np.searchsorted(np.cumsum(lengths), position, side="right"))
+            ends, position = np.cumsum(lengths), is_finite.argmin()
+            number = int(np.searchsorted(ends, position, side="right"))
+            when = timeline.describe_step(int(last_steps[number] - (ends[number] - 1 - position)))
             raise DataError(
-                f'The regressor "{name}" has no number for {timeline.describe_step(int(all_steps[position]))} in '
-                f"{timeline.describe_series(number)}. Give it one in every period, from a calendar if need be."
+                f'The regressor "{name}" has no number for {when} in {timeline.describe_series(number)}. '
+                "Give it one in every period, from a calendar if need be."
             )
-    _note_constants(timeline, [name for name, _ in regressors], matrix, horizon)
+    _note_constants(timeline, names, matrix, horizon)
+    return matrix
+
+
+def _fetch(timeline: Timeline, expressions: list[Sql], horizon: int) -> Floats:
+    """NaN where no row gives a regressor. A row without a value may leave keys open, and the most specific row wins."""
+    db, keys = timeline.job.db, key_names(timeline.options)
+    matrix = np.full((len(expressions), len(timeline.values) + len(timeline) * horizon), np.nan)
+    open_keys = compose(
+        "cast([{}] as boolean[])", [compose("value is null and {} is null", key) for key in keys] or Sql("")
+    )
+    patterns = db.rows(compose("select distinct {} from {} order by 1", open_keys, timeline.observations))
+    for (is_open,) in sorted(patterns, key=lambda row: -sum(row[0])):
+        query = render(
+            "mining/series/regressor_values",
+            observations=timeline.observations,
+            extents=timeline.extents,
+            condition=compose("{} = [{}]", open_keys, is_open or Sql("")),
+            keys=[key for key, left_open in zip(keys, is_open, strict=True) if not left_open],
+            expressions=expressions,
+            horizon=horizon,
+        )
+        positions, *means = to_columns(db.arrow(query))
+        matrix[:, positions] = np.where(np.isnan(means), matrix[:, positions], means)
     return matrix
 
 

@@ -24,12 +24,12 @@ from warehouse.mining.series.prediction import (
 )
 from warehouse.mining.series.seasons import min_length
 
-CANDIDATES = ("combination", "intermittent", "ets", "theta", "naive")  # the default first
+CANDIDATES: tuple[str, ...] = ("combination", "intermittent", "ets", "theta", "naive")  # the default first
 INTERMITTENT = CANDIDATES.index("intermittent")  # the default for series with many zeros
 SELECTION_FOLDS = 3
 MIN_HISTORY = 4  # periods before a backtest
-MAX_ERROR_RATIO = 0.6  # of a challenger's squared error to the default's
-MIN_T_STATISTIC = 3  # of the differences between their squared errors
+MAX_ERROR_RATIO = 0.4  # of a challenger's squared error to the default's
+MIN_T_STATISTIC = 3  # of the differences between their absolute errors
 MAX_SURPRISE = 5  # standard errors that one held-out value counts for, at most, in widening an interval
 
 
@@ -47,6 +47,8 @@ def forecast_and_backtest(history: History, options: Forecast) -> tuple[Choice, 
     """The forecasts of series of equal length, and those of each backtest, earliest first."""
     is_auto = options.model == "auto"
     candidates, n_folds = (CANDIDATES, SELECTION_FOLDS) if is_auto else ((options.model,), 0)
+    if is_auto and options.regressors:
+        candidates = candidates[:-1]  # the naive forecast would ignore their future
     histories, series = _rolled_back(history, options.backtests + n_folds), np.arange(len(history.values))
 
     @cache
@@ -64,8 +66,7 @@ def forecast_and_backtest(history: History, options: Forecast) -> tuple[Choice, 
         if folds:
             tried = np.concatenate([predicted(each).bands for each in reversed(folds)], axis=-1)
             actual = own.values[:, -tried.shape[-1] :]
-            squared_errors = (tried[:, :, 0] - actual) ** 2
-            chosen = _challenge(chosen, squared_errors, has_zeros=found.zero_share > 0)
+            chosen = _challenge(chosen, np.abs(tried[:, :, 0] - actual), has_zeros=found.zero_share > 0)
             widening = _widening(tried[chosen, series], actual, options.level)
         bands = found.bands[chosen, series]
         bands[:, 1:] = bands[:, :1] + (bands[:, 1:] - bands[:, :1]) * widening[:, None, None]
@@ -76,21 +77,22 @@ def forecast_and_backtest(history: History, options: Forecast) -> tuple[Choice, 
 
 
 def _rolled_back(history: History, n_earlier: int) -> list[History]:
-    """The history, then each time a horizon less of it. No more than a third is held out at once."""
-    histories = [history]
+    """The history, then each time a horizon less of it: at most a third, and not so much that its season is lost."""
+    histories, needed = [history], min_length(history.seasons[0])
     while len(histories) <= n_earlier and (length := histories[-1].length) > MIN_HISTORY:
-        histories.append(histories[-1].held_out(min(history.horizon, length // 3)))
+        spare = length - needed if length > needed else length
+        histories.append(histories[-1].held_out(min(history.horizon, length // 3, spare)))
     return histories
 
 
-def _challenge(default: Integers, squared_errors: Floats, has_zeros: Flags) -> Integers:
+def _challenge(default: Integers, errors: Floats, has_zeros: Flags) -> Integers:
     """The best candidate that beats the default by far, and beyond chance. Errors are (n_candidates, n_series, n).
 
     A few backtests are noisy: to take whichever model won them forecasts worse than never to leave the default.
     """
-    of_default = squared_errors[default, np.arange(len(default))]
-    gains, means = of_default - squared_errors, squared_errors.mean(axis=2)
-    wins = means < MAX_ERROR_RATIO * of_default.mean(axis=1)
+    series, means = np.arange(len(default)), np.mean(errors**2, axis=2)
+    gains = errors[default, series] - errors
+    wins = means < MAX_ERROR_RATIO * means[default, series]
     wins &= gains.mean(axis=2) * np.sqrt(gains.shape[2] - 1) > MIN_T_STATISTIC * gains.std(axis=2)
     wins[INTERMITTENT] &= has_zeros
     return np.where(wins.any(axis=0), np.where(wins, means, np.inf).argmin(axis=0), default)

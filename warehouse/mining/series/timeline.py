@@ -41,11 +41,13 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.first_steps)
 
-    def equal_length_batches(self, n_values: int = BATCH_SIZE) -> Iterator[tuple[Integers, Integers | slice]]:
+    def equal_length_batches(
+        self, n_values: int = BATCH_SIZE, horizon: int = 0
+    ) -> Iterator[tuple[Integers, Integers | slice]]:
         """The numbers and positions of series of equal length, shortest first. Each batch reshapes to a matrix."""
         by_length, done = np.argsort(self.lengths, kind="stable"), 0
         for length, count in zip(*np.unique(self.lengths, return_counts=True), strict=True):
-            same_length, size = by_length[done : done + count], max(n_values // length, 1)
+            same_length, size = by_length[done : done + count], max(n_values // (length + horizon), 1)
             for batch in np.split(same_length, range(size, count, size)):
                 self.job.progress.update(f"series {done + 1:,} of {len(self):,}")
                 done += len(batch)

@@ -54,7 +54,8 @@ def forecast(model: Model) -> Iterator[Block]:
     shown, note = _largest(model, ahead, "forecast")
     drawn = {"ahead": _downsampled(model, ahead, shown, "time", "forecast")}
     horizon = db.value(compose("select max(ahead) from {}", model.main))
-    metrics = {"Periods ahead": horizon}
+    only_model = db.value(compose("select min(model) from {} having count(distinct model) = 1", model.sides["models"]))
+    metrics = {"Periods ahead": horizon, "Model": only_model}
     if db.count(model.sides["holdout"]):
         holdout = _labelled(model, model.sides["holdout"], ["time", "forecast", "value"])
         drawn["past"] = drawn["holdout"] = _downsampled(model, holdout, shown, "time", "value")
