@@ -129,8 +129,8 @@ class Detector:
         return Counter({shape: count for shape, count in shapes.items() if formats.matches_number(shape)})
 
     def _learn_units(self, name: str, numbers: Counter[str], *, any_currency: bool) -> None:
-        known, commonest_first = self.learned.get(units_key(name), "").split(), dict(numbers.most_common())
-        if accepted := units.widened(known, commonest_first, any_currency=any_currency):
+        known = self.learned.get(units_key(name), "").split()
+        if accepted := units.widened(known, numbers, any_currency=any_currency):
             self.learned[units_key(name)] = " ".join(accepted)
 
     def _learn_dates(self, column: Column, values: Sequence[str]) -> None:

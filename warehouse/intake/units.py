@@ -5,7 +5,8 @@ Numbers in units that do not agree cannot be added up, so each column keeps to t
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 PERCENT, DEBIT, CREDIT = "%", "DR", "CR"
@@ -45,14 +46,15 @@ def is_known(unit: str) -> bool:
     return not re.fullmatch("[A-Z]{3}", unit) or unit in (*_JOINED_CODES.split("|"), *ABBREVIATIONS) or _is_code(unit)
 
 
-def widened(accepted: Sequence[str], numbers: Iterable[str], *, any_currency: bool) -> list[str]:
-    """A column's accepted units, with those of further numbers that agree with them."""
+def widened(accepted: Sequence[str], numbers: Mapping[str, int], *, any_currency: bool) -> list[str]:
+    """A column's accepted units, with those of further numbers that agree with them. The commonest come first."""
+    counts = Counter[tuple[str, ...]]()
+    for number, count in numbers.items():
+        counts[tuple(units_in(number))] += count
     result = list(accepted)
-    for units in map(units_in, numbers):
-        # Amounts marked CR that were loaded as positive would turn negative beside plain ones.
-        changes_credits = PLAIN in units and PLAIN not in accepted and CREDIT in _markers(accepted)
+    for units, _ in counts.most_common():
         currency_agrees = any_currency or not mixes_currencies(result, units)
-        if currency_agrees and _markers_agree([*result, *units]) and not changes_credits:
+        if currency_agrees and _markers_agree([*result, *units]) and not (PLAIN in units and needs_marker(result)):
             result += [unit for unit in dict.fromkeys(units) if unit not in result]
     return result
 
