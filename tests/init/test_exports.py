@@ -68,6 +68,13 @@ def test_first_line_fields_are_found_without_known_names(init, write):
     assert star.one("select count(*), sum(postage) from core.orders") == (6, 30)
 
 
+def test_debits_and_credits_stay_on_their_own_lines(init, write):
+    rows = [(f"J{n // 2}", *(("cash", "", 5) if n % 2 else ("rent", 5, ""))) for n in range(12)]
+    write("journal.csv", table("entry,account,debit,credit", rows))
+    totals = init("journal.csv").rows("select account, sum(debit), sum(credit) from core.journal group by 1 order by 1")
+    assert totals == [("cash", None, 30), ("rent", 30, None)]
+
+
 def test_codes_are_never_summed(init, write):
     rows = [
         (n // 3, n % 3 + 1, 4242 + n % 4 * 991, 5411, n % 2 + 1, 7001 + n % 5, 101 + n, n % 4, 5) for n in range(18)

@@ -39,6 +39,9 @@ def test_an_item_rung_up_twice_counts_twice(lines_per_order, init, write):
     write("sales_2.csv", table(header, [("2024-04-01", 99, 1, 1)] * 2))
     star.run()
     assert star.one("select sum(amount) from core.sales") == 42
+    write("sales_3.csv", table(header, [("2024-03-01", 0, 0, 5)]))
+    with pytest.raises(WarehouseError, match="sales_lines_in_two_files"):
+        star.run()
 
 
 def test_a_later_row_corrects_its_id_but_cannot_reuse_it(init, write):

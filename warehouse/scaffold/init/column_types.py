@@ -44,7 +44,9 @@ def widened_type(name: str, column: Column, sample: Sequence[str]) -> str:
     if _is_money(name):
         is_fine = column.scale > 2 or (name in words.PRICE and name not in words.AMOUNT) or name in words.DISCOUNT
         scale = 4 if is_fine else 2
-    digits = 38 if column.type.startswith("decimal(38") else 18
+    digits = (
+        38 if column.type.startswith("decimal(38") or any(re.search("[0-9]{13}", value) for value in sample) else 18
+    )
     return f"decimal({digits},{scale})" if column.scale < scale else column.type
 
 
@@ -128,7 +130,7 @@ def _numbers(table: Table, name: str, values: Sequence[str]) -> Iterator[Guess]:
     has_currency = any(units.currencies(units.units_in(value)) for value in values)
     if name in words.QUANTITY:
         yield Guess({name: {"type": "integer"}}, f'it takes "{values[0]}" for a whole number.')
-    if has_currency or _is_money(name):
+    if has_currency or (_is_money(name) and any(re.search("[.,]", value) for value in values)):
         example = next((value for value in values if "," in value), values[0])
         doubt = f'it takes "{example}" for an amount with two decimals at most. If a comma marks them, set decimal.'
         yield Guess({name: {"type": "decimal(18,2)"}}, doubt)

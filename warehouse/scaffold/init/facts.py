@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from warehouse.engine.names import free_name
 from warehouse.engine.render import Sql, compose
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.dimensions import Role, role_entry
-from warehouse.scaffold.init.draft import Entry
+from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.identifiers import quote_if_needed
 from warehouse.scaffold.init.tables import Table
 
@@ -26,7 +27,7 @@ class Fact:
     amount: str | None = None
     origins: dict[str, tuple[Table, str]] = field(default_factory=dict)  # where each of its columns comes from
     repeated: dict[str, bool] = field(default_factory=dict)  # as `repeated_numbers` gives them
-    checks: Entry = field(default_factory=Entry)  # by column: what the draft relies on, and later files may break
+    checks: Entry = field(default_factory=Entry)  # what the draft relies on, and later files may break
     is_of_baskets: bool = False  # whether it has a row for each basket of a table of lines
     comment: str = ""
 
@@ -37,7 +38,11 @@ class Fact:
     def view(self, db: Session) -> Sql:
         return compose("core.{}", quote_if_needed(db, self.name))
 
-    def entry(self) -> Entry:
+    def add_to(self, db: Session, draft: Draft) -> None:
         entry = Entry({"from": self.from_, "grain": self.grain, "time": self.time})
         entry.settings |= {"dimensions": role_entry(self.roles), "measures": self.measures, "omit": self.omit}
-        return entry
+        draft.facts.set(self.name, entry, self.comment)
+        for subject, assertion in self.checks.settings.items():
+            check = assertion if "sql" in assertion else {"from": self.view(db).text, **assertion}
+            name = free_name(f"{self.name}_{subject}", draft.checks.settings)
+            draft.checks.set(name, Entry(check), self.checks.comments[subject])

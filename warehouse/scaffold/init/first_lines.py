@@ -45,13 +45,12 @@ def _candidates(table: Table) -> list[str]:
 
 
 def _order_fields(db: Session, table: Table, order: str) -> list[str]:
-    """The columns with one value at most in each order. Without a prefix to go by, two must have it in every order."""
+    """The columns that only first lines have. Without a prefix to go by, two must have a value in every order."""
     others = [name for name in table.profiles if name != order and name not in words.LINE_FIELD]
     if not others:
         return []
-    counts = db.rows(render("scaffold/values_per_order", rows=table.rows, order=order, columns=others))[0]
-    ranges = dict(zip(others, counts, strict=True))
+    (found,) = db.rows(render("scaffold/first_line_fields", rows=table.rows, order=order, columns=others))
+    in_every_order = {name: in_all for name, (in_all, in_others) in zip(others, found, strict=True) if not in_others}
     if _has_line_prefix(table):
-        return [name for name, (_, most) in ranges.items() if most <= 1 and name != "vendor"]
-    is_proven = sum(fewest == most == 1 for fewest, most in ranges.values()) > 1
-    return [name for name, (_, most) in ranges.items() if most == 1] if is_proven else []
+        return [name for name in in_every_order if name != "vendor"]  # which is a line's, despite its name
+    return [name for name in in_every_order if table.profiles[name].non_null and sum(in_every_order.values()) > 1]

@@ -6,10 +6,11 @@ would lose rows, and a grain is drafted only from what the columns mean.
 
 from dataclasses import replace
 
-from warehouse.engine.render import render
+from warehouse.engine.render import compose, render
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.facts import Fact
+from warehouse.scaffold.init.identifiers import quote_if_needed
 from warehouse.scaffold.init.keys import is_own_id
 from warehouse.scaffold.init.sources import overlaps_in
 from warehouse.scaffold.init.tables import Table
@@ -80,6 +81,25 @@ def declare_immutable(db: Session, fact: Fact, key: list[str]) -> bool:
     comment = f"A later row with the same {' and '.join(key)} replaces the earlier. If these differ, the run stops."
     table.entry.set("immutable", columns, comment)
     return True
+
+
+def guard_repeated_lines(db: Session, fact: Fact) -> None:
+    """Without a grain, a line that a later file corrects would count twice. This drafts a check that stops the run."""
+    table = fact.table
+    items = [name for name, role in fact.roles.items() if name in words.ITEM and role.column in table.profiles]
+    if not (fact.basket and items):
+        return
+    role, time = items[0], [table.time] if table.time else []
+    line = [fact.basket, fact.roles[role].column, *time]
+    if table.files > 1 and "replace_by" not in table.entry.settings and table.varies(db, line, ["_file"]):
+        return
+    rows = compose("staging.{}", quote_if_needed(db, table.name))
+    if fact.from_ == table.name:  # reading staging would store the rows twice
+        rows, line[1] = compose("core.{}", quote_if_needed(db, f"fact_{fact.name}")), f"{role}_key"
+    columns = [quote_if_needed(db, name) for name in line]
+    query = compose("select {} from {} group by all having min(_file) < max(_file)", columns, rows)
+    comment = "A line that is in two files would count twice. If the later corrects it, give the fact a grain instead."
+    fact.checks.set("lines_in_two_files", {"sql": query.text}, comment)
 
 
 def _is_row_id(fact: Fact, column: str) -> bool:

@@ -45,7 +45,7 @@ def repeated_numbers(db: Session, table: Table, basket: str) -> dict[str, bool]:
     numbers = [name for name in numbers if name not in repeated and table.has_no_nulls(basket)]
     for name, found in functional_dependencies(db, table, basket, numbers).items():
         is_named = name in words.CHARGE or name.startswith((f"{words.stem(basket)}_", "grand_total"))
-        if found.proven or (is_named and found.lossless and found.repeats):
+        if found.proven or (is_named and found.lossless):
             repeated[name] = is_named and found.varies
     return repeated
 

@@ -36,9 +36,9 @@ def draft_source(db: Session, group: SourceFiles, project: Path, settings: Mappi
     for name, header in headers.items():
         is_retyped = table.profiles[name].column != inferred.profiles[name].column
         is_label = words.is_code(name) or words.is_identifier(name)
-        for note in _take(notes, f"Column {header} "):
+        for note in _take(notes, f"Column {header} stays text"):
             if not is_retyped and not is_label:
-                table.columns.mark(name, f"it {note}")
+                table.columns.mark(name, f"it stays text{note}")
         for note in _take(table.notes, f"Column {name} "):
             table.columns.mark(name, f"it {note}")
         doubt = column_types.doubt_about(db, table, name) or column_types.assumption(table, name, header, group.sample)
@@ -119,7 +119,7 @@ def _with_best_guess(db: Session, group: SourceFiles, table: Table, name: str) -
 
 def _take(notes: list[str], start: str) -> list[str]:
     """Removes the notes that start so, and gives the rest of each."""
-    taken = [note for note in notes if note.startswith(start) and note[len(start) :].startswith(("stays", "has", "is"))]
+    taken = [note for note in notes if note.startswith(start)]
     notes[:] = [note for note in notes if note not in taken]
     return [note.removeprefix(start) for note in dict.fromkeys(taken)]
 

@@ -52,12 +52,7 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
         guard_currencies(fact)
         if not fact.is_of_baskets:
             _complete_source(db, fact)
-        draft.facts.set(fact.name, fact.entry(), fact.comment)
-        for column, assertion in fact.checks.settings.items():
-            check = {"from": fact.view(db).text, **assertion}
-            draft.checks.set(
-                free_name(f"{fact.name}_{column}", draft.checks.settings), check, fact.checks.comments[column]
-            )
+        fact.add_to(db, draft)
     return facts
 
 
@@ -142,14 +137,14 @@ def _basket_fact(db: Session, lines: Fact, taken: set[str]) -> Fact:
 
 def _add_calendar(table: Table, facts: list[Fact], dimensions: Dimensions, draft: Draft) -> None:
     """A file with a row for each day is a dimension of the facts' dates, if it adds to the built-in one."""
-    is_daily = [fact for fact in facts if fact.time in fact.origins and _type_of(fact, fact.time) == "date"]
+    daily_facts = [fact for fact in facts if fact.time in fact.origins and _type_of(fact, fact.time) == "date"]
     if all(name in words.DATE_PART or name == table.time for name in table.profiles):
         del draft.sources.settings[table.name]
         draft.notes.append(f"Left out {table.name}: it is a calendar, and core.dim_date has the same.")
         return
     table.key = table.time
-    dimension = dimensions.of_lookup(table, [], "" if is_daily else "Nothing refers to this one.")
-    for fact in is_daily:
+    dimension = dimensions.of_lookup(table, [], "" if daily_facts else "Nothing refers to this one.")
+    for fact in daily_facts:
         fact.roles[free_name(dimension.name, fact.roles)] = Role(str(fact.time), dimension)
 
 
@@ -167,3 +162,4 @@ def _complete_source(db: Session, fact: Fact) -> None:
         entry.set("day", fact.table.time)
     if not fact.grain and fact.time != FILE_DATE:
         declare_overlap(db, fact.table)
+        grains.guard_repeated_lines(db, fact)

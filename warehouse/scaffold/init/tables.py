@@ -127,11 +127,11 @@ class Table:
         if not day or day.column.type != "date" or self.count < MIN_CALENDAR_DAYS or day.non_null < self.count:
             return False
         span = dt.date.fromisoformat(day.maximum) - dt.date.fromisoformat(day.minimum)
-        describe_days = all(name in words.CALENDAR for name in self.profiles if name != day.name)
-        is_named = words.last_word(self.noun) in ("calendar", "date") and not any(
-            each.name in words.MEASURE for each in self.numbers
-        )
-        return span.days + 1 == self.count and day.distinct > 0.8 * self.count and (describe_days or is_named)
+        is_daily = span.days + 1 == self.count and day.distinct > 0.8 * self.count
+        is_named = words.last_word(self.noun) in ("calendar", "date")
+        describes_days = all(name in words.CALENDAR for name in self.profiles if name != day.name)
+        has_measures = any(each.name in words.MEASURE for each in self.numbers)
+        return is_daily and (is_named or describes_days) and not has_measures
 
     @property
     def numbers(self) -> list[Profile]:

@@ -57,7 +57,9 @@ AMOUNT = NamePattern(
 )
 DISCOUNT = NamePattern("discount|disc|rabatt")
 CHARGE = NamePattern("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
-COST = NamePattern("cost|profit|tax|vat|fare|salary|budget|balance|refund")
+COST = NamePattern(
+    "cost|profit|tax|vat|fare|salary|budget|balance|refund", "(?:debit|credit|withdrawal|deposit|income|expense)s?$"
+)
 PERCENT = NamePattern("percent|percentage|pct")
 RATE = NamePattern("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
 BALANCE = NamePattern("balance|on_hand|in_stock|inventory|stock_level|^stock$")
@@ -69,8 +71,9 @@ CURRENCY = NamePattern("(?:currency|ccy|währung|waehrung|devise|moneda|valuta)$
 CONVERTED = NamePattern("converted|base|home|usd|eur|gbp")
 EMAIL = NamePattern("^(?:(?:customer|buyer|client)_)?e_?mail(?:_address)?$")
 DATE = NamePattern("date|datum|fecha|дата|.*(?:日付|日期|日)")
+_PERIODS = "year|quarter|month|week|day|weekday|date"
 DATE_PART = NamePattern(
-    "^(?:(?:calendar|iso|start|end|of|year|quarter|month|week|day|weekday|date|name|number|no|id)_?)+$"
+    f"^(?:calendar_|iso_|start_of_|end_of_)?(?:{_PERIODS})(?:_(?:{_PERIODS}|of|name|number|no|id))*$"
 )
 CALENDAR = DATE_PART | NamePattern("fiscal|fy|holiday|weekend|workday|(?:working|business)_day|season|period")
 NOT_A_MEASURE = NamePattern(
@@ -78,11 +81,11 @@ NOT_A_MEASURE = NamePattern(
 )
 CHANGE_DATE = NamePattern("changed|effective|valid_from|updated?|modified")
 SECONDARY_DATE = NamePattern(
-    "paid|fulfilled|cancell?ed|ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
+    "ship|shipped|shipping|required|due|delivery|delivered|estimated|approved|return|returned|end|ended|expiry",
     "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
 )
 
-_THING = ENTITY | EVENT | GROUP | STATUS | GEOGRAPHY
+_THING = ENTITY | EVENT | GROUP | STATUS | GEOGRAPHY | NamePattern("card")
 _KEY_ENDING = re.compile(
     r"(?:^|_)(?:id|key|code|no|nr|num|number|ref|uuid|guid)$|(?<=.{3})(?:nr|nummer)$|(?:番号|コード|编号|代码|号码)$"
     r"|^(?:c[oó]digo|cod|n[uú]m[eé]ro|код|номер)(?:_|$)"
