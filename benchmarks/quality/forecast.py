@@ -1,9 +1,12 @@
-"""How accurate default forecasts are, beside each of statsforecast's models: `python -m benchmarks.quality.forecast`.
+"""How accurate default forecasts are, beside each of statsforecast's models.
+
+    python -m benchmarks.quality.forecast [--series N] [WORD …]
 
 Every contender forecasts the end of each series from the rest. The sets marked as held back played no part in choosing
-the method or its constants. Name sets on the command line to run only those.
+the method or its constants. Words select the sets that have one in their name.
 """
 
+import argparse
 import multiprocessing
 import sys
 import tempfile
@@ -17,7 +20,6 @@ import numpy as np
 from benchmarks.data import WORK, complete_journey, datasets
 from benchmarks.peers.series import import_statsforecast, install_statsforecast
 
-MAX_SERIES = 150  # of each set, evenly spaced, as AutoARIMA takes seconds for one
 PEERS = ("SeasonalNaive", "AutoETS", "AutoTheta", "AutoCES", "AutoARIMA", "MSTL", "IMAPA")
 SEASONS = {"hour": [24, 168], "day": [7], "week": [1], "month": [12], "quarter": [4], "year": [1]}  # for the peers
 SAVED = WORK / "quality/forecast"  # the peers' forecasts
@@ -32,10 +34,10 @@ class DataSet:
     held_back: bool = False
     measure: str = "MASE"  # or RMSSE for sales, since on intermittent ones absolute errors favour a forecast of 0
 
-    def split(self):
-        """The histories, and the values to forecast as a matrix."""
+    def split(self, count):
+        """The histories of up to `count` evenly spaced series, and the values to forecast as a matrix."""
         series = self.read()
-        series = [series[index] for index in np.unique(np.linspace(0, len(series) - 1, MAX_SERIES).astype(int))]
+        series = [series[index] for index in np.unique(np.linspace(0, len(series) - 1, count).astype(int))]
         return [each[: -self.horizon] for each in series], np.array([each[-self.horizon :] for each in series])
 
 
@@ -156,11 +158,10 @@ def peer(name, data, histories):
     return np.array(forecasts)
 
 
-def saved_peer(name, data, histories):
-    file = SAVED / f"{data.name}, {name}.npy"
+def saved_peer(name, data, histories, process):
+    file = SAVED / f"{data.name}, {len(histories)} series, {name}.npy"
     if not file.exists():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            np.save(file, process.submit(peer, name, data, histories).result())
+        np.save(file, process.submit(peer, name, data, histories).result())
     return np.load(file)
 
 
@@ -175,14 +176,14 @@ def print_row(*cells):
     print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
 
 
-def print_table(title, sets):
+def print_table(title, sets, count, peers_process):
     print_row(title, "Series", "Measure", "Lodestar", *PEERS, "In 95% interval")
     print("|---" * (len(PEERS) + 5) + "|")
     errors = []
     for data in sets:
-        histories, actual = data.split()
+        histories, actual = data.split(count)
         forecast, lower, upper = ours(data, histories)
-        forecasts = [forecast, *(saved_peer(name, data, histories) for name in PEERS)]
+        forecasts = [forecast, *(saved_peer(name, data, histories, peers_process) for name in PEERS)]
         errors.append([scaled_error(data, histories, actual, each) for each in forecasts])
         coverage = np.mean((lower <= actual) & (actual <= upper))
         print_row(data.name, len(histories), data.measure, *errors[-1], f"{coverage:.0%}")
@@ -190,14 +191,19 @@ def print_table(title, sets):
     print()
 
 
-def main(words):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--series", type=int, default=150, help="the most of each set: AutoARIMA takes seconds for one")
+    arguments = parser.parse_args()
     SAVED.mkdir(parents=True, exist_ok=True)
     install_statsforecast()
-    chosen = [data for data in SETS if not words or any(word in data.name for word in words)]
-    for title, held_back in (("Held back", True), ("Used in development", False)):
-        if sets := [data for data in chosen if data.held_back == held_back]:
-            print_table(title, sets)
+    chosen = [data for data in SETS if any(word in data.name for word in arguments.words or [""])]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as peers_process:
+        for title, held_back in (("Held back", True), ("Used in development", False)):
+            if sets := [data for data in chosen if data.held_back == held_back]:
+                print_table(title, sets, arguments.series, peers_process)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
