@@ -13,7 +13,6 @@ from warehouse.intake.tables import Table
 from warehouse.project.sources import Column, FileFormat
 
 
-
 @dataclass(frozen=True)
 class Cast:
     """How to cast one column: the input of sql/intake/typed.sql."""

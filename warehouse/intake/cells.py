@@ -30,6 +30,7 @@ GROUPING = {".": ",()", ",": "[.]()", None: "[.,]([0-9]{3})\\b"}
 NO_DIGITS = "[^0-9.,]|[.,] |[.,]$"
 
 _find_total_word = re.compile(TOTAL_WORD).search
+_is_plain_number = re.compile(r"-?[0-9]+(?:[.][0-9]+)?").fullmatch
 _ONES = str.maketrans("0123456789", "1" * 10)
 
 
@@ -59,6 +60,8 @@ def usual_kind(column: Iterable[str]) -> str:
 
 def number(cell: str, decimal_mark: str | None) -> float | None:
     """Roughly what the cast would give: enough to see whether rows add up."""
+    if _is_plain_number(cell) and (decimal_mark == "." or "." not in cell):
+        return float(cell)
     if kind(cell) != NUMBER:
         return None
     try:
@@ -73,6 +76,7 @@ def is_close(total: float, computed: float) -> bool:
     return abs(total - computed) <= 1e-6 + abs(total) * 1e-12
 
 
+@lru_cache(maxsize=4096)
 def has_total_word(cell: str) -> bool:
     return bool(_find_total_word(cell.lower()))
 

@@ -18,7 +18,6 @@ from warehouse.intake.text import Head, open_text, read_tail, whole_lines
 from warehouse.project.sources import FileFormat
 
 MAX_CACHED_HEADERS = 50  # headers to remember; each file is compared with all of them
-END_SIZE = 4096  # how many characters are read at each end of a file, unless its rows are long
 SMALL_GZIP = 1 << 18  # bytes
 
 
@@ -35,11 +34,11 @@ class DelimitedFiles:
         """The table, and whether DuckDB needs a clean copy of it."""
         for preamble, seen in self._seen.items():
             if head.text.startswith(preamble) and seen.file.is_sheet == file.is_sheet:
-                first = _first_records(head.text[len(preamble) :], seen.structure)
-                if _have_usual_width(first, seen.structure) and not sniffer.is_padded(head.text, seen.structure):
-                    structure = seen.structure if seen.structure.gzipped == head.gzipped else None
-                    structure = structure or replace(seen.structure, gzipped=head.gzipped)
-                    table = Table(file, head.path, structure, self.format, seen.shape)
+                first = _first_records(head.text[len(preamble) :], seen)
+                if _is_like(seen.structure, head.text, first):
+                    table = Table(file, head.path, seen.structure, self.format, seen.shape)
+                    if seen.structure.gzipped != head.gzipped:
+                        table.structure = replace(seen.structure, gzipped=head.gzipped)
                     return table, self._look_at_ends(table, head, len(preamble), first)
         return self._sniff(file, head)
 
@@ -97,12 +96,10 @@ class DelimitedFiles:
         shape = table.shape
         if not (self.format.find_totals and shape and first and len(shape.kinds) > 1):
             return False
-        size = max(END_SIZE, 20 * sum(map(len, first[0].fields)))
-        is_whole = head.is_complete and len(head.text) - body_start <= END_SIZE
+        size = _end_size(table, sum(map(len, first[0].fields)) + len(first[0].fields))
+        is_whole = head.is_complete and len(head.text) - body_start <= size
         if head.gzipped and shape.date_column is not None and head.path.stat().st_size > SMALL_GZIP:
-            last: Sequence[Record] = []  # not worth unpacking: the scan notices a row without its date
-        elif is_whole and len(first) < SAMPLE_ROWS // 2:
-            last = first
+            last = []  # not worth unpacking: the scan notices a row without its date
         else:
             tail = head.text[body_start:][-size:] if head.is_complete else read_tail(head.path, table.file.label, size)
             last = _records(tail if is_whole else _from_a_row_on(tail, table.structure), table.structure)
@@ -111,21 +108,30 @@ class DelimitedFiles:
         return bool(last) and cells.is_lone_text(last[-1].fields)
 
 
+def _end_size(table: Table, row_size: int) -> int:
+    """How many characters to read at each end of a file. Without dates, only a run of rows can show a total."""
+    return max(row_size, 30) * (6 if table.shape and table.shape.date_column is not None else 30)
+
+
 def _records(text: str, structure: FileStructure) -> list[Record]:
     dialect = replace(structure, lines_above=0) if structure.lines_above else structure
     return list(sniffer.records(io.StringIO(text, newline=""), dialect))
 
 
-def _first_records(body: str, structure: FileStructure) -> list[Record]:
-    start = body[: max(END_SIZE, 20 * body.find("\n"))]
-    return _records(start if start == body else whole_lines(start), structure)
+def _first_records(body: str, like: Table) -> list[Record]:
+    size = _end_size(like, body.find("\n"))
+    return _records(body if len(body) <= size else whole_lines(body[:size]), like.structure)
 
 
-def _have_usual_width(rows: Sequence[Record], structure: FileStructure) -> bool:
-    """Whether a file's first rows are as wide as those of the file whose structure it would take."""
-    width = len(structure.names)
-    usual = width + structure.extra_fields
-    return all(len(row.fields) == usual and (structure.may_end_empty or row.fields[width - 1]) for row in rows)
+def _is_like(structure: FileStructure, head: str, first: Sequence[Record]) -> bool:
+    """Whether a file's rows are written like those of another file with its header."""
+    width = len(structure.names) + structure.extra_fields
+    empty_end = structure.delimiter * (1 + structure.extra_fields)
+    return (
+        all(len(row.fields) == width for row in first)
+        and (structure.may_end_empty or not (f"{empty_end}\n" in head or f"{empty_end}\r" in head))
+        and not sniffer.is_padded(head, structure)
+    )
 
 
 def _from_a_row_on(tail: str, structure: FileStructure) -> str:

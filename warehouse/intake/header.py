@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from warehouse.engine.names import simplified
 from warehouse.intake import cells
@@ -256,7 +255,9 @@ def _joined_names(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
     """The upper name where that is clear, and both where it is not. An empty upper name continues the one before."""
     width = max(len(upper), len(lower))
     upper, lower = ([*row, *[""] * (width - len(row))] for row in (upper, lower))
-    spanning: list[str] = list(accumulate(upper, lambda before, name: name or before))
+    spanning = list(upper)
+    for at in range(1, width):
+        spanning[at] = upper[at] or spanning[at - 1]
     has_both = {at for at in _unclear_names(upper) if lower[at] and (at + 1 == width or upper[at + 1] or lower[at + 1])}
     has_both |= {at for at in range(width) if lower[at] and not upper[at]}
     return [

@@ -46,9 +46,9 @@ def _may_be_sum(rows: Sequence[list[str]], column: int, shape: Shape, is_whole: 
         return False
     for count, number in enumerate(numbers, 1):
         total += number
-        if count > 1 and math.isclose(last, total, rel_tol=1e-3):
+        if count > 1 and math.isclose(last, total, rel_tol=1e-3 if has_gap else 1e-9):
             return True
-        if abs(total) > 10 * abs(last):
+        if abs(total) > 4 * abs(last):
             return False
     if is_whole:
         return any(math.isclose(last * layers, total, rel_tol=1e-3) for layers in (2, 3, 4))

@@ -160,7 +160,7 @@ class _Search:
             dropped += [look for look, share in unproven.items() if share <= limit]
             trusted -= set(dropped)
             points, unproven = self._try(trusted)
-        for look in sorted(dropped[::-1], key=_rank, reverse=True)[:RETRIES] if dropped[1:] else ():
+        for look in sorted(dropped, key=_rank)[::-1][:RETRIES] if dropped[1:] else ():
             with_look, unproven = self._try(trusted | {look})
             if not unproven:
                 trusted, points = trusted | {look}, with_look
@@ -330,7 +330,8 @@ def _fit(entry: Entry, sums: Sequence[int], counts: Sequence[int], steps: Sequen
     for at in (at for at in entry.amounts if entry.counts[at] or sums[at]):
         value, step = entry.sums[at], math.gcd(steps[at], entry.sums[at])
         error = abs(value - sums[at])
-        if error <= (_rounding(value, counts[at], step) if entry.look.stands_out else 0):
+        noise = abs(value) // 10**14  # numbers are parsed as doubles
+        if error <= noise + (_rounding(value, counts[at], step) if entry.look.stands_out else 0):
             hits.append((max(counts[at], 1), max(abs(value) // max(step, 4 * error), 1)))
         else:
             misses += 1
