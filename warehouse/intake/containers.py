@@ -104,12 +104,12 @@ def _write_sheet(workbook: "CalamineWorkbook", decimal_mark: str, name: str, tar
     """Writes a line for each row from the first, so that line numbers are the sheet's row numbers."""
     from python_calamine import MergedCellsNotSupported
 
-    sheet = workbook.get_sheet_by_name(name)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        merged = []
+    except MergedCellsNotSupported:  # in OpenDocument
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             # A label that spans rows belongs to each. A number does not: it would be counted again.

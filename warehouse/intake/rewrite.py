@@ -50,8 +50,8 @@ def copy_rows(table: Table, target: Path) -> list[str]:
     notes = {
         f"{label}: the missing fields of {counted(padded_count, 'short row')} are taken as empty.": padded_count,
         f"{label}: left out a footer of {counted(body.footers, 'line')}.": body.footers,
-        f"{label} holds several tables. Only the one at line {structure.lines_above + 1} was read, and not "
-        f"from line {listed(map(str, body.other_tables))} To read another, set skip_lines.": body.other_tables,
+        f"{label} holds several tables. The one at line {structure.lines_above + 1} was read, and not the one "
+        f"at line {listed(map(str, body.other_tables))} To read another, set skip_lines.": body.other_tables,
     }
     return [note for note, applies in notes.items() if applies]
 
