@@ -5,10 +5,9 @@ from functools import partial
 from benchmarks.data import datasets
 from benchmarks.inputs import Input
 from benchmarks.interfaces import Work
-from benchmarks.peers.classify import cross_validated
+from benchmarks.peers.classify import COLUMNS, cross_validated
 
-COLUMNS = list("abcdef")
-RECALL = "avg((probability >= 0.5)::int) filter (y)"
+POSITIVES = 260
 
 
 def scans(copies):
@@ -19,23 +18,31 @@ def scans(copies):
     return f"select {shifted}, y::int = 1 as y from {rows}, range({copies}) as copies (copy)"
 
 
-def as_good(our_recall, their_recall):
-    return our_recall[0] > their_recall[0] - 0.05
+def as_good(our_precision, their_precision):
+    return our_precision[0] > their_precision[0] - 0.05
 
 
-def work(ensemble, copies=1, estimators=None):
+def work(ensemble, estimators, copies=1, *, calibrate=False, importance=False):
     rows = Input(f"{11_183 * copies:,} scans", partial(scans, copies))
-    options = {"target": "y", "columns": COLUMNS, "ensemble": ensemble, "baseline": False}
-    options |= {"estimators": estimators} if estimators else {}
+    options = {"target": "y", "columns": COLUMNS, "ensemble": ensemble, "estimators": estimators}
+    options |= {"calibrate": calibrate, "baseline": False}
     peer = "scikit-learn" if ensemble == "adaboost" else "imbalanced-learn"
-    peers = {peer: partial(cross_validated, ensemble, estimators)}
-    name = f"classify by {ensemble}, {rows.name}"
-    return Work(name, "classify", rows, options, RECALL, peers, as_good, "0.87×", copies > 1)
+    peers = {peer: partial(cross_validated, ensemble, estimators, calibrate=calibrate, importance=importance)}
+    name = f"classify by {ensemble}{', calibrated' * calibrate}, {rows.name}"
+    precision_at_top = f"list_avg(max_by(y::int, probability, {POSITIVES * copies}))"
+    return Work(name, "classify", rows, options, precision_at_top, peers, as_good, "0.87×", copies > 1)
+
+
+def everywhere(copies):
+    """A declared model stores its importance too, so its peer measures that as well."""
+    in_python, command, _ = work("balanced-forest", 30, copies, calibrate=True).everywhere()
+    *_, model = work("balanced-forest", 30, copies, calibrate=True, importance=True).everywhere()
+    return in_python, command, model
 
 
 CASES = [
-    *work("balanced-forest", 1, 30).everywhere(),
-    *work("balanced-forest", 10, 30).everywhere(),
-    work("easy-ensemble").in_python(),
-    work("adaboost").in_python(),
+    *everywhere(1),
+    *everywhere(10),
+    work("easy-ensemble", 10).in_python(),
+    work("adaboost", 50).in_python(),
 ]

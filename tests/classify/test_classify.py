@@ -67,13 +67,13 @@ def test_the_metrics_are_those_of_the_predictions(classify, customers, threshold
 def test_auto_halves_the_candidates_on_a_sample_and_fits_the_winner_to_all(classify, monkeypatch):
     sizes, fit = [], Learner.fit
     monkeypatch.setattr(Learner, "fit", lambda *given: sizes.append(len(given[3])) or fit(*given))
-    monkeypatch.setattr(training, "MAX_ROWS_TO_CHOOSE", 300)
+    monkeypatch.setattr(training, "MANY_ROWS", 300)
     rows = "select i % 97 as x, i % 97 between 40 and 49 as y from range(1800) as r (i)"
     found = classify(rows, "candidates", "metrics", columns="x")
-    assert found.candidates.groupby("round").size().tolist() == [8, 4, 2]
-    assert found.metrics.ensemble[0] == found.candidates.ensemble[12] != "logistic"  # no line finds the middle
+    assert found.candidates.groupby("round").size().tolist() == [5, 3, 2]  # on many rows, without AdaBoost
+    assert found.metrics.ensemble[0] == found.candidates.ensemble[8] != "logistic"  # no line finds the middle
     assert f"Chose {found.metrics.ensemble[0]}." in found.notes
-    assert pd.Series(sizes).value_counts().to_dict() == {200: 3 * 14, 600: 2 * 3, 1200: 3}
+    assert pd.Series(sizes).value_counts().to_dict() == {200: 3 * 10, 600: 2 * 3, 1200: 3}
 
 
 def test_a_model_that_loses_to_its_baseline_says_so(classify, wh, tmp_path):

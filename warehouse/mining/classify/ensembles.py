@@ -14,7 +14,7 @@ from warehouse.mining.classify.dataset import Classes
 from warehouse.mining.classify.encoding import Matrix
 from warehouse.mining.classify.folds import is_rarer_class
 from warehouse.mining.classify.model import Member
-from warehouse.mining.classify.options import Classify, Ensemble
+from warehouse.mining.classify.options import ADABOOST_FAMILY, Classify, Ensemble
 
 TREES, BAGS, ADABOOST_ROUNDS, GRADIENT_ROUNDS = 100, 10, 50, 100
 MAX_ROWS_PER_TREE = 50_000  # in a forest
@@ -63,7 +63,7 @@ class Learner:
     def fit_baseline(self, features: Matrix, classes: Classes) -> Member:
         """scikit-learn's random forest as it comes, or for the variants of AdaBoost, plain AdaBoost."""
         ensemble, size, seed = self.options.ensemble, self.options.estimators, self.options.seed
-        if ensemble in ("easy-ensemble", "adaboost", "smoteboost"):
+        if ensemble in ADABOOST_FAMILY:
             rounds = size if size and ensemble != "easy-ensemble" else ADABOOST_ROUNDS
             return convert.from_adaboost(adaboost(features, classes, rounds, seed, balanced=False))
         forest = RandomForestClassifier(size or TREES, random_state=seed, **_row_limit(len(classes)))

@@ -18,6 +18,7 @@ Ensemble = Literal[
     "smoteboost",
 ]
 CANDIDATES: tuple[Ensemble, ...] = get_args(Ensemble)  # of two that do equally well, `auto` picks the earlier
+ADABOOST_FAMILY = ("easy-ensemble", "adaboost", "smoteboost")
 
 
 class Classify(Options):

@@ -16,12 +16,14 @@ from warehouse.engine.arrays import Integers
 from warehouse.mining.classify.calibration import Calibration, best_f1_threshold, log_losses
 from warehouse.mining.classify.dataset import Dataset
 from warehouse.mining.classify.ensembles import Learner
-from warehouse.mining.classify.folds import Split, inner_splits, sample
+from warehouse.mining.classify.folds import Split, inner_splits, is_rarer_class, sample
 from warehouse.mining.classify.model import Member, Model
-from warehouse.mining.classify.options import CANDIDATES, Ensemble
+from warehouse.mining.classify.options import ADABOOST_FAMILY, CANDIDATES, Ensemble
 
 INNER_FOLDS = 3
-MAX_ROWS_TO_CHOOSE = 20_000
+SAMPLE_PER_RARE_ROW = 10
+FEW_ROWS = 3_000  # up to here, a fit's time hardly depends on its rows
+MANY_ROWS = 20_000  # the largest sample. On more, AdaBoost is no candidate: it sorts the rows anew for each split.
 
 Standing = tuple[int, str, float]  # a round of the race, a candidate, and its log loss so far
 
@@ -60,28 +62,35 @@ class Trainer:
     def train(self, rows: Integers) -> tuple[Model, list[Standing]]:
         options, standings = self.learner.options, list[Standing]()
         if options.ensemble == "auto":
-            sampled, _ = sample(self.dataset, rows, MAX_ROWS_TO_CHOOSE, options.seed)
-            winner, standings = self._race(sampled)
+            candidates = [each for each in CANDIDATES if len(rows) <= MANY_ROWS or each not in ADABOOST_FAMILY]
+            sampled = self._sample_to_choose_on(rows)
+            winner, standings = self._race(candidates, sampled)
             if options.calibrate and len(sampled) == len(rows):
                 return winner.model(), standings
             ensemble = winner.ensemble
         else:
             ensemble = options.ensemble
-        if not options.calibrate:
-            member = self.learner.fit(ensemble, self.dataset.features[rows], self.dataset.classes[rows], options.seed)
-            return Model(ensemble, [member]), standings
-        fits = CrossFit(ensemble)
-        for split in self._splits(rows):
-            self._add_fold(fits, split)
-        return fits.model(), standings
+        if options.calibrate:
+            fits = CrossFit(ensemble)
+            for split in self._splits(rows):
+                self._add_fold(fits, split)
+            return fits.model(), standings
+        member = self.learner.fit(ensemble, self.dataset.features[rows], self.dataset.classes[rows], options.seed)
+        return Model(ensemble, [member]), standings
 
-    def _race(self, rows: Integers) -> tuple[CrossFit, list[Standing]]:
-        remaining, standings = [CrossFit(each) for each in CANDIDATES], []
+    def _sample_to_choose_on(self, rows: Integers) -> Integers:
+        """It is the rare rows that tell candidates apart, so most of the others can be left out."""
+        rare_rows = int(is_rarer_class(self.dataset.classes[rows]).sum())
+        size = min(max(SAMPLE_PER_RARE_ROW * rare_rows, FEW_ROWS), MANY_ROWS)
+        return sample(self.dataset, rows, size, self.learner.options.seed)[0]
+
+    def _race(self, candidates: list[Ensemble], rows: Integers) -> tuple[CrossFit, list[Standing]]:
+        remaining, standings = [CrossFit(each) for each in candidates], []
         for number, split in enumerate(self._splits(rows), 1):
             for fits in remaining:
                 self._add_fold(fits, split)
             losses = {fits: fits.log_loss() for fits in remaining}
-            ranked = sorted(remaining, key=lambda fits: (losses[fits], CANDIDATES.index(fits.ensemble)))
+            ranked = sorted(remaining, key=lambda fits: (losses[fits], candidates.index(fits.ensemble)))
             standings += [(number, str(fits.ensemble), losses[fits]) for fits in ranked]
             remaining = ranked[: ceil(len(ranked) / 2)]
         return remaining[0], standings
