@@ -19,4 +19,5 @@ models:
     from: merchandising.customers
     target: lapsed
     columns: [age, tier, frequency, spend]
+    ensemble: extra-trees  # which the default, auto, picks here in several times as long
     estimators: 30
