@@ -1,4 +1,4 @@
-"""A warehouse that release 0.2.0 really wrote (see format_1/write.sh), with its source files gone."""
+"""Warehouses that releases 0.2.0 and 0.3.0 really wrote (see format_*/write.sh), with their source files gone."""
 
 import ast
 import re
@@ -14,14 +14,18 @@ from warehouse import DataError
 SALES_HEADER = "id,basket,product_id,customer_id,sold_at,amount\n"
 
 
-@pytest.fixture
-def old(tmp_path, wh):
-    with tarfile.open(Path(__file__).with_name("format_1") / "project.tar.gz") as archive:
+def unpack(wh, version):
+    with tarfile.open(Path(__file__).with_name(f"format_{version}") / "project.tar.gz") as archive:
         for member in archive.getmembers():
             if member.isfile():
-                (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
-                (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
-    assert wh.sql("from meta.format").fetchall() == [(1,)]
+                (wh.directory / member.name).parent.mkdir(parents=True, exist_ok=True)
+                (wh.directory / member.name).write_bytes(archive.extractfile(member).read())
+    assert wh.sql("from meta.format").fetchall() == [(version,)]
+
+
+@pytest.fixture
+def old(wh):
+    unpack(wh, 1)
     return wh
 
 
@@ -95,6 +99,22 @@ def test_its_rows_are_guarded_and_can_be_renamed_in_the_run_that_migrates(old):
     old.run()
     assert old.sql("select sum(amount) from core.sales").fetchall() == [(372,)]
     assert old.sql("select source from meta.rejects").fetchall() == [("orders",)]
+
+
+def test_format_2_keeps_every_value_and_cluster_number(wh):
+    unpack(wh, 2)
+    (wh.directory / "data").mkdir()
+    tables = wh.sql("select schema_name || '.' || table_name from duckdb_tables() where schema_name <> 'meta'")
+    queries = [
+        f"select columns({wh.sql(f'from {name}').columns}) from {name} order by all" for (name,) in tables.fetchall()
+    ]
+    before = [wh.sql(query).fetchall() for query in queries]
+    cube = wh.cube("sales", by="month").fetchall()
+    assert "lab.means" in [step.name for step in wh.run().steps]
+    assert [wh.sql(query).fetchall() for query in queries] == before
+    assert wh.cube("sales", by="month").fetchall() == cube
+    assert '"monthly"' in wh.cube_sql("sales", by="month")
+    assert wh.run().status == "unchanged"
 
 
 def test_only_the_state_package_reads_meta():
