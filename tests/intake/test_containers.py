@@ -40,7 +40,23 @@ def archive(members):
     return content.getvalue()
 
 
+def open_document(rows):
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        return f'<table:table-cell office:value-type="{kind}" office:{"string-" * (kind == "string")}value="{value}"/>'
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    return archive(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<office:spreadsheet><table:table table:name="S">{body}</table:table></office:spreadsheet>',
+        }
+    )
+
+
 ORDINARY = {
+    "OpenDocument": open_document(SALES),
     "one sheet": workbook(Sales=SALES),
     "the sheet with the columns": workbook(Notes=[["Read me"]], Empty=[], Sales=SALES, Items=[["Item"], ["Tea"]]),
     "a hidden sheet": workbook(lambda book: book.worksheets()[1].hide(), Sales=SALES, Old=SALES),

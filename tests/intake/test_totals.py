@@ -38,6 +38,7 @@ REPORTS = {
     "another script": (REGIONS + "ჯამი,,6,24.00\n", [4, 8, 12]),
     "no label": (REGIONS + ",,6,24.00\n", [4, 8, 12]),
     "no gap": ("Region,Amount\nNorth,4\nSouth,8\n合計,12\n", [4, 8]),
+    "numbered": ("No,Item,Amount\n1,Jam,4\n2,Oil,8\n3,Total,12\n", [4, 8]),
     "one row": ("Region,Amount\nNorth,4\nTotal,4\n", [4]),
     "short": ("Item,Amount,Note\nJam,4,x\nOil,8,y\nTotal,12\n", [4, 8]),
     "first": ("Region,Amount\nTotal,24\nNorth,4\nSouth,8\nWest,12\n", [4, 8, 12]),
@@ -89,6 +90,12 @@ NO_REPORTS = {
     "a merchant's name": DATED + "2024-01-03,TOTAL,30\n2024-01-04,c,5\n",
     "a name that does not add up": "Item,Amount\nTotal,1\nAl,2\nTotal,9\n",
     "an order's second line": "Order,Email,Count,Amount\n#1,a@example.com,1,10\n#1,,1,10\n",
+    "a list of codes": "Amount,Group\n1,Men\n2,Women\n3,Total\n",
+    "a word that every row has": "Region,Group,Amount\nN,Total,100\nS,Total,200\nE,Total,300\nW,Total,150\n",
+    "equal amounts": "Day,Item,Amount\n2024-01-01,a,9.99\n,b,9.99\n2024-01-02,a,4.99\n,c,4.99\n",
+    "a running balance": "Item,Change,Amount\nJam,10.50,10.50\nOil,20.25,30.75\nTea,10.50,41.25\n",
+    "sorted": "Item,Amount\nJam,25\nOil,50\nTea,75\nBun,100\n",
+    "a journal": "Day,Account,Amount\n2024-01-01,Sales,100.40\n,Tax,25.10\n,Bank,-125.50\n",
     "zeros": "Item,Amount\nJam,0\nOil,0\nTea,0\nBun,0\n",
 }
 
@@ -104,12 +111,14 @@ def test_sales_that_add_up_are_sales(content, read):
     [
         (DATED + "Total,,31\n", "line 4: the row looks like a row of totals, but is not the sum"),
         (DATED + ",,30\n", "line 4: the row is the sum of the rows above it"),
+        ("Code,Item,Size,Amount\nA1,Cap,S,19.99\nA2,Top,M,14.99\nA3,Tie,S,4.99\nB1,Set,,39.97\n", "line 5: the row is"),
+        ("No,Item,Brand,Amount\n1,Comb,X,2.00\n2,Floss,X,1.50\n3,Paste Total,,3.50\n", "line 4: the row is the sum"),
         (REGIONS + "South,,6,24.00\n", "line 5: the row is the sum"),
         ("Region,Amount\nNorth,120\nSouth,340\nWest,215\nSamtals,675\n", "line 5: the row is the sum"),
         (REGIONS + "Total,,6,24.00\nMean,,2,8.00\n", "line 6: the row follows from the totals"),
         ("Shop,Item,Amount\nN,a,1\nN,b,2\nN Total,,3\nS,a,5\nS,b,6\nS Total,,12\nW,a,2\nW,b,2\nW Total,,4\n", "line 7"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_doubtful_total_stops_and_the_advice_works(content, message, read):
     with pytest.raises(RejectsError, match=f"(?s){message}.*set find_totals to false"):

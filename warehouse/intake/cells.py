@@ -39,6 +39,12 @@ def kind(cell: str) -> str:
     return _kind_of_form(cell[: formats.MAX_VALUE_LENGTH].translate(_ONES))
 
 
+def code_form(cell: str) -> str | None:
+    """What ids such as A17 and B20 have in common: A11. None for a cell that is no id."""
+    form = re.sub("[A-Z]", "A", cell.strip().translate(_ONES))
+    return form if re.fullmatch("[A1#/_-]*1[A1/_-]*", form) else None
+
+
 @lru_cache(maxsize=4096)
 def _kind_of_form(form: str) -> str:
     """The kind of a cell whose digits are all ones. A column has few such forms."""

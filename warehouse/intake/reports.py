@@ -27,7 +27,7 @@ MAX_UNDATED_ROWS = 2000  # in a longer table with no dates, only the rows that s
 
 def ends_like_a_report(rows: Sequence[list[str]], shape: Shape, is_whole: bool) -> bool:
     """Whether the last of some rows, which may be a whole file's, may be a total, a heading or a footer."""
-    if not rows or not shape.columns(NUMBER):
+    if all(map(shape.is_usual, rows[-END_ROWS:])) or not shape.columns(NUMBER):
         return False
     for row in rows[-END_ROWS:]:
         look = shape.look(padded(row, len(shape.kinds)))
@@ -93,8 +93,6 @@ def _step(sample: Sequence[list[str]], column: int, shape: Shape) -> int:
 
 def _entries(db: Session, stored: Name, shape: Shape, sample: Sequence[list[str]]) -> dict[int, list[Entry]]:
     """Each file's rows that may be totals or headings, and the sums of the runs between them."""
-    numbers = shape.columns(NUMBER)
-    usual_texts = Counter(pair for row in sample if all(row[at] for at in shape.filled) for pair in enumerate(row))
     query = render(
         "intake/report_rows",
         stored=stored,
@@ -104,23 +102,45 @@ def _entries(db: Session, stored: Name, shape: Shape, sample: Sequence[list[str]
         unit=UNIT,
         max_undated_rows=MAX_UNDATED_ROWS,
     )
+    usual = _UsualRows(shape, sample)
     entries: defaultdict[int, list[Entry]] = defaultdict(list)
     for file, first, last, sums, counts, row in db.rows(query):
         entry = Entry(first, last, sums, counts)
-        if row:
-            kinds, look = [cells.kind(cell) for cell in row], shape.look(row)
-            first_text = kinds.index(TEXT) if TEXT in kinds else -1
-            label = first_text if look.label is None else look.label
-            is_among_usual = not look.gaps and first < len(sample)
-            entry.has_common_label = label >= 0 and usual_texts[label, row[label]] > is_among_usual
-            if look.gaps and entry.has_common_label and not cells.is_total_label(row[label]):
-                look = look._replace(label=None)  # a product with "Total" in its name
-            entry.row, entry.look = row, look
-            entry.counts = [count * (kinds[column] == NUMBER) for column, count in zip(numbers, counts, strict=True)]
-            filled = [at for at, column in enumerate(numbers) if kinds[column] == NUMBER]
-            entry.amounts = [at for at in filled if numbers[at] > first_text] or filled
-        entries[file].append(entry)
+        entries[file].append(usual.described(entry, row) if row else entry)
     return entries
+
+
+class _UsualRows:
+    """What the first rows of a table have in common, to compare a single row with."""
+
+    def __init__(self, shape: Shape, sample: Sequence[list[str]]) -> None:
+        self.shape, self.count, self.numbers = shape, len(sample), shape.columns(NUMBER)
+        whole = [row for row in sample if all(row[at] for at in shape.filled)]
+        self.texts = Counter(pair for row in whole for pair in enumerate(row))
+        firsts = [row[0] for row in sample]
+        is_unique = len(set(firsts)) == len(firsts)
+        self.id_forms = {cells.code_form(cell) for cell in firsts[:-1]} if is_unique else {None}
+        self.is_numbered = firsts == [str(number) for number in range(1, len(firsts) + 1)]
+
+    def described(self, entry: Entry, row: Sequence[str]) -> Entry:
+        kinds, look = [cells.kind(cell) for cell in row], self.shape.look(row)
+        first_text = kinds.index(TEXT) if TEXT in kinds else -1
+        label = first_text if look.label is None else look.label
+        is_among_usual = not look.gaps and entry.position < self.count
+        has_common_label = label >= 0 and self.texts[label, row[label]] > is_among_usual
+        if look.gaps and has_common_label and not cells.is_total_label(row[label]):
+            look = look._replace(label=None)  # a product with "Total" in its name
+        filled = [at for at, column in enumerate(self.numbers) if kinds[column] == NUMBER]
+        on_the_right = [at for at in filled if self.numbers[at] > first_text]
+        return replace(
+            entry,
+            row=row,
+            look=look,
+            counts=[count * (at in filled) for at, count in enumerate(entry.counts)],
+            amounts=on_the_right or [at for at in filled if self.numbers[at] or not self.is_numbered],
+            has_common_label=has_common_label,
+            has_own_id=bool(on_the_right) and None not in self.id_forms and cells.code_form(row[0]) in self.id_forms,
+        )
 
 
 def _reject(table: Table, found: Findings) -> list[int]:

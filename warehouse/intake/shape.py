@@ -30,6 +30,7 @@ class Shape:
     decimal_mark: str | None
     date_column: int | None  # the one that most rows fill, if they fill any
     dates_start_with_digit: bool
+    unlabelled: tuple[int, ...]  # where every row has a word such as "Total", which then tells nothing
 
     @classmethod
     def of(cls, sample: Sequence[Sequence[str]], width: int) -> "Shape":
@@ -56,6 +57,7 @@ class Shape:
             ),
             date_column,
             all(cell[0].isdigit() for cell in dates),
+            tuple(at for at in range(width) if whole[2:] and all(cells.has_total_word(row[at]) for row in whole)),
         )
 
     def columns(self, *kinds: str) -> list[int]:
@@ -66,10 +68,20 @@ class Shape:
         texts = [position for position, kind in enumerate(kinds) if kind == TEXT]
         gaps = tuple(at for at in self.filled if kinds[at] == EMPTY or (kinds[at] == TEXT and self.kinds[at] != TEXT))
         return Look(
-            next((position for position in texts if cells.has_total_word(row[position])), None),
+            next((at for at in texts if at not in self.unlabelled and cells.has_total_word(row[at])), None),
             gaps,
             self.date_column is not None and self.date_column not in gaps,
             bool(gaps) and len(texts) <= 1,
+        )
+
+    def is_usual(self, row: Sequence[str]) -> bool:
+        """A quick test, which most rows pass: it has its date, its usual cells, and no word such as "Total"."""
+        return (
+            self.date_column is not None
+            and len(row) >= len(self.kinds)
+            and all(row[at] for at in self.filled)
+            and cells.kind(row[self.date_column]) == DATE
+            and not any(cells.has_total_word(cell) for cell in row if not cell[:1].isdigit())
         )
 
     def conflicts_with(self, row: Sequence[str]) -> bool:

@@ -3,6 +3,12 @@
 A row is a candidate if one of its numbers is the sum of the rows above it, back to the start of the table or of a
 group. Whether it is a total, may be one, or is a sale that happens to equal the ones before it, is decided by points
 of evidence: see `Entry.points` and `Fit`.
+
+`_Search` makes a pass over the rows for each guess at which looks mark totals. It works in three steps:
+
+1. `_totals` keeps running sums, and finds each row that equals them since the start of some group.
+2. `_points` weighs each such row: its look, the odds against chance, and the other totals that look like it.
+3. `_settle` drops the looks that prove nothing, and repeats. CERTAIN points make a total, and DOUBTFUL a reject.
 """
 
 import math
@@ -37,6 +43,7 @@ class Entry:
     look: Look = Look(None, (), False, False)  # noqa: RUF009
     amounts: Collection[int] = ()  # the numbers to the right of its first text; those to its left are codes
     has_common_label: bool = False  # whether other rows have that text too
+    has_own_id: bool = False  # whether it starts with an id, as all other rows do
 
     @cached_property
     def is_plainly_labelled(self) -> bool:
@@ -248,7 +255,8 @@ class _Search:
         points += min(entry.points, 0) if is_ordinary and not entry.is_plainly_labelled else entry.points
         if not (total.is_last or entry.look.gaps):  # in the middle, and filled like any other
             return min(points, DOUBTFUL) if total.points else 0
-        return min(points, DOUBTFUL) if entry.look.is_dated and not entry.is_plainly_labelled else points
+        is_like_a_record = entry.look.is_dated or entry.has_own_id
+        return min(points, DOUBTFUL) if is_like_a_record and not entry.is_plainly_labelled else points
 
     def _points(self, by_look: Mapping[Look, Sequence[Total]]) -> dict[Total, int]:
         """Totals that look alike pool their points. A total vouches for its subtotals."""

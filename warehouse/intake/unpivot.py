@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache
 
 from warehouse.engine.names import simplified
 from warehouse.engine.render import compose, render
@@ -24,6 +25,7 @@ PERIODS = {
 ROWS_THAT_PROVE_A_TOTAL = 5  # for a column whose header is like the others'
 
 
+@cache
 def period_of(header: str) -> str | None:
     """The kind of period that a header names, if any. Days and months are both "date"."""
     named = next((kind for kind, pattern in PERIODS.items() if re.fullmatch(pattern, header)), None)

@@ -18,6 +18,7 @@ from warehouse.intake.sniffer import unique_names
 from warehouse.intake.tables import Table
 from warehouse.intake.unpivot import period_of
 from warehouse.project.sources import FileFormat
+from warehouse.scaffold.init import words
 
 DEFAULT_SHEET = r"(?i)(?:sheet|tabelle|feuil|hoja|blad|foglio|лист) ?\d*"
 
@@ -74,7 +75,8 @@ def _columns_and_settings(table: Table) -> tuple[list[str], dict[str, object]]:
     periods = {
         position: period
         for position, name in enumerate(names)
-        if (period := period_of(name))
+        if not (name.isalpha() and words.snake(name) in words.MEASURE)  # which spares loading the names of months
+        and (period := period_of(name))
         and cells.usual_kind(row[position] for row in table.sample) in (cells.NUMBER, cells.EMPTY)
     }
     if len(periods) < 2:

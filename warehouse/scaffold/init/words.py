@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, cached_property
 
 
 class NamePattern:
@@ -14,7 +14,10 @@ class NamePattern:
 
     def __init__(self, *patterns: str) -> None:
         self._patterns = patterns
-        self._pattern = re.compile(rf"(?:^|_)(?:{'|'.join(patterns)})(?:e?s)?(?:_|$)")
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:^|_)(?:{'|'.join(self._patterns)})(?:e?s)?(?:_|$)")
 
     def __or__(self, other: "NamePattern") -> "NamePattern":
         return NamePattern(*self._patterns, *other._patterns)
