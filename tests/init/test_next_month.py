@@ -76,8 +76,8 @@ def month_in(text, pattern):
     return f"{found['y']}-{found['m']:0>2}"
 
 
-def draft_and_load_the_rest(init, tmp_path):
-    star = init("exports")
+def draft_and_load_the_rest(init, tmp_path, *flags):
+    star = init("exports", *flags)
     for path in (tmp_path / "later").iterdir():
         path.rename(tmp_path / "exports" / path.name)
     star.run()
@@ -119,3 +119,16 @@ def test_orders_and_their_lines(init, datasets, tmp_path):
     star = draft_and_load_the_rest(init, tmp_path)
     assert star.one("select count(*), sum(amount) from core.order_details") == (2155, Decimal("1265793.0395"))
     assert star.one("select count(*), sum(freight) from core.orders") == (830, Decimal("64942.69"))
+
+
+def test_orders_with_malformed_rows(init, datasets, tmp_path):
+    """The orders that have a field too many are rejected, and their lines still count."""
+    header, orders = read(datasets / "northwind_ragged/orders.csv")
+    months = {row[0]: month_in(row[header.index("orderDate")], ISO) for row in orders}
+    for name in ("orders", "order-details"):
+        table = read(datasets / f"northwind_ragged/{name}.csv")
+        write_months(tmp_path / "exports", name, *table, lambda row: months[row[0]])
+    star = draft_and_load_the_rest(init, tmp_path, "--max-rejects", 200)
+    freights = [Decimal(row[header.index("freight")]) for row in orders if len(row) == len(header)]
+    assert star.one("select count(*), sum(amount) from core.order_details") == (2155, Decimal("1265793.0395"))
+    assert star.one("select count(*), sum(freight) from core.orders") == (830 - 176, sum(freights))
