@@ -19,5 +19,5 @@ models:
     from: merchandising.customers
     target: lapsed
     columns: [age, tier, frequency, spend]
-    ensemble: extra-trees  # which the default, auto, picks here in several times as long
+    ensemble: extra-trees  # quicker than auto, and steadier on so few lapsed customers
     estimators: 30
