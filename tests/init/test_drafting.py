@@ -76,12 +76,12 @@ def test_types_lose_nothing_and_fit_later_values(init, write):
 
 def test_any_name_stays_text(init, write):
     header = 'null,true,2024,"a: #b",select,Select,売上,rowid,"two\nlines",,Order,Product,Qty'
-    rows = [(1, "x", "y", "z", "p", "q", 5, "r", "s", "t", n // 2, "ab"[n % 2], 1) for n in range(12)]
+    rows = [(1, "x", "y", "z", "p", "q", 5, "r", "s", "t", n // 2, "abcd"[n % 4], 1) for n in range(12)]
     write("it's [new]: #1.csv", table(header, rows))
     star = init("it's [new]: #1.csv")
     query = 'select "null", "true", "2024", a_no_b, "select", select_2, 売上, rowid_2, two_lines from core.it_s_new_no'
     assert set(star.rows(query)) == {(1, "x", "y", "z", "p", "q", 5, "r", "s")}
-    assert star.one("select count(*) from starter.rules") == 2
+    assert star.one("select count(*) from starter.rules") == 4
 
 
 def test_a_table_may_be_named_like_a_python_variable(init, write):
@@ -211,7 +211,8 @@ def test_snapshots_are_dated_by_their_names(init, write):
 
 def test_a_customers_day_is_a_basket_where_none_is_named(init, write):
     days = [(member, f"2024-01-1{day}") for member in (1, 2) for day in range(3)]
-    rows = [(*each, item) for each in days for item in ("tea", "milk")] + [(0, "2024-01-10", "tea")]
+    rows = [(*each, item) for each in days for item in ("tea", "milk")]
+    rows += [(0, "2024-01-10", "tea"), (3, "2024-01-10", "jam")]
     write("log.csv", table("Member_number,Date,itemDescription", rows))
     assert init("log.csv").rows("select count, confidence from starter.rules") == [(6, 1), (6, 1)]
 

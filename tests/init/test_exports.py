@@ -21,6 +21,8 @@ def shop_month(month, totals, most_lines=3):
     rng, rows, prices = random.Random(month), [], {"Mug": 12, "Cap": 15, "Tee": 20, "Pin": 3}
     for order in range(month * 100, month * 100 + 60):
         items, buyer = rng.sample(sorted(prices), rng.randint(1, most_lines)), rng.randrange(25)
+        if most_lines > 1 and order % 3 == 0:
+            items = ["Mug", "Pin"]  # a pair for the rules to find
         at = f"2024-{month:02}-{order % 28 + 1:02} 21:15:00 -0700"
         total = sum(prices[item] for item in items) + 5
         totals.update(orders=1, lines=len(items), total=total)

@@ -66,6 +66,11 @@ REPORTS = {
         [10, 20, 30, 5, 5, 10],
     ),
     "such a sale with a gap": ("Region,Item,Amount\nN,a,10\nN,b,20\nN,,30\nS,a,5\nTotal,,65\n", [10, 20, 30, 5]),
+    "a pivot table": ("Label,Amount\nN,30\na,10\nb,20\nc,0\nS,45\na,45\nGrand Total,75\n", [10, 20, 0, 45]),
+    "a nested pivot table": (
+        "Label,Amount\nN,37\nFood,30\na,10\nb,20\nToys,7\nc,7\nS,45\nFood,45\na,40\nb,5\nGrand Total,82\n",
+        [10, 20, 7, 40, 5],
+    ),
     "an invoice": ("Item,Count,Amount\nJam,1,40\nOil,2,60\nSubtotal,,100\nTax,,25\nTotal,,125\n", [40, 60, 25]),
     "profit and loss": (
         "Account,Amount\nIncome,\nSales,900\nFees,150\nTotal Income,1050\nExpenses,\nRent,300\nTotal Expenses,300\n"

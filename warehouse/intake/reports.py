@@ -16,6 +16,7 @@ from warehouse.intake import cells
 from warehouse.intake.batch import Reject
 from warehouse.intake.body import padded
 from warehouse.intake.cells import NUMBER, TEXT
+from warehouse.intake.outline import find_outline
 from warehouse.intake.shape import Shape
 from warehouse.intake.sniffer import SAMPLE_ROWS
 from warehouse.intake.tables import Table, field_names, fields_query
@@ -67,7 +68,8 @@ def store_without_totals(db: Session, tables: Sequence[Table]) -> tuple[Name, li
     gone, labels = [], []
     for table in tables:
         own = entries[table.file.id]
-        found = find_totals(own, steps, shape.date_column is not None) if steps else Findings()
+        is_dated = shape.date_column is not None
+        found = (find_outline(own) or find_totals(own, steps, is_dated)) if steps else Findings()
         table.stored, table.first_position, table.sample = stored, own[0].position if own else 0, []
         gone += [*found.totals, *found.headings, *_reject(table, found)]
         labels += found.labels

@@ -289,7 +289,8 @@ class _Search:
         sums = [sum(entry.sums[at] for entry in others) for at in range(len(self.steps))]
         counts = [sum(entry.counts[at] for entry in others) for at in range(len(self.steps))]
         fits = (_fit(last, [each // layers for each in sums], counts, self.steps) for layers in (2, 3))
-        return max(counts) >= 10 and any(fit and fit.points and last.points + fit.points >= DOUBTFUL for fit in fits)
+        is_long = max(counts) >= (4 if last.is_plainly_labelled else 10)
+        return is_long and any(fit and fit.points and last.points + fit.points >= DOUBTFUL for fit in fits)
 
     def failed(self) -> Iterator[Entry]:
         """The rows that are plainly meant as totals, but do not add up."""

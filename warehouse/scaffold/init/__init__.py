@@ -82,7 +82,7 @@ def _read_tables(
             warning = f"{CHECK}these files have the same columns, so they are added up, though their names differ."
             draft.sources.set(group.name, table.entry, warning if group.names_differ else "")
         else:
-            draft.notes.append(f"Left out {group.paths[0]}: it has no rows to go by.")
+            draft.notes.append(f"Left out {group.label}: it has no rows to go by.")
     if not tables:
         raise DataError("None of these files has a row, so there is nothing to draft a project from.")
 

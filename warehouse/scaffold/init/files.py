@@ -37,6 +37,12 @@ class SourceFiles:
     settings: dict[str, object] = field(default_factory=dict)  # what the files need, such as a sheet
     sample: dict[str, list[str]] = field(default_factory=dict)  # the first values under each header
 
+    @property
+    def label(self) -> str:
+        """Its first file, and the sheet or member if that has others."""
+        choices = {name: choice for name in ("member", "sheet") if isinstance(choice := self.settings.get(name), list)}
+        return ", ".join([str(self.paths[0]), *(f"{name} {choice[0]}" for name, choice in choices.items())])
+
     @cached_property
     def distinct_paths(self) -> list[Path]:
         """The files without identical copies, which a run would load only once."""
