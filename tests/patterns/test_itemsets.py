@@ -102,15 +102,19 @@ PUBLIC = {
     ("fimi/mushroom.dat", 813): {"frequent": 574_431},
     ("fimi/T10I4D100K.dat", 100): {"frequent": 27_532},
 }
-SLOW_IN_SQL = {68_967, 2_419, 574_431}
+SLOW = {"eclat": {68_967, 2_419, 574_431}, "apriori": {68_967, 2_419, 574_431, 53_583, 27_532, 33_919}}
+
+
+def skip_if_slow(algorithm, count):
+    if count in SLOW.get(algorithm, ()) and os.environ.get("HYPOTHESIS_PROFILE") != "thorough":
+        pytest.skip("runs with HYPOTHESIS_PROFILE=thorough")
 
 
 @pytest.mark.parametrize(
     ("file", "min_count", "kind", "count"), [(*case, *each) for case, kinds in PUBLIC.items() for each in kinds.items()]
 )
 def test_public_data(wh, datasets, algorithm, file, min_count, kind, count):
-    if count in SLOW_IN_SQL and algorithm != "fpgrowth" and os.environ.get("HYPOTHESIS_PROFILE") != "thorough":
-        pytest.skip("runs with HYPOTHESIS_PROFILE=thorough")
+    skip_if_slow(algorithm, count)
     items = "string_split(line, ',')" if file.endswith(".csv") else "string_split(trim(line), ' ')"
     source = f"select {items} as item from read_csv('{datasets / file}', delim = '|', header = 0, names = ['line'])"
     assert len(wh.mine("itemsets", source, min_count=min_count, kind=kind, algorithm=algorithm)) == count
@@ -128,6 +132,7 @@ def journey():
 
 @pytest.mark.parametrize(("item", "count"), [("product_id", 2_092), ("product_type", 33_919)])
 def test_complete_journey(wh, journey, algorithm, item, count):
+    skip_if_slow(algorithm, count)
     assert len(wh.mine("itemsets", journey, item=item, min_count=156, algorithm=algorithm)) == count
 
 

@@ -55,7 +55,7 @@ def test_a_query_imports_only_what_it_needs(tmp_path):
     lines = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.splitlines()
     modules = {line.rpartition(" ")[2] for line in lines}
     assert "duckdb" in modules
-    assert not modules & {"numpy", "pyarrow", "jinja2", "sqlglot", "warehouse.mining.registry"}
+    assert not modules & {"numpy", "pyarrow", "jinja2", "sqlglot", "warehouse.mining.patterns"}
 
 
 @pytest.mark.parametrize("command", ["sql", "shell", "cube", "export", "report"])

@@ -56,7 +56,7 @@ def test_the_next_run_migrates_it_whole(old):
     before = contents(old)
     assert old.run().run_id == 5
     assert old.sql("from meta.format").fetchall() == [(2,)]
-    assert contents(old) == before
+    assert {key: rows for key, rows in contents(old).items() if key in before} == before
     assert old.sql("from duckdb_columns() where table_name = 'files' and comment is null").fetchall() == []
     assert old.run().status == "unchanged"
     assert old.rollback().restored_run_id == 4

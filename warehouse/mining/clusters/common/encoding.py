@@ -135,7 +135,8 @@ def _indicators(job: Job, table: Name, column: str) -> list[Indicator]:
 def _numeric(job: Job, table: Name, column: str, scale: str) -> Feature:
     plain = Feature(column)
     pattern = "select quantile_disc({0}, [{1}]) from {2} where isfinite({0})"
-    percentiles = np.array(job.db.value(compose(pattern, plain.read(), PERCENTILES.tolist(), table)) or [0.0])
+    shares = PERCENTILES * (1 - 1e-12)  # so that no engine's rounding picks the next row
+    percentiles = np.array(job.db.value(compose(pattern, plain.read(), shares.tolist(), table)) or [0.0])
     if percentiles[0] == percentiles[-1]:
         return plain
     if scale == "rank":
