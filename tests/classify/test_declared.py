@@ -1,5 +1,7 @@
 """A declared model: `score`, and keeping an approved fit."""
 
+import re
+
 import pytest
 
 ROWS = """
@@ -54,6 +56,15 @@ def test_what_refits_a_kept_model_and_what_does_not(run, wh, write):
     refreshed = run(kept, shift=5, full_refresh=True)["scored"]
     assert refreshed != first["scored"][1:]
     assert run(f"{kept}, seed: 1", shift=5)["scored"] != refreshed
+
+
+def test_another_input_is_fitted_though_the_threshold_changes_too(run, wh, write):
+    before = run("ensemble: logistic, baseline: false, refit: false")["scored"]
+    declared = (wh.directory / "marts/m/mart.yml").read_text().replace("refit: false", "refit: false, threshold: 0.4")
+    write("marts/m/other.sql", ROWS.format(count=200, shift=5))
+    write("marts/m/mart.yml", re.sub(r"from: (m\.)?examples", "from: other", declared))
+    wh.run()
+    assert [row[4] for row in wh.sql("from m.risk_scored").fetchall()] != [row[4] for row in before]
 
 
 def test_a_kept_model_needs_no_labels_and_reports_on_new_ones(run, wh, write, cli):

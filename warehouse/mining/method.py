@@ -36,6 +36,7 @@ class Options(Declaration):
     """The options that every method takes."""
 
     main_options: ClassVar[tuple[str, ...]] = ()  # the few that `--help` shows first, beside the required ones
+    applied_after_fitting: ClassVar[tuple[str, ...]] = ()  # those that may change while a stored fit stays
     repeats_input: ClassVar[bool] = True  # whether the result holds the input's columns, so that all are needed
 
     where: OptionalCondition = Field(None, description="A SQL condition. Only the rows that meet it are mined.")

@@ -1,9 +1,8 @@
--- One row: a fitted model's kind, labels, calibration and threshold, and the options that it was last built with.
+-- One row: a fitted model's kind, labels, calibration and threshold.
 select
     {{ ensemble }} as ensemble,
     {{ positive }} as positive,
     cast({{ negative }} as varchar) as negative,
     cast({{ slope }} as double) as slope,
     cast({{ intercept }} as double) as intercept,
-    {{ threshold }} as threshold,
-    {{ options }} as options
+    {{ threshold }} as threshold

@@ -32,7 +32,7 @@ class Classifier:
         self.job, self.options, self.notes = job, options, list[str]()
         self.input = Table.number(job.db, job.source, options.columns, options.target)
         self.to_score = Table.number(job.db, job.tables["score"], options.columns) if options.score else None
-        self.reused = not options.refit and storage.is_reusable(job, options)
+        self.reused = not options.refit and job.same_options and "classifier" in job.previous
         if self.reused:
             self.fit = storage.load(job)
             self.dataset = self.input.encode(self.fit.encodings, self.fit.labels)
@@ -61,7 +61,7 @@ class Classifier:
         ]
         if self.to_score:
             notes.append(f"The side result scored has the {counted(job.db.count(self.to_score.rows), 'row')} to score.")
-        state = storage.save(job, fit, self.options) if job.target else {}
+        state = storage.save(job, fit) if job.target else {}
         return Result(rows(unlabelled=False), OnDemand(sides), state=state, notes=notes, reuses_fit=self.reused)
 
     def _predict(self, dataset: Dataset) -> pa.Table:

@@ -23,6 +23,7 @@ ADABOOST_FAMILY = ("easy-ensemble", "adaboost", "smoteboost")
 
 class Classify(Options):
     main_options = ("positive", "ensemble", "threshold", "score", "fold_group", "fold_time")
+    applied_after_fitting = ("refit", "score", "threshold")
 
     target: Column = Field(description="The column of labels. Rows where it is NULL are scored, not learned from.")
     columns: Columns = Field(

@@ -1,6 +1,5 @@
 """Writes a `Fit` as tables of numbers and text, and reads it back."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -14,24 +13,13 @@ from warehouse.mining.classify.dataset import Labels
 from warehouse.mining.classify.encoding import Encoding
 from warehouse.mining.classify.fit import Fit
 from warehouse.mining.classify.model import NODE, Member, Model
-from warehouse.mining.classify.options import Classify
 from warehouse.mining.classify.predictions import HeldOut
 from warehouse.mining.method import Job
 
-APPLIED_AFTER_FITTING = {"refit", "score", "threshold"}
 NODE_FIELDS = list(NODE.fields or ())
 
 
-def is_reusable(job: Job, options: Classify) -> bool:
-    """Whether the stored fit has these settings. `same_options` cannot tell: setting `refit: false` changes them."""
-    if "classifier" not in job.previous:
-        return False
-    stored = json.loads(job.db.value(compose("select options from {}", job.previous["classifier"])))
-    changed = {key for key, value in options.model_dump(mode="json").items() if stored.get(key, value) != value}
-    return changed <= APPLIED_AFTER_FITTING if changed else job.same_options
-
-
-def save(job: Job, fit: Fit, options: Classify) -> dict[str, Sql]:
+def save(job: Job, fit: Fit) -> dict[str, Sql]:
     model, members = fit.model, fit.model.members
     calibration = vars(model.calibration) if model.calibration else {"slope": None, "intercept": None}
     classifier = {"ensemble": model.ensemble, **vars(fit.labels), **calibration, "threshold": model.threshold}
@@ -52,7 +40,7 @@ def save(job: Job, fit: Fit, options: Classify) -> dict[str, Sql]:
         "held-out rows": vars(fit.held_out),
     }
     return {
-        "classifier": render("mining/classify/classifier", **classifier, options=options.model_dump_json()),
+        "classifier": render("mining/classify/classifier", **classifier),
         "encodings": render("mining/classify/encodings", encodings=fit.encodings),
         **{key: compose("select * from {}", job.db.share("fitted", to_table(each))) for key, each in arrays.items()},
     }
@@ -60,7 +48,7 @@ def save(job: Job, fit: Fit, options: Classify) -> dict[str, Sql]:
 
 def load(job: Job) -> Fit:
     db, stored = job.db, job.previous
-    [(ensemble, positive, negative, slope, intercept, threshold, _)] = db.rows(compose("from {}", stored["classifier"]))
+    [(ensemble, positive, negative, slope, intercept, threshold)] = db.rows(compose("from {}", stored["classifier"]))
     encodings = db.rows(compose("select * exclude (position) from {} order by position", stored["encodings"]))
     members = [
         Member(_nodes(job, member), np.array(coefficients, float), *rest)

@@ -132,11 +132,12 @@ class ModelStep(Step[ModelDefinition, ModelState]):
         )
 
     def _meaning(self, definition: ModelDefinition) -> ModelDefinition:
-        """With every default spelled out, so that a release which adds an option keeps what was fitted."""
+        """What decides the fit. Every default is spelled out, so that a release which adds an option keeps it."""
         if definition.method != self.model.settings.method:
             return definition
         options = type(self.options).model_construct(**definition.options)
-        return replace(definition, options=options.model_dump(mode="json", warnings=False) | options.in_effect())
+        fitting = options.model_dump(mode="json", warnings=False, exclude={*options.applied_after_fitting})
+        return replace(definition, options=fitting | options.in_effect())
 
     def _was_fitted_on_a_withdrawn_load(self, context: Context, previous: ModelRecord) -> bool:
         sources = SOURCE.among({each.key: each for each in upstream(context.records, map(folded, self.inputs))})
