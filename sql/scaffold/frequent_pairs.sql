@@ -1,4 +1,4 @@
--- One row per frequent pair of items in a sample: the baskets with the pair, with its rarer item, and in all.
+-- One row per frequent pair of items in a sample: the baskets with the pair, with its rarer item, and in all; and its lift.
 with basket_items as (
     select distinct basket, item
     from ({{ lines }})
@@ -19,8 +19,13 @@ ranked as (
     join frequent_items using (item)
 )
 
-select count(*) as together, min(rare.baskets) as rarer, (select count(distinct basket) from basket_items)
+select
+    count(*) as together,
+    min(rare.baskets) as rarer,
+    any_value(total.baskets) as all_baskets,
+    together / rarer * all_baskets / min(frequent.baskets) as lift
 from ranked as frequent
+cross join (select count(distinct basket) as baskets from basket_items) as total
 join ranked as rare on rare.basket = frequent.basket and rare.rank > frequent.rank
 group by frequent.rank, rare.rank
 having together > 1

@@ -209,6 +209,13 @@ def test_snapshots_are_dated_by_their_names(init, write):
     assert star.rows("select date_month, sum(on_hand) from core.stock group by 1 order by 1") == [(1, 12), (2, 13)]
 
 
+def test_rules_that_are_no_better_than_chance_are_marked(init, write):
+    write("log.csv", table("Order,Product", [(order, item) for order in range(6) for item in ("tea", "milk")]))
+    star = init("log.csv")
+    assert star.rows("select lift from starter.rules") == [(1,), (1,)]
+    assert "more than by chance" in star.out
+
+
 def test_a_customers_day_is_a_basket_where_none_is_named(init, write):
     days = [(member, f"2024-01-1{day}") for member in (1, 2) for day in range(3)]
     rows = [(*each, item) for each in days for item in ("tea", "milk")]

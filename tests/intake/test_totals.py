@@ -39,6 +39,7 @@ REPORTS = {
     "no label": (REGIONS + ",,6,24.00\n", [4, 8, 12]),
     "no gap": ("Region,Amount\nNorth,4\nSouth,8\n合計,12\n", [4, 8]),
     "numbered": ("No,Item,Amount\n1,Jam,4\n2,Oil,8\n3,Total,12\n", [4, 8]),
+    "a count of records": (DATED + "Total records: 2,,\n", [10, 20]),
     "one row": ("Region,Amount\nNorth,4\nTotal,4\n", [4]),
     "short": ("Item,Amount,Note\nJam,4,x\nOil,8,y\nTotal,12\n", [4, 8]),
     "first": ("Region,Amount\nTotal,24\nNorth,4\nSouth,8\nWest,12\n", [4, 8, 12]),

@@ -17,7 +17,7 @@ MAX_DEFERRED = 10_000  # short rows that wait to be told from headings and total
 
 
 class Body:
-    """The rows of one table: without repetitions of its header, other tables, and a footer after a blank line."""
+    """The rows of one table: without repetitions of its header, other tables, and a footer."""
 
     def __init__(self, records: Iterable[Record], structure: FileStructure, file_format: FileFormat) -> None:
         self._records = iter(records)
@@ -39,7 +39,7 @@ class Body:
                 titles, is_ours, header_rows_left = [], True, len(self._header) - 1
             elif not is_ours:
                 continue
-            elif (titles or record.follows_blank or record.fields[0].startswith("# ")) and self._is_title(record):
+            elif self._is_title(record, bool(titles)) or (not following and self._is_closing_remark(record)):
                 titles.append(record)
             elif following and self._starts_another_table(record, following, has_title=bool(titles)):
                 self.other_tables.append(record.line)
@@ -65,8 +65,15 @@ class Body:
         header = self._header[0].fields
         return header[0].strip(PADDING) in record.fields[0] and _trimmed(record.fields) == _trimmed(header)
 
-    def _is_title(self, record: Record) -> bool:
-        return len(self._structure.names) > 1 and cells.is_lone_text(record.fields)
+    def _is_title(self, record: Record, follows_title: bool) -> bool:
+        is_set_apart = follows_title or record.follows_blank or record.fields[0].startswith("# ")
+        return is_set_apart and len(self._structure.names) > 1 and cells.is_lone_text(record.fields)
+
+    def _is_closing_remark(self, record: Record) -> bool:
+        """Whether a last row has only some words, such as "Records: 3", where a date or a number belongs."""
+        text = "".join(record.fields).strip()
+        is_prose = " " in text and not text[0].isdigit() and cells.kind(text) == TEXT  # and no date that is cut short
+        return is_prose and self._is_title(record, True) and self._shape().conflicts_with(record.fields)
 
     def _is_footer(self, titles: Sequence[Record]) -> bool:
         shape = self._shape()

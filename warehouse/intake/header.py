@@ -246,7 +246,7 @@ def _has_lower_row(rows: Sequence[Record]) -> bool:
     if not typed or not all(is_name) or any(kind == NUMBER and not _is_year(lower[at]) for at, kind in own.items()):
         return False
     # A first row of data with a bad value or two has its first field, or the same value in each.
-    if 0 not in own:
+    if 0 not in own or not upper[0]:
         return len(typed) == len(own) or len(typed) > 1
     return len({lower[at] for at in typed}) > 2 or (len(typed) > 1 and any(usual[at] == DATE for at in typed))
 

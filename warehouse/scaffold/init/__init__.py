@@ -125,7 +125,7 @@ def _summary(directory: Path, draft: Draft, facts: list[Fact]) -> str:
         measures = ", ".join(fact.measures.settings) or "rows"
         lines.append(f"  core.{fact.name}: {measures}{' by ' if by else ''}{', '.join(by)}")
     lines += [f"  {MART}.{name}" for name in draft.models.settings]
-    if doubts := [*draft.settings.doubts(), *draft.etl.doubts()]:
+    if doubts := [*draft.settings.doubts(), *draft.etl.doubts(), *draft.models.doubts("models.")]:
         lines += ["", "Check what the data does not prove:", *(f"  {doubt}" for doubt in doubts)]
     queries = [FIRST_QUERIES[name] for name in draft.models.settings] or [f'from core."{facts[0].name}"']
     steps = [f"cd {shlex.quote(str(directory))}", "warehouse run"]

@@ -97,7 +97,7 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
         conditions += _known_customer_conditions(db, fact, customer)
     else:
         return None
-    best: tuple[Item, list[tuple[int, int, int]]] | None = None
+    best: tuple[Item, list[tuple[int, int, int, float]]] | None = None
     for item in _items(fact, basket):
         sample_every = math.ceil(fact.table.count / SAMPLED_LINES)
         query = render(
@@ -116,7 +116,7 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     item, pairs = best
     min_count = max(pairs[-1][0], min(3, pairs[0][0]), pairs[0][0] // 20)
     support = Context(prec=2, rounding=ROUND_DOWN).divide(min_count, pairs[0][2])
-    confidences = sorted((count / rarer for count, rarer, _ in pairs if count >= min_count), reverse=True)
+    confidences = sorted((count / rarer for count, rarer, *_ in pairs if count >= min_count), reverse=True)
     confidence = min(0.5, math.floor(confidences[: TARGET_RULES + 1][-1] * 20) / 20)
     entry = Entry({"method": "rules", "from": fact.view(db).text})
     where = " and ".join(map(str, conditions)) or None
@@ -129,6 +129,10 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     entry.settings |= {"item": item.column, "label": item.label}
     entry.set("min_support", float(support), "Chosen from this data. Lower these for more rules.")
     entry.settings |= {"min_confidence": confidence, "min_lift": MIN_LIFT, "max_size": 3}
+    lifts = (lift for count, rarer, _, lift in pairs if count >= min_count and count / rarer >= confidence)
+    if max(lifts, default=0) < MIN_LIFT:
+        entry.set("min_lift", 0)
+        entry.mark("min_lift", f"no pair of items goes together more than by chance. With more data, set {MIN_LIFT}.")
     return entry
 
 
