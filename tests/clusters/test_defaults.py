@@ -161,3 +161,19 @@ def test_a_model_keeps_its_numbers_when_a_category_comes_and_its_macro_agrees(wh
     assert shell(query, wh.database) == [{"same": True, "unknown": None}]
     wh.report(wh.directory / "report.html")
     assert "cannot be drawn" not in (wh.directory / "report.html").read_text()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_takes_neither_counts_nor_categories_for_many_groups(wh, seed):
+    draw = np.random.default_rng(seed)
+    columns = {"visits": draw.poisson(4, 1500), "spend": draw.lognormal(4, 1, 1500), "stars": draw.integers(1, 6, 1500)}
+    rows = pa.table(columns | {"tier": draw.choice(list("abc"), 1500), "region": draw.choice(list("nesw"), 1500)})
+    for chosen, most in ((["visits", "spend"], 6), (["visits", "stars"], 6), (["spend", "tier", "region"], 12)):
+        assert 3 <= len(wh.mine("kmeans", rows, columns=chosen, result="centers")) <= most
+
+
+@pytest.mark.parametrize("distant", [25, 30, 40])
+def test_hdbscan_finds_a_small_group_beside_a_large_one(wh, distant):
+    points = np.random.default_rng(distant).normal(size=(2, 1000)) + 90 * (np.arange(1000) < distant)
+    found = wh.mine("hdbscan", pa.table(dict(zip("uv", points, strict=True))), columns=["u", "v"], result="centers")
+    assert sorted(found.filter("cluster >= 0").df()["size"]) == [distant, 1000 - distant]

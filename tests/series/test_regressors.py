@@ -130,3 +130,35 @@ def test_missing_regressors_stop_the_run_and_the_advice_works(wh):
         forecast(wh, rows.assign(name=DAYS.astype(str)), "name")
     with pytest.raises(OptionError, match="name the column to measure"):
         forecast(wh, rows, "flag", value=None)
+
+
+def test_a_holiday_that_was_seen_once_does_not_repeat_its_noise(wh):
+    sales = np.random.default_rng(0).poisson(0.7, (60, 228)).astype(float)
+    sales[:, PAST:] = np.nan
+    holiday = np.isin(np.arange(228), [50, PAST])
+    rows = pd.DataFrame(
+        {"s": np.arange(60).repeat(228), "t": np.tile(DAYS, 60), "v": sales.ravel(), "h": np.tile(holiday, 60)}
+    )
+    assert (forecast(wh, rows, ["h"], series="s", horizon=1).forecast - 0.7).abs().mean() < 0.2
+
+
+def test_the_bounds_of_slow_sellers_follow_promotions_and_seasons(wh):
+    draw, promoted = np.random.default_rng(0), np.arange(228) % 10 == 1
+    rows = table(np.zeros(228), p=promoted)
+    rows["v"] += draw.poisson(np.where(promoted, 5, 0.3))
+    _, promotion = forecast(wh, rows, ["p"], horizon=2).itertuples()
+    assert promotion.lower < 2 and 8 < promotion.upper < 13  # Poisson(5) has 95% from 1 to 10
+
+    months = pd.date_range("2019-01-01", periods=60, freq="MS")
+    rows = pd.DataFrame({"t": months, "v": draw.poisson(np.where(months.month.isin([5, 6, 7, 8]), 100, 0.4))})
+    found = forecast(wh, rows, [], horizon=6)
+    assert found.upper[0] < 25 and found.upper[5] > 105
+
+
+def test_a_value_that_the_past_never_had_is_told(cli):
+    table(USUAL + 50 * FLAG, c=np.where(FLAG, np.where(np.arange(228) < PAST, "sale", "Sale"), None)).to_csv(
+        "r.csv", index=False
+    )
+    assert (
+        'never "Sale"' in cli("mine", "forecast", "r.csv", "--time=t", "--value=v", "--regressors=c", "--horizon=9").err
+    )

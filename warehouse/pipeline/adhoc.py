@@ -122,7 +122,8 @@ def _for_spark(db: Session, source: object) -> Sql | None:
 
 def existing(db: Session, table: Name) -> Name:
     if not db.exists(table):
-        tables = db.rows(Sql("select table_schema || '.' || table_name from information_schema.tables"))
+        query = "select table_schema || '.' || table_name from information_schema.tables where table_catalog <> 'temp'"
+        tables = db.rows(Sql(query))
         raise UsageError(f'There is no table or file "{table}". {suggest(str(table), (row[0] for row in tables))}')
     return table
 

@@ -21,6 +21,7 @@ from warehouse.mining.series.seasons import closed_positions, min_length
 MIN_LENGTH = 6  # periods needed to fit a model
 MAX_LENGTH = 20_000  # periods that a model is fitted to, unless they are under four of the longest season
 INTERMITTENT_ZEROS = 0.25  # the share of open periods without demand from which a series is intermittent
+OFF_SEASON_SHARE = 0.25  # of the usual demand. A forecast below it has an upper bound that is lower in proportion
 RECENT_PERIODS = 100  # which show whether demand is intermittent, and how large it gets
 
 
@@ -89,7 +90,9 @@ def predict(whole: History, candidates: Sequence[str], options: Forecast) -> Pre
         zero_share[rows] = np.mean(past[:, -RECENT_PERIODS:] == 0, axis=1)
         if (lumpy := zero_share[rows] >= INTERMITTENT_ZEROS).any():
             sizes = np.quantile(past[lumpy, -RECENT_PERIODS:], (1 + options.level) / 2, axis=1, method="higher")
-            bands[:, rows[lumpy], 2] = np.maximum(bands[:, rows[lumpy], 2], sizes[:, None])
+            off_season = OFF_SEASON_SHARE * np.abs(past[lumpy, -RECENT_PERIODS:]).mean(axis=1, keepdims=True)
+            reach = sizes[:, None] * np.clip(bands[:, rows[lumpy], 0] / (off_season + 1e-300), 0, 1)
+            bands[:, rows[lumpy], 2] = np.maximum(bands[:, rows[lumpy], 2], reach)
         bands[:, rows] *= will_open
     return Predictions(floored(np.exp(bands) if on_logs else bands, whole, options), names, converged, zero_share)
 
@@ -133,7 +136,11 @@ def _fit(
     for index, candidate in enumerate(candidates):
         if candidate != "naive":
             fit: Fit = getattr(models, candidate)
-            bands = effects.added_to(_bands(fit, options.level)) * size[:, None]
+            bands = effects.added_to(_bands(fit, options.level))
+            if candidate == "intermittent":  # the variance of such demand is in proportion to its rate
+                margin = z_score(options.level) * fit.standard_error * np.sqrt(np.abs(bands[:, 0]))
+                bands[:, 1], bands[:, 2] = bands[:, 0] - margin, bands[:, 0] + margin
+            bands *= size[:, None]
             has_cycle = fit.is_seasonal | (not open_positions.all())
             names = [
                 f"{name}{[cycle] * int(has_first) + longer * int(has_longer) or ''}"

@@ -20,6 +20,7 @@ MAX_HARMONICS = 84  # every hour of a week
 MAX_YEARLY_HARMONICS = 26  # down to a fortnight: single days are for regressors
 PENALTY = 3  # for each coefficient, against AIC's 2, which too often finds a season in noise
 RIDGE = 1e-6  # makes a regressor that adds nothing, such as a constant, get no effect
+MIN_SQUARED_T = 4  # below which a regressor has no effect
 LOG_SHIFT = 0.01  # as a share of the mean, where there are zeros
 
 
@@ -141,6 +142,7 @@ def _regress(matrix: Floats, design: Design) -> tuple[Floats, Floats, Integers]:
     sizes = np.arange(design.first_harmonic, len(terms) + 1, 2)
     ridge = np.diag(np.where(terms < design.first_regressor, RIDGE**2, RIDGE) * count)
     least, best_sizes = np.full(len(matrix), np.inf), np.zeros(len(matrix), int)
+    own = slice(design.first_regressor, design.first_harmonic)
     coefficients, errors = np.zeros((len(matrix), len(terms))), np.zeros(matrix.shape)
     for alpha in ALPHAS:
         inputs, outputs = innovations(past, alpha), innovations(centered, alpha)
@@ -152,7 +154,17 @@ def _regress(matrix: Floats, design: Design) -> tuple[Floats, Floats, Integers]:
         least[better], best_sizes[better] = criteria.min(axis=1)[better], sizes[criteria.argmin(axis=1)[better]]
         coefficients[better] = (projections * (terms < best_sizes[:, None]))[better] @ inverse
         errors[better] = outputs[better] - coefficients[better] @ inputs
+        coefficients[better, own] *= _shrinkage(coefficients[better, own], inputs[own], errors[better])
     return coefficients[:, design.first_regressor :] @ design.terms[design.first_regressor :], errors, best_sizes
+
+
+def _shrinkage(coefficients: Floats, regressors: Floats, errors: Floats) -> Floats:
+    """Near 1 for a clear effect, and 0 for one that noise could have given, as on a holiday that was seen once."""
+    squared_t = coefficients**2 * (regressors**2).sum(axis=1) / (np.mean(errors**2, axis=1, keepdims=True) + 1e-30)
+    rarity = (regressors**4).sum(axis=1) / ((regressors**2).sum(axis=1) ** 2 + 1e-30)  # 1 / n, for a flag set n times
+    needed = MIN_SQUARED_T * (1 + 2 * rarity)  # since a few values of noise are far from normal
+    factors: Floats = 1 - (needed / np.maximum(squared_t, needed)) ** 2
+    return factors
 
 
 def _criterion(squares: Floats, count: int, sizes: Integers) -> Floats:

@@ -1,5 +1,7 @@
 """Reads the regressors of each series, for its own periods and for those to be forecast."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from warehouse.engine.arrays import Floats, to_columns
@@ -8,6 +10,12 @@ from warehouse.errors import DataError, OptionError
 from warehouse.mining.series.timeline import MAX_POINTS, Timeline, key_names
 
 MAX_CATEGORIES = 50
+
+
+class Regressor(NamedTuple):
+    column: str
+    value: Sql
+    category: str | None = None
 
 
 def read_regressors(timeline: Timeline, columns: list[str], horizon: int) -> Floats:
@@ -20,11 +28,11 @@ def read_regressors(timeline: Timeline, columns: list[str], horizon: int) -> Flo
         return np.empty((0, lengths.sum()))
     last_steps = timeline.first_steps + lengths - 1
     _require_future_rows(timeline, int(last_steps.max()))
-    regressors = [(name, each) for index, name in enumerate(columns) for each in _expressions(timeline, name, index)]
+    regressors = [each for index, name in enumerate(columns) for each in _regressors(timeline, name, index)]
     if len(regressors) * lengths.sum() > MAX_POINTS:
         raise OptionError("regressors", f"all the series together may have at most {MAX_POINTS:,} of their values.")
-    names = [name for name, _ in regressors]
-    matrix = _fetch(timeline, [expression for _, expression in regressors], horizon)
+    names = [each.column for each in regressors]
+    matrix = _fetch(timeline, [each.value for each in regressors], horizon)
     for name, values in zip(names, matrix, strict=True):
         if not timeline.job.is_numeric(name):
             values[np.isnan(values)] = 0
@@ -36,7 +44,7 @@ def read_regressors(timeline: Timeline, columns: list[str], horizon: int) -> Flo
                 f'The regressor "{name}" has no number for {when} in {timeline.describe_series(number)}. '
                 "Give it one in every period, from a calendar if need be."
             )
-    _note_constants(timeline, names, matrix, horizon)
+    _note_constants(timeline, regressors, matrix, horizon)
     return matrix
 
 
@@ -63,18 +71,19 @@ def _fetch(timeline: Timeline, expressions: list[Sql], horizon: int) -> Floats:
     return matrix
 
 
-def _expressions(timeline: Timeline, name: str, index: int) -> list[Sql]:
+def _regressors(timeline: Timeline, name: str, index: int) -> list[Regressor]:
     """The column itself, or a truth value for each of its categories."""
     job, column = timeline.job, Name(f"regressor_{index}")
     if job.is_numeric(name) or job.columns[name] == "BOOLEAN":
-        return [compose("{}", column)]
+        return [Regressor(name, compose("{}", column))]
     pattern = "select distinct cast({0} as varchar) from {1} where {0} is not null order by 1 limit {2}"
     categories = job.db.rows(compose(pattern, column, timeline.observations, MAX_CATEGORIES + 1))
     if len(categories) > MAX_CATEGORIES:
         raise OptionError(
             "regressors", f'"{name}" has over {MAX_CATEGORIES} different values. Group them, or make it true or false.'
         )
-    return [compose("cast({} as varchar) = {}", column, each) for (each,) in categories] or [Sql("false")]
+    flags = [Regressor(name, compose("cast({} as varchar) = {}", column, each), each) for (each,) in categories]
+    return flags or [Regressor(name, Sql("false"))]
 
 
 def _require_future_rows(timeline: Timeline, last_step: int) -> None:
@@ -87,11 +96,20 @@ def _require_future_rows(timeline: Timeline, last_step: int) -> None:
         )
 
 
-def _note_constants(timeline: Timeline, names: list[str], matrix: Floats, horizon: int) -> None:
+def _note_constants(timeline: Timeline, regressors: list[Regressor], matrix: Floats, horizon: int) -> None:
     is_past = np.ones(matrix.shape[1], bool)
     is_past[(np.cumsum(timeline.lengths + horizon)[:, None] - 1 - np.arange(horizon))] = False
     past, starts = matrix[:, is_past], timeline.offsets[:-1]
     varies = np.maximum.reduceat(past, starts, axis=1) > np.minimum.reduceat(past, starts, axis=1)
+    is_coming = matrix[:, ~is_past].reshape(len(matrix), len(timeline), horizon).any(axis=2)
+    is_new = is_coming & (np.maximum.reduceat(past, starts, axis=1) == 0)
+    for regressor, count in zip(regressors, is_new.sum(axis=1), strict=True):
+        if count and regressor.category is not None:
+            timeline.notes.append(
+                f'"{regressor.column}" was never "{regressor.category}" in the past of {count:,} series, so that has '
+                "no effect there. Name it as an earlier one that it is like."
+            )
+    names = [each.column for each in regressors]
     for name in dict.fromkeys(names):
         if constant := np.sum(~varies[np.array(names) == name].any(axis=0)):
             timeline.notes.append(

@@ -11,7 +11,7 @@ from warehouse.engine.arrays import Floats, Integers, struct_type, to_arrow, to_
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import DataError, counted
 from warehouse.mining.clusters.common.assign import assign, assignment_udf
-from warehouse.mining.clusters.common.choose_k import choose_k
+from warehouse.mining.clusters.common.choose_k import choose_k, dequantized
 from warehouse.mining.clusters.common.features import Features, sample_indexes
 from warehouse.mining.clusters.common.numbering import Numbering
 from warehouse.mining.clusters.common.options import Partitioning
@@ -75,12 +75,13 @@ class Partitioner(ABC):
         if k != "auto":
             return fit(k), []
         sample = self.sample(SILHOUETTE_ROWS)
+        distinct_count = max(2, np.unique(sample, axis=1).shape[1])
+        sample = dequantized(sample, np.random.default_rng(self.options.seed))
 
         def label(k: int) -> Integers:
             self.job.progress.update(f"trying k = {k}")
             return self.label_sample(sample, k)
 
-        distinct_count = max(2, np.unique(sample, axis=1).shape[1])
         previous_k = self.numbering.numbers.size if self.job.same_options else 0
         k, note = choose_k(label, self.space.distances(sample, sample), distinct_count, self.options.max_k, previous_k)
         return fit(k), [note]

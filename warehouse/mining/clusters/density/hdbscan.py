@@ -20,7 +20,7 @@ class Hdbscan(ByDensity):
     main_options = ("columns", "min_size", "min_points", "scale", "metric")
 
     min_size: int | None = Field(
-        None, ge=2, lt=2**31, description="The fewest rows in a cluster. Default: 3 × min_points, or 0.5% of the rows."
+        None, ge=2, lt=2**31, description="The fewest rows in a cluster. Default: by the rows, and the groups found."
     )
     min_points: int | None = Field(
         None,
@@ -54,6 +54,9 @@ def hdbscan(job: Job, options: Hdbscan) -> Result:
             sample = rows.points[:, sample_indexes(rows.count, SAMPLE_SIZE, np.random.default_rng(options.seed))]
             level = best_level(sample, rows.space.power, default_min_points(sample.shape[1]), rows.features.threads)
             cut, notes = (None, []) if level.has_groups else (level.eps, [NO_GROUPS])
+            if level.has_groups:  # likewise if only one of the groups were large enough
+                second_largest = np.sort(np.bincount(level.labels + 1)[1:])[-2] * rows.count // sample.shape[1]
+                min_size = min(min_size, max(int(second_largest) * 3 // 4, 2))
         labels, strengths = _label(rows.points, rows.space.power, min_size, min_points, cut)
     if rows.count and (labels < 0).all():
         notes.append("Every row is noise. Lower min_size or min_points.")
