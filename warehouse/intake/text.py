@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import zlib
 from collections import deque
@@ -16,6 +17,12 @@ from warehouse.errors import DataError
 from warehouse.intake.batch import InputFile
 
 ENCODING_SAMPLE = 1 << 22
+# What programs export today. Among DOS, Mac and ISO code pages, some exotic one fits any few accents.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
 
 
 class Head(NamedTuple):
@@ -92,7 +99,8 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
 
         with open_bytes(file.path, file.label) as stream:
             sample = stream.read(ENCODING_SAMPLE)
-        encoding = chardet.detect(sample, max_bytes=ENCODING_SAMPLE, prefer_superset=True)["encoding"]
+        text_bytes = _distinct_texts(sample)
+        encoding = chardet.detect(text_bytes, include_encodings=ENCODINGS, max_bytes=ENCODING_SAMPLE)["encoding"]
     if encoding is None:
         raise DataError(f"{file.label}: this is not text. Save it as CSV, or set encoding.")
     try:
@@ -103,6 +111,14 @@ def copy_as_utf8(file: InputFile, encoding: str | None, target: Path) -> str:
             f"{file.label}: this is not {encoding} text. Save it as UTF-8, or set encoding to the one it has."
         ) from None
     return encoding
+
+
+def _distinct_texts(sample: bytes) -> bytes:
+    """Each text of a table once, without the numbers, since the detector's models are of prose."""
+    if b"\0" in sample[:4096]:  # characters of several bytes each, which must stay aligned
+        return sample
+    texts = re.findall(rb'(?:(?:[\x81-\xfe][0-9]){2}|[^\t\r\n,;"0-9.])+', sample)  # GB18030 has digits in characters
+    return b"\n".join(dict.fromkeys(texts))
 
 
 @contextmanager
