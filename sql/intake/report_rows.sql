@@ -13,6 +13,9 @@ with numbers as (
 parsed as materialized (
     select
         *,
+        {% for at in shape.subtotal_columns %}
+        coalesce(trim({{ fields[at] }}), '') = {{ shape.subtotal_label }} or
+        {% endfor %}
         {{ looks.has_total_word(fields) }} or (
             {% if shape.date_column is not none %}
             ({{ looks.lacks_date() }} or {{ looks.has_one_text() }}) and

@@ -1,5 +1,7 @@
 """Rows with the wrong number of fields, headers of two rows, legacy encodings, tabs, and several tables in a file."""
 
+import random
+
 import pytest
 
 from warehouse.errors import DataError
@@ -16,6 +18,28 @@ def test_a_shifted_row_is_rejected_though_its_extra_field_is_empty(rows_before, 
     batch = read(COLUMNS, content, max_rejects=1)
     assert [reject.line for reject in batch.rejects] == [rows_before + 2]
     assert batch.row_counts[1].loaded == rows_before + 1
+
+
+@pytest.mark.parametrize(
+    ("body", "lines"),
+    [
+        ("a,1,100.00,\nb,1,250.00,\nc,7.00,\nd,2,300.00,\n", [2, 3, 5]),
+        ("a,5.00\nb,1,250.00\nc,7.00\nd,8.00\n", [3]),
+        ("a,5\nb,1,250.00\nc,7\nd,8\n", []),
+    ],
+)
+def test_an_unquoted_number_is_told_by_narrower_rows(body, lines, read):
+    batch = read({"amount": "decimal(9,2)"}, f"Item,Amount,Note\n{body}", max_rejects=9)
+    assert [reject.line for reject in batch.rejects] == lines
+
+
+def test_a_guessed_second_row_of_the_header_has_a_note(read):
+    content, columns = (
+        "Day,Item,Price\nPending,Pan,TBC\n2024-03-01,Jam,4\n2024-03-02,Oil,8\n",
+        {"day": "date", **COLUMNS},
+    )
+    assert "line 2 was taken for a second row of the header" in read(columns, content).notes[0]
+    assert [reject.line for reject in read(columns, content, header_rows=1, max_rejects=1).rejects] == [2]
 
 
 def test_a_header_that_lacks_a_name_stops(load, undeclared):
@@ -77,6 +101,14 @@ def test_a_legacy_encoding_is_named(encoding, items, read, rows):
     batch = read(COLUMNS, "Item,Price\n{},4\n{},8\n".format(*items).encode(encoding))
     assert rows(batch) == [(items[0], 4), (items[1], 8)]
     assert "is not UTF-8, so it was read as" in batch.notes[0]
+
+
+@pytest.mark.parametrize("price", ["{} €", "£{}", "{}"])
+@pytest.mark.parametrize("menu", ["Käsebrötchen|Brezel|Müsli|Kaffee", "Café crème|Thé|Croissant", "Jamón|Piña|Pan"])
+def test_a_long_western_file_of_few_words(menu, price, load):
+    items = random.Random(0).choices(menu.split("|"), k=2000)
+    body = "".join(f"01.03.2024;{item};{price.format(f'{n % 97},16')}\n" for n, item in enumerate(items))
+    assert load({"item": "text"}, f"Date;Item;Amount\n{body}".encode("cp1252")) == [(item,) for item in items]
 
 
 @pytest.mark.parametrize("item", ['"Best" jam', '"Jam', '7" plate'])

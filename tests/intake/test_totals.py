@@ -29,6 +29,13 @@ def amounts(load, undeclared):
     return amounts
 
 
+SALES = "Day,Item,Amount\n2024-01-01,a,26.91\n2024-01-02,b,-10.40\n2024-01-02,a,73.73\n2024-01-03,c,-4.62\n"
+SOLD = [26.91, -10.4, 73.73, -4.62]
+DAYS = (
+    "Day,Item,Amount\n2024-01-01,a,10.51\n2024-01-01,b,20.25\n2024-01-01,{0},30.76\n"
+    "2024-01-02,a,11.00\n2024-01-02,c,4.13\n2024-01-02,{0},15.13\n"
+)
+
 # Each with the amounts that are data. "Heild" and "Samtals" are on no list of words.
 REPORTS = {
     "label in the date column": (DATED + "Total,,30\n", [10, 20]),
@@ -73,6 +80,24 @@ REPORTS = {
         [10, 20, 7, 40, 5],
     ),
     "an invoice": ("Item,Count,Amount\nJam,1,40\nOil,2,60\nSubtotal,,100\nTax,,25\nTotal,,125\n", [40, 60, 25]),
+    "split by sign": (SALES + ",Total credits,100.64\n,Total debits,-15.02\n", SOLD),
+    "split, and then whole": (SALES + ",Total Cash,16.51\n,Total Card,69.11\n,Total,85.62\n", SOLD),
+    "split by currency": (
+        "Item,Currency,Amount\na,EUR,10.50\nb,USD,20.25\nc,EUR,4.10\nTotal EUR,EUR,14.60\nTotal USD,USD,20.25\n",
+        [10.5, 20.25, 4.1],
+    ),
+    **{f"two days with {label}": (DAYS.format(label), [10.51, 20.25, 11, 4.13]) for label in ("Day total", "Alle")},
+    "a cube": (
+        "Region,Item,Amount\nE,a,105.20\nE,b,250.11\nE,All,355.31\nW,a,90.45\nW,b,33.10\nW,All,123.55\n"
+        "All,a,195.65\nAll,b,283.21\nAll,All,478.86\n",
+        [105.2, 250.11, 90.45, 33.1],
+    ),
+    "results of results": (
+        "Account,Amount\nIncome,\nSales,900\nFees,150\nTotal Income,1050\nGross Profit,1050\nExpenses,\nRent,300\n"
+        "Total Expenses,300\nNet Operating Income,750\nOther Income,\nInterest,12\nTotal Other Income,12\n"
+        "Other Expenses,\nFines,5\nTotal Other Expenses,5\nNet Other Income,7\nNet Income,757\n",
+        [900, 150, 300, 12, 5],
+    ),
     "profit and loss": (
         "Account,Amount\nIncome,\nSales,900\nFees,150\nTotal Income,1050\nExpenses,\nRent,300\nTotal Expenses,300\n"
         "Net Income,750\n\nPrinted on Monday,\n",
@@ -102,6 +127,10 @@ NO_REPORTS = {
     "a running balance": "Item,Change,Amount\nJam,10.50,10.50\nOil,20.25,30.75\nTea,10.50,41.25\n",
     "sorted": "Item,Amount\nJam,25\nOil,50\nTea,75\nBun,100\n",
     "a journal": "Day,Account,Amount\n2024-01-01,Sales,100.40\n,Tax,25.10\n,Bank,-125.50\n",
+    "a product whose price is the two before it": "Item,Amount\n" + "Tea,2.15\nBun,3.24\nSet,5.39\n" * 5,
+    "a group that is no sum": "Day,Item,Amount\n2024-01-01,Men,107\n2024-01-01,Women,141\n2024-01-01,All,52\n",
+    "undated lines of a receipt": "Day,Item,Amount\n2024-01-01,a,1.10\n,b,2.20\n2024-01-03,c,4\n,Dim Sum,6\n",
+    "pending": SALES + ",d,12.00\n,e,7.50\n",
     "zeros": "Item,Amount\nJam,0\nOil,0\nTea,0\nBun,0\n",
 }
 
@@ -123,14 +152,68 @@ def test_sales_that_add_up_are_sales(content, read):
         ("Region,Amount\nNorth,120\nSouth,340\nWest,215\nSamtals,675\n", "line 5: the row is the sum"),
         (REGIONS + "Total,,6,24.00\nMean,,2,8.00\n", "line 6: the row follows from the totals"),
         ("Shop,Item,Amount\nN,a,1\nN,b,2\nN Total,,3\nS,a,5\nS,b,6\nS Total,,12\nW,a,2\nW,b,2\nW Total,,4\n", "line 7"),
+        (SALES + ",Total for March,95.62\n", "line 6: the row looks like a row of totals, but is not the sum"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_doubtful_total_stops_and_the_advice_works(content, message, read):
     with pytest.raises(RejectsError, match=f"(?s){message}.*set find_totals to false"):
         read(AMOUNT, content)
     assert read(AMOUNT, content, max_rejects=1).row_counts[1].rejected == 1
     assert read(AMOUNT, content, find_totals=False).row_counts[1].loaded == content.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        (SALES + ",Total,85.62\n,Average,21.41\n,Count,4\n", [7, 8]),
+        (SALES + ",Total credits,100.64\n,Total debits,15.02\n", [6, 7]),
+        (DAYS.format("Payment"), [4, 7]),
+        (DAYS.format(""), [4, 7]),
+        (
+            "Day,Item,Amount\n2024-01-01,All,30.76\n2024-01-01,a,10.51\n2024-01-01,b,20.25\n"
+            "2024-01-02,All,15.13\n2024-01-02,a,11.00\n2024-01-02,c,4.13\n",
+            [2, 5],
+        ),
+    ],
+    ids=["figures", "unsigned", "an unknown label", "no label", "above"],
+)
+def test_several_doubtful_rows_are_all_rejected(content, lines, read):
+    assert [reject.line for reject in read(AMOUNT, content, max_rejects=9).rejects] == lines
+    assert read(AMOUNT, content, find_totals=False).row_counts[1].loaded == content.count("\n") - 1
+
+
+@pytest.mark.parametrize(("label", "size"), [("", 6), ("", 300), ("All", 6)])
+def test_a_dated_total_ends_each_day(label, size, amounts):
+    rng, content, sales = random.Random(0), "Day,Item,Amount\n", []
+    for day in range(1, 9):
+        cents = [rng.randint(100, 9999) for _ in range(size)]
+        content += "".join(f"2024-03-0{day},{rng.choice('abc')},{each / 100:.2f}\n" for each in cents)
+        content += f"2024-03-0{day},{label},{sum(cents) / 100:.2f}\n"
+        sales += [each / 100 for each in cents]
+    assert amounts(content) == sales
+
+
+def test_files_whose_usual_rows_differ(load):
+    sparse = "day,item,amount \n" + "2024-01-03,c,7\n,d,5\n" * 3 + "2024-01-04,e,1\n" * 3
+    assert len(load(AMOUNT, DATED, sparse)) == 11
+
+
+def test_a_tax_between_totals_loads_with_a_note(read, rows):
+    batch = read(AMOUNT, SALES + ",Subtotal,85.62\n,VAT 20%,17.12\n,Total,102.74\n")
+    assert rows(batch)[4:] == [(Decimal("17.12"),)]
+    assert batch.notes[-1].endswith("was loaded: line 7.")
+
+
+def test_nested_and_empty_groups_name_their_rows(load):
+    content = (
+        "Account,Day,Item,Amount\nPower,,,\n,2024-03-01,a,10.25\n  Gas,,,\n,2024-03-02,b,100.10\n,2024-03-03,c,50.35\n"
+        "  Total for Gas,,,150.45\n,2024-03-05,d,3.00\nTotal for Power with sub-accounts,,,163.70\n"
+        "Idle,,,\nTotal for Idle,,,\nRent,,,\n,2024-03-04,e,900.00\nTotal for Rent,,,900.00\n"
+    )
+    accounts = ["Power", "Gas", "Gas", "Power", "Rent"]
+    loaded = load({"account": "text", "item": "text"}, content)
+    assert loaded == list(zip(accounts, "abcde", strict=True))
 
 
 GROUPED = (

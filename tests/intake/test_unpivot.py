@@ -17,6 +17,8 @@ JAN, FEB = dt.date(2024, 1, 1), dt.date(2024, 2, 1)
     "content",
     [
         "Store,2024-01-01,2024-02-01\nEast,10,20\nWest,,5\n",
+        "Store,Jan 2024,Feb 2024*\nEast,10,20\nWest,,5\n",
+        "Store,Jan 2024,Feb 2024,Feb 2024 YTD\nEast,10,20,30\nWest,,5,5\n",
         "Budget\n\nStore,Code,Jan 2024,Feb 2024,Year,Note\nEast,7,10,20,30,x\nWest,8,,5,5,\n",
         "Store;2024-01;2024-02;Q1 2024;2024\nEast;10;20;30;30\nWest;;5;5;5\n",
         '{"store": "East", "2024-01": 10, "2024-02": 20}\n{"store": "West", "2024-01": null, "2024-02": 5}\n',
@@ -70,3 +72,10 @@ def test_the_advice_on_a_renamed_column_works(load):
     with pytest.raises(DataError, match=re.escape('`from: ["Shop", "Branch"]`')):
         load({"store": {"type": "text", "from": "Shop"}, "n": "integer"}, *files)
     assert load({"store": {"type": "text", "from": ["Shop", "Branch"]}}, *files) == [("East",), ("West",)]
+
+
+def test_a_last_month_with_a_remark_stops(load):
+    content = "Store,Jan 2024,Feb 2024 (est.)\nEast,10,20\n"
+    with pytest.raises(DataError, match="may be one more period"):
+        load(COLUMNS, content, unpivot=UNPIVOT)
+    assert load(COLUMNS, content, unpivot={**UNPIVOT, "columns": ["*2024"]}) == [("East", JAN, 10)]

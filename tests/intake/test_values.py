@@ -332,3 +332,15 @@ def test_file_date(load):
 def test_bad_derivation(sql, error, message, load):
     with pytest.raises(error, match=message):
         load({"x": "integer", "y": {"type": "decimal(5,2)", "sql": sql}}, "x\n1\n")
+
+
+def test_a_dash_beside_a_currency_is_zero(cast):
+    expected = {"$5.00": "5.00", " $ -   ": "0.00", "-$": "0.00", "-": None, "$": REJECT}
+    assert cast("decimal(9,2)", list(expected)) == expected
+
+
+def test_the_advice_on_short_dates_offers_the_year_first(load):
+    content = column_of(["24/03/14", "24/04/02"])
+    with pytest.raises(RejectsError, match='"%y/%m/%d"'):
+        load({"x": "date"}, content)
+    assert load({"x": "date"}, content, date_format="%y/%m/%d") == [(dt.date(2024, 3, 14),), (dt.date(2024, 4, 2),)]

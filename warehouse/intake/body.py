@@ -1,5 +1,6 @@
 """Picks a table's rows out of a file's records, and judges each against the usual number of fields."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from warehouse.intake.sniffer import PADDING, SAMPLE_ROWS, FileStructure, Malfor
 from warehouse.project.sources import FileFormat
 
 MAX_DEFERRED = 10_000  # short rows that wait to be told from headings and totals; any more are plain rejects
+_GROUPED_NUMBER = re.compile(r"[^\w.,]{0,3}[1-9][0-9]{0,2},[0-9]{3}([.][0-9]+)?[)]?")
 
 
 class Body:
@@ -145,6 +147,7 @@ class Row(NamedTuple):
     line: int
     fields: list[str]  # as written
     fit: str  # "whole"; "padded" if it omits empty fields; "ragged"; or "deferred" if it is ragged or else no data
+    split_number: str | None = None  # which makes it ragged, whatever its number of fields
 
 
 def judged(body: Iterable[Record], structure: FileStructure, file_format: FileFormat) -> Iterator[Row]:
@@ -158,9 +161,13 @@ def judged(body: Iterable[Record], structure: FileStructure, file_format: FileFo
     )
     short = [row.fields for row in sample if len(row.fields) < width]
     shape: Shape | None = None
+    narrowest = _narrowest_rows(sample) if structure.delimiter == "," and not structure.is_sheet else []
     deferred, previous = 0, "ragged"
     for line, fields, _ in chain(sample, records):
-        if len(fields) >= width:
+        is_wider = narrowest and len(narrowest[0]) < len(fields) <= usual
+        if split_number := _split_number(fields, narrowest, width) if is_wider else None:
+            fit = "ragged"
+        elif len(fields) >= width:
             # An unquoted delimiter pushes an empty last field past the end, and a value into an optional column.
             end = width if len(fields) <= usual else always_filled
             fit = "ragged" if "".join(fields[end:]).strip() else "whole"
@@ -172,8 +179,32 @@ def judged(body: Iterable[Record], structure: FileStructure, file_format: FileFo
             fit = "padded" if is_continuation or (omits_empty_fields and _fits(fields, shape)) else "ragged"
             if fit == "ragged" and file_format.find_totals and shape.columns(NUMBER) and deferred < MAX_DEFERRED:
                 fit, deferred = "deferred", deferred + 1
-        yield Row(line, fields, fit)
+        yield Row(line, fields, fit, split_number)
         previous = fit
+
+
+def _narrowest_rows(sample: Sequence[Record]) -> list[list[str]]:
+    """Some of the rows of data that have the fewest fields, if others have more."""
+    if len({len(row.fields) for row in sample}) < 2:
+        return []
+    rows = [row.fields for row in sample if row.fields[0] and not cells.has_total_word(" ".join(row.fields))]
+    rows = [fields for fields in rows if NUMBER in map(cells.kind, fields[1:])]
+    fewest = min(map(len, rows), default=0)
+    return [fields for fields in rows if len(fields) == fewest][:20]
+
+
+def _split_number(fields: Sequence[str], narrower: Sequence[list[str]], width: int) -> str | None:
+    """An unquoted number such as 1,250.00, in two fields where narrower rows have one number.
+
+    If the header has room for both fields, the narrower rows must also have the decimals that the first lacks.
+    """
+    for at in range(len(narrower[0])):
+        if found := _GROUPED_NUMBER.fullmatch(f"{fields[at]},{fields[at + 1]}"):
+            is_one_number = all([*map(cells.kind, row[at : at + 2])].count(NUMBER) == 1 for row in narrower)
+            has_decimals = found[1] and all("." in row[at] for row in narrower)
+            if is_one_number and cells.kind(narrower[0][at]) == NUMBER and (has_decimals or len(fields) > width):
+                return found[0]
+    return None
 
 
 def _continues(fields: Sequence[str], shape: Shape) -> bool:

@@ -24,6 +24,7 @@ _OVERALL = "grand|gran|sub|overall|g[eé]n[eé]rale?|geral|genel|общий"
 _TOTAL_LABEL = (
     f"{_BREAK}*(?:(?:{_OVERALL}) )?(?:{_WORDS}|{_WORDS_WITHOUT_SPACES})(?: (?:{_OVERALL}))?{_BREAK}*"  # a whole cell
 )
+_ALL = r"all(?: \w+)?|alles?|alla|tou(?:s|t|tes)|tod[oa]s?|tutt[ie]|все|全部|overall|both|combined|summary|ytd"
 # A number's sign, the marks that group its digits by its decimal mark, if that is known, and what else it may have.
 MINUS = f"{formats.MINUS}|(?:DR|Dr)[ .]*$"
 GROUPING = {".": ",()", ",": "[.]()", None: "[.,]([0-9]{3})\\b"}
@@ -49,7 +50,7 @@ def code_form(cell: str) -> str | None:
 def _kind_of_form(form: str) -> str:
     """The kind of a cell whose digits are all ones. A column has few such forms."""
     form = form.strip()
-    if "1" not in form:
+    if "1" not in form and not ("-" in form and formats.matches_number(form)):
         return EMPTY if form.lower() in formats.TYPED_NULLS else TEXT
     if re.fullmatch(r"1111-11-11(?:[ T][1:.]+)?", form):
         return DATE
@@ -90,6 +91,13 @@ def has_total_word(cell: str) -> bool:
 def is_total_label(cell: str) -> bool:
     """Whether a cell says "Total", "Grand total" or the like, and nothing more."""
     return bool(re.fullmatch(_TOTAL_LABEL, cell.lower()))
+
+
+def names_a_total(cell: str, *, strictly: bool = False) -> bool:
+    """Whether a label has a word such as "Total" or "All"; or, `strictly`, says nothing else."""
+    return (is_total_label(cell) if strictly else has_total_word(cell)) or bool(
+        re.fullmatch(_ALL, cell.lower().strip(" ()"))
+    )
 
 
 def is_lone_text(row: Iterable[str]) -> bool:

@@ -36,8 +36,13 @@ class Container:
     extract: Callable[[str, Path], None]  # writes a part to a file
 
     def matching(self, patterns: Sequence[str]) -> list[str]:
-        """The parts that a setting names. It may list the names of other files' parts too."""
-        found = [name for pattern in patterns for name in names_matching(pattern, self.names)]
+        """The parts that a setting names. It may list other files' parts too, and "!name" to leave one out."""
+        found: set[str] = set()
+        for pattern in patterns:
+            if pattern.startswith("!") and pattern not in self.names:
+                found -= {*names_matching(pattern[1:], self.names)}
+            else:
+                found |= {*names_matching(pattern, self.likely_names if pattern == "*" else self.names)}
         if not found:
             raise DataError(f'{self.label} has no {self.setting} "{patterns[0]}". {suggest(patterns[0], self.names)}')
         return [name for name in self.names if name in found]

@@ -13,6 +13,7 @@ from warehouse.intake.header import count_found, find_header, require_aligned_he
 from warehouse.intake.reports import ends_like_a_report
 from warehouse.intake.shape import Shape
 from warehouse.intake.sniffer import SAMPLE_ROWS, FileStructure, Record, unique_names
+from warehouse.intake.subtotal_labels import with_subtotal_label
 from warehouse.intake.tables import Table
 from warehouse.intake.text import Head, open_text, read_tail, whole_lines
 from warehouse.project.sources import FileFormat
@@ -58,7 +59,9 @@ class DelimitedFiles:
         sample = [padded(row.fields, width) for row in judged(rows, structure, file_format) if row.fit == "whole"]
         if structure.has_header and not file_format.header:
             require_aligned_header(structure, records[0], sample, bool(self.expected_names))
-        table = Table(file, head.path, structure, self.format, Shape.of(sample, width), sample)
+        shape = Shape.of(sample, width)
+        shape = with_subtotal_label(shape, sample) if self.format.find_totals else shape
+        table = Table(file, head.path, structure, self.format, shape, sample)
 
         preamble = sniffer.first_lines(head.text, rows[0].line - 1) if rows else head.text
         ends_need_copy = self._look_at_ends(table, head, len(preamble), rows)

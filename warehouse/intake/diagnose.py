@@ -77,9 +77,12 @@ def _diagnose_order(value: str, known: KnownFormats) -> Diagnosis | None:
         year = "%Y" if re.search("[-/][0-9]{4}", value) else "%y"
         mark = "/" if "/" in value else "-"
         day_first, month_first = (mark.join([*order, year]) for order in (["%d", "%m"], ["%m", "%d"]))
+        year_first = mark.join(["%y", "%m", "%d"])
+        may_start_with_year = year == "%y" and formats.has_format(value.strip()[:8], year_first)
+        other = f', or to "{year_first}" if the year comes first' if may_start_with_year else ""
         return Diagnosis(
             "is ambiguous: no date of this source shows whether day or month comes first",
-            f'Set date_format to "{day_first}" or "{month_first}".',
+            f'Set date_format to "{day_first}" or "{month_first}"{other}.',
             is_fatal=True,
         )
     if known.year_is_in_doubt and re.match(formats.SHORT_DOTTED, value):

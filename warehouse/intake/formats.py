@@ -22,10 +22,11 @@ _LAKHS = {".": "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}", ",": ""}
 def number_pattern(mark: str, unit: str) -> str:
     """A whole value that is a number with this decimal mark. `unit` matches what may stand beside its digits."""
     pad = f"(?:{SPACE}|{unit})*" if unit else f"{SPACE}*"
+    zero = f"|{SPACE}*(?:(?:{unit}){SPACE}*-|-{SPACE}*(?:{unit})){SPACE}*" if unit else ""  # as accountants write it
     return (
-        f'(?:=")?{pad}[-+−(]?{pad}'
+        f'(?:(?:=")?{pad}[-+−(]?{pad}'
         f"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{_GROUPING[mark]}[0-9]{{3}})+{_LAKHS[mark]})(?:[{mark}][0-9]+)?|[{mark}][0-9]+)"
-        f'(?:[eE][-+]?[0-9]{{1,3}})?{pad}[-−)]?{pad}"?'
+        f'(?:[eE][-+]?[0-9]{{1,3}})?{pad}[-−)]?{pad}"?{zero})'
     )
 
 

@@ -113,7 +113,12 @@ class Opener:
             raise
         except duckdb.Error as error:
             if half:
-                return self._repair(group[:half]) + self._repair(group[half:])
+                repaired = self._repair(group[:half]) + self._repair(group[half:])
+                if repaired or MAY_HOLD_TOTALS not in str(error):
+                    return repaired
+                for each in group:  # a row stands out by the first file's shape, though not by its own
+                    each.may_hold_totals = True
+                return len(group)
             if table.structure.kind == "parquet":
                 raise _damaged(table.file, error) from None
             if MAY_HOLD_TOTALS in str(error) and not table.may_hold_totals:

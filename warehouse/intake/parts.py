@@ -47,6 +47,7 @@ def _chosen_tables(opener: Opener, file: InputFile) -> list[Table]:
             parts = [_extracted(opener, file, container, name) for name in container.matching(patterns)]
         else:
             parts = [_only_part(opener, file, container)]
+    parts = [part for part in parts if not part.is_sheet or part.path.stat().st_size] or parts  # no blank sheets
     return [table for part in parts for table in _chosen_tables(opener, part)]
 
 

@@ -11,14 +11,17 @@ from dataclasses import replace
 
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
-from warehouse.errors import counted
+from warehouse.errors import counted, listed
 from warehouse.intake import cells
 from warehouse.intake.batch import Reject
 from warehouse.intake.body import padded
 from warehouse.intake.cells import NUMBER, TEXT
+from warehouse.intake.headings import add_headings
 from warehouse.intake.outline import find_outline
 from warehouse.intake.shape import Shape
 from warehouse.intake.sniffer import SAMPLE_ROWS
+from warehouse.intake.subtotal_labels import with_subtotal_label
+from warehouse.intake.summary import judge_summary
 from warehouse.intake.tables import Table, field_names, fields_query
 from warehouse.intake.totals import UNIT, Entry, Findings, find_totals
 
@@ -28,13 +31,15 @@ MAX_UNDATED_ROWS = 2000  # in a longer table with no dates, only the rows that s
 
 def ends_like_a_report(rows: Sequence[list[str]], shape: Shape, is_whole: bool) -> bool:
     """Whether the last of some rows, which may be a whole file's, may be a total, a heading or a footer."""
+    if shape.subtotal_columns:
+        return True
     if all(map(shape.is_usual, rows[-END_ROWS:])) or not shape.columns(NUMBER):
         return False
     for row in rows[-END_ROWS:]:
         look = shape.look(padded(row, len(shape.kinds)))
         if look.label is not None or cells.is_lone_text(row) or (shape.date_column in look.gaps and look.is_bare):
             return True
-    if look.is_dated:
+    if look.is_dated and not look.is_bare:
         return False
     return any(_may_be_sum(rows, at, shape, is_whole, bool(look.gaps)) for at in shape.columns(NUMBER))
 
@@ -61,15 +66,14 @@ def store_without_totals(db: Session, tables: Sequence[Table]) -> tuple[Name, li
     stored = db.step("report", fields_query(tables, with_position=True))
     sample = _sample(db, stored)
     shape = Shape.of(sample, len(tables[0].structure.names))
-    shape = replace(shape, decimal_mark=tables[0].format.decimal or shape.decimal_mark)
+    shape = with_subtotal_label(replace(shape, decimal_mark=tables[0].format.decimal or shape.decimal_mark), sample)
     steps = [_step(sample, column, shape) for column in shape.columns(NUMBER)]
     entries = _entries(db, stored, shape, sample)
     notes: list[str] = []
     gone, labels = [], []
     for table in tables:
         own = entries[table.file.id]
-        is_dated = shape.date_column is not None
-        found = (find_outline(own) or find_totals(own, steps, is_dated)) if steps else Findings()
+        found = _judge(own, steps, shape.date_column is not None) if steps else Findings()
         table.stored, table.first_position, table.sample = stored, own[0].position if own else 0, []
         gone += [*found.totals, *found.headings, *_reject(table, found)]
         labels += found.labels
@@ -80,6 +84,15 @@ def store_without_totals(db: Session, tables: Sequence[Table]) -> tuple[Name, li
         db.run(compose("delete from {} where _position in ({})", stored, sorted(gone)))
     tables[0].sample = _sample(db, stored)
     return stored, notes
+
+
+def _judge(entries: Sequence[Entry], steps: Sequence[int], is_dated: bool) -> Findings:
+    if found := find_outline(entries):
+        return found
+    found = find_totals(entries, steps, is_dated)
+    judge_summary(entries, steps, is_dated, found)
+    add_headings(entries, found)
+    return found
 
 
 def _sample(db: Session, stored: Name) -> list[list[str]]:
@@ -130,7 +143,10 @@ class _UsualRows:
         label = first_text if look.label is None else look.label
         is_among_usual = not look.gaps and entry.position < self.count
         has_common_label = label >= 0 and self.texts[label, row[label]] > is_among_usual
-        if look.gaps and has_common_label and not cells.is_total_label(row[label]):
+        has_subtotal_label = NUMBER in kinds and any(
+            row[at] or look.is_dated for at in self.shape.subtotal_labels_in(row)
+        )
+        if look.gaps and has_common_label and not (has_subtotal_label or cells.is_total_label(row[label])):
             look = look._replace(label=None)  # a product with "Total" in its name
         filled = [at for at, column in enumerate(self.numbers) if kinds[column] == NUMBER]
         on_the_right = [at for at in filled if self.numbers[at] > first_text]
@@ -141,6 +157,7 @@ class _UsualRows:
             counts=[count * (at in filled) for at, count in enumerate(entry.counts)],
             amounts=on_the_right or [at for at in filled if self.numbers[at] or not self.is_numbered],
             has_common_label=has_common_label,
+            has_subtotal_label=has_subtotal_label,
             has_own_id=bool(on_the_right) and None not in self.id_forms and cells.code_form(row[0]) in self.id_forms,
         )
 
@@ -161,3 +178,8 @@ def _notes(table: Table, found: Findings) -> Iterator[str]:
     if found.totals:
         headings = f", and {counted(len(found.headings), 'row')} of headings and footers" if found.headings else ""
         yield f"{table.file.label}: left out {counted(len(found.totals), 'row')} of totals{headings}."
+    if lines := table.lines_at({position - table.first_position for position in found.kept}):
+        yield (
+            f"{table.file.label}: what stands between the last totals is part of the sum, as a tax is, and was "
+            f"loaded: line {listed(map(str, lines.values()))}"
+        )

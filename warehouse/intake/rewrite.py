@@ -31,9 +31,9 @@ def copy_rows(table: Table, target: Path) -> list[str]:
     try:
         with table.body(strict=True) as body, target.open("w", encoding="utf-8", newline="") as copy:
             write, position = csv.writer(copy).writerow, 0
-            for line, fields, fit in judged(body, structure, table.format):
+            for line, fields, fit, split_number in judged(body, structure, table.format):
                 if fit == "ragged":
-                    table.reject(_ragged(table, line, fields))
+                    table.reject(_ragged(table, line, fields, split_number))
                     continue
                 if fit == "deferred":
                     table.deferred[position] = _ragged(table, line, fields)
@@ -48,6 +48,8 @@ def copy_rows(table: Table, target: Path) -> list[str]:
         raise DataError(f"{earlier}{label}, {error}") from None
     table.shape = Shape.of(table.sample, width)
     notes = {
+        f"{label}: line {structure.lines_above + 2} was taken for a second row of the header. "
+        "If it is data, set header_rows to 1.": structure.header_rows == 2 and not table.format.header_rows,
         f"{label}: the missing fields of {counted(padded_count, 'short row')} are taken as empty.": padded_count,
         f"{label}: left out a footer of {counted(body.footers, 'line')}.": body.footers,
         f"{label} holds several tables. The one at line {structure.lines_above + 1} was read, and not the one "
@@ -56,10 +58,12 @@ def copy_rows(table: Table, target: Path) -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def _ragged(table: Table, line: int, fields: list[str]) -> Reject:
+def _ragged(table: Table, line: int, fields: list[str], split_number: str | None = None) -> Reject:
     structure = table.structure
     first = "the header" if structure.has_header else "the first row"
     reason = f"has {counted(len(fields), 'field')}, but {first} has {len(structure.names)}"
+    if split_number:
+        reason = f"has more fields than other rows, and {split_number} may be one number that lacks its quotes"
     return Reject(table.file.label, line, None, structure.delimiter.join(fields), reason)
 
 

@@ -31,6 +31,8 @@ class Shape:
     date_column: int | None  # the one that most rows fill, if they fill any
     dates_start_with_digit: bool
     unlabelled: tuple[int, ...]  # where every row has a word such as "Total", which then tells nothing
+    subtotal_label: str | None = None  # see subtotal_labels.py
+    subtotal_columns: tuple[int, ...] = ()  # where that stands
 
     @classmethod
     def of(cls, sample: Sequence[Sequence[str]], width: int) -> "Shape":
@@ -67,12 +69,17 @@ class Shape:
         kinds = [cells.kind(cell) for cell in row]
         texts = [position for position, kind in enumerate(kinds) if kind == TEXT]
         gaps = tuple(at for at in self.filled if kinds[at] == EMPTY or (kinds[at] == TEXT and self.kinds[at] != TEXT))
+        labels = [at for at in self.subtotal_labels_in(row) if cells.names_a_total(row[at])]
+        labels += [at for at in texts if at not in self.unlabelled and cells.has_total_word(row[at])]
         return Look(
-            next((at for at in texts if at not in self.unlabelled and cells.has_total_word(row[at])), None),
+            labels[0] if labels else None,
             gaps,
             self.date_column is not None and self.date_column not in gaps,
             bool(gaps) and len(texts) <= 1,
         )
+
+    def subtotal_labels_in(self, row: Sequence[str]) -> list[int]:
+        return [at for at in self.subtotal_columns if row[at].strip() == self.subtotal_label]
 
     def is_usual(self, row: Sequence[str]) -> bool:
         """A quick test, which most rows pass: it has its date, its usual cells, and no word such as "Total"."""

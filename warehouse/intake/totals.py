@@ -1,4 +1,4 @@
-"""Finds a report's totals by arithmetic and shape, with the headings and footers that come with them.
+"""Finds a report's totals by arithmetic and shape.
 
 A row is a candidate if one of its numbers is the sum of the rows above it, back to the start of the table or of a
 group. Whether it is a total, may be one, or is a sale that happens to equal the ones before it, is decided by points
@@ -29,6 +29,8 @@ RETRIES = 4
 FAR = 1000  # how many groups a subtotal may span
 ADDS_UP = "is the sum of the rows {}, so it may be a row of totals, or data"
 DOES_NOT_ADD_UP = "looks like a row of totals, but is not the sum of the rows above it"
+FOLLOWS = "follows from the totals above it, so it may be a result, or data"
+IS_LABELLED = "has the same label as rows that sum their groups, so it may be a row of totals, or data"
 
 
 @dataclass(eq=False)
@@ -44,10 +46,12 @@ class Entry:
     amounts: Collection[int] = ()  # the numbers to the right of its first text; those to its left are codes
     has_common_label: bool = False  # whether other rows have that text too
     has_own_id: bool = False  # whether it starts with an id, as all other rows do
+    has_subtotal_label: bool = False  # see subtotal_labels.py
 
     @cached_property
     def is_plainly_labelled(self) -> bool:
-        return self.look.label is not None and cells.is_total_label(self.row[self.look.label])
+        label = self.look.label
+        return label is not None and (self.has_subtotal_label or cells.is_total_label(self.row[label]))
 
     @cached_property
     def points(self) -> int:
@@ -106,14 +110,16 @@ class Findings:
     """Rows by their positions."""
 
     totals: list[int] = field(default_factory=list)
+    grand_totals: set[int] = field(default_factory=set)  # those that sum every row above them
     headings: list[int] = field(default_factory=list)  # and footers
+    kept: list[int] = field(default_factory=list)  # data among the last totals, such as a tax
     doubtful: dict[int, str] = field(default_factory=dict)  # with the reason
     labels: list[Label] = field(default_factory=list)
 
 
 def find_totals(entries: Sequence[Entry], steps: Sequence[int], is_dated: bool) -> Findings:
     """Judges the rows of one table. `steps` are the greatest common divisors of each number column's values."""
-    found = Findings()
+    found = Findings(doubtful={entry.position: IS_LABELLED for entry in entries if entry.has_subtotal_label})
     below = _Search(entries, steps, is_dated)
     rest = [entry for entry in entries if entry not in below.certain]
     above = _Search(rest[::-1], steps, is_dated, upwards=True)
@@ -128,14 +134,13 @@ def find_totals(entries: Sequence[Entry], steps: Sequence[int], is_dated: bool) 
         if is_certain:
             found.totals.append(entry.position)
         else:
-            found.doubtful[entry.position] = "follows from the totals above it, so it may be a result, or data"
+            found.doubtful[entry.position] = FOLLOWS
     for entry, total in above.certain.items():
         if entry.look.label is None:
             last = above.entries[total.first].last_position
             found.labels += [Label(column, text, entry.position, last) for column, text in entry.texts.items()]
-    _find_headings(entries, below.last, found)
-    for position in (*found.totals, *found.headings):
-        found.doubtful.pop(position, None)
+    start = next((index for index, entry in enumerate(below.entries) if any(entry.counts)), 0)
+    found.grand_totals = {entry.position for entry, total in below.certain.items() if total.first <= start}
     return found
 
 
@@ -222,7 +227,7 @@ class _Search:
         needs_points = must_sum_all or not entry.look.stands_out
         for depth in [0] if must_sum_all else reversed(range(max(len(groups) - reach, 0), len(groups))):
             group = groups[depth]
-            fit = _fit(entry, [*map(sub, sums, group.sums)], [*map(sub, counts, group.counts)], self.steps)
+            fit = fit_of(entry, [*map(sub, sums, group.sums)], [*map(sub, counts, group.counts)], self.steps)
             if fit and group.first < index and (fit.points or not needs_points) and not (total and fit.is_weak):
                 has_heading = group.first > 0 and self.entries[group.first - 1].is_heading
                 inner = [each.after for each in groups[depth + 1 :] if each.after]
@@ -268,7 +273,9 @@ class _Search:
             is_telling = any(each.points for each in alike) or (is_all and min(looks) >= DOUBTFUL)
             if len(alike) > 1 and look in self.trusted and is_telling:
                 pooled = max(looks) if look.stands_out else min(looks)
-                pooled += sum(each.points + each.is_last for each in alike) + (is_all and len(alike) > 2)
+                # Ordinary rows that repeat one sum, as a product's price does, are evidence only once.
+                distinct = alike if look.stands_out else {tuple(each.entry.sums): each for each in alike}.values()
+                pooled += sum(each.points + each.is_last for each in distinct) + (is_all and len(alike) > 2)
                 points |= {total: max(points[total], pooled) for total in alike}
         for total in reversed(totals):
             for inner in total.inner if total.points else ():
@@ -288,7 +295,7 @@ class _Search:
         others = [entry for entry in self.entries if entry is not last and entry not in self.certain]
         sums = [sum(entry.sums[at] for entry in others) for at in range(len(self.steps))]
         counts = [sum(entry.counts[at] for entry in others) for at in range(len(self.steps))]
-        fits = (_fit(last, [each // layers for each in sums], counts, self.steps) for layers in (2, 3))
+        fits = (fit_of(last, [each // layers for each in sums], counts, self.steps) for layers in (2, 3))
         is_long = max(counts) >= (4 if last.is_plainly_labelled else 10)
         return is_long and any(fit and fit.points and last.points + fit.points >= DOUBTFUL for fit in fits)
 
@@ -309,18 +316,20 @@ class _Search:
         follows = False
         for index, entry in enumerate(self.entries):
             if entry in outermost:
-                recent, follows = [*recent[-1:], entry.sums], True
-            elif follows and entry.row and any(entry.counts) and index not in summed and not entry.look.is_dated:
-                sizes = [abs(value) // step for value, step in zip(entry.sums, self.steps, strict=True)]
-                if recent[1:] and entry.sums in ([*map(sub, *recent)], [*map(add, *recent)], recent[-1]):
-                    recent = [recent[-1], entry.sums]
-                    yield entry, max(sizes) >= 20 or any(each.is_heading for each in self.entries)
-                elif entry.look.is_bare and entry is self.last:  # an average, perhaps
-                    yield entry, False
-                else:
-                    follows = False
+                recent, follows = [*recent[-3:], entry.sums], True
             elif any(entry.counts):
-                follows = False
+                is_free = follows and bool(entry.row) and index not in summed and not entry.look.is_dated
+                if follows := is_free and entry.sums in _results_of(recent):
+                    recent = [*recent[-3:], entry.sums]
+                    sizes = [abs(value) // step for value, step in zip(entry.sums, self.steps, strict=True)]
+                    has_headings = any(each.is_heading for each in self.entries)
+                    yield entry, has_headings or (max(sizes) >= 20 and len(outermost) > 1)
+
+
+def _results_of(totals: Sequence[list[int]]) -> list[list[int]]:
+    """The last total added to an earlier one or to nothing, or taken from it."""
+    *earlier, last = totals
+    return [[*map(sign, each, last)] for each in (*earlier, [0] * len(last)) for sign in (add, sub)]
 
 
 def _rank(look: Look) -> int:
@@ -328,7 +337,7 @@ def _rank(look: Look) -> int:
     return 2 * (look.label is not None) + bool(look.gaps) + (-2 if look.is_dated else look.is_bare)
 
 
-def _fit(entry: Entry, sums: Sequence[int], counts: Sequence[int], steps: Sequence[int]) -> Fit | None:
+def fit_of(entry: Entry, sums: Sequence[int], counts: Sequence[int], steps: Sequence[int]) -> Fit | None:
     """How well a row fits these sums, if it does.
 
     The odds against chance grow with the number of rows, and with the number of values that such a sum could have.
@@ -361,23 +370,3 @@ def _rounding(total: int, rows: int, step: int) -> float:
     """How far a total may be from the sum of rounded numbers: half a last digit for each, up to a thousandth."""
     last_digit = next(10**power for power in range(6, -1, -1) if step % 10**power == 0)
     return min(rows * last_digit / 2, abs(total) / 1000) if rows > 1 else 0
-
-
-def _find_headings(entries: Sequence[Entry], last: Entry | None, found: Findings) -> None:
-    """Adds the lone texts that open the groups of subtotals, and the rows without numbers after the last total."""
-    totals = set(found.totals)
-    footers_start = last.position if last and last.position in totals else math.inf
-    is_between_groups, heading = True, None
-    for entry in entries:
-        is_total = entry.position in totals
-        if is_total and heading:
-            found.labels += [Label(at, text, heading.position, entry.position) for at, text in heading.texts.items()]
-        if is_total:
-            is_between_groups, heading = True, None
-        elif entry.position > footers_start and entry.look.stands_out and not entry.look.is_dated:
-            found.headings.append(entry.position)
-        elif is_between_groups and cells.is_lone_text(entry.row) and len(totals) > 1:
-            found.headings.append(entry.position)
-            heading = entry if entry.is_heading else None
-        else:
-            is_between_groups = False

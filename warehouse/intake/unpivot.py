@@ -22,12 +22,14 @@ PERIODS = {
     "quarter": rf"(?i){_YEAR}?\W*Q[1-4]\W*{_YEAR}?",
     "week": rf"(?i){_YEAR}?\W*(?:W|KW|CW|week)\W*\d\d?\W*{_YEAR}?",
 }
+FOOTNOTE_MARKS = "*†‡¹²³ "
 ROWS_THAT_PROVE_A_TOTAL = 5  # for a column whose header is like the others'
 
 
 @cache
 def period_of(header: str) -> str | None:
     """The kind of period that a header names, if any. Days and months are both "date"."""
+    header = header.rstrip(FOOTNOTE_MARKS)
     named = next((kind for kind, pattern in PERIODS.items() if re.fullmatch(pattern, header)), None)
     month = re.sub(r"(?<=\D)[-' ]\d\d$", "", header)  # Jan and Jan-24
     is_date = formats.is_datetime(header) or (month.isalpha() and formats.is_datetime(f"1 {month} 2024"))
@@ -51,14 +53,21 @@ def unpivot(db: Session, table: Table, settings: Unpivot, declared: Collection[s
         wide = _periods(names, free) or _last_numbers(names, columns, free)
         chosen = _without_totals(names, columns, wide)
         # A number after them, such as the year's total, would be counted again in each new row.
-        wide += [at for at in free if wide and at > wide[-1] and _kind(columns[at]) == cells.NUMBER]
+        after = [at for at in free if wide and at > wide[-1] and _kind(columns[at]) == cells.NUMBER]
+        for at in after:
+            if _is_further_period(names[at], [names[each] for each in wide]):
+                raise DataError(
+                    f'{label}: the column "{names[at]}" may be one more period, or something else.\n'
+                    "List the ones to unpivot in its setting `columns`, or rename this one."
+                )
+        wide += after
     if not chosen:
         hint = suggest(settings.columns[0], names) if settings.columns else "Name them in its setting `columns`."
         raise DataError(f"{label} has no columns to unpivot. {hint}")
 
     kept = [position for position in range(len(names)) if position not in wide]
     fields = fields_query([table], with_position=True)
-    headers = {position: names[position] for position in chosen}
+    headers = {position: names[position].rstrip(FOOTNOTE_MARKS) for position in chosen}
     stored = db.step("unpivoted", render("intake/unpivot", fields=fields, kept=kept, headers=headers))
     structure = replace(table.structure, names=(*(names[at] for at in kept), settings.name, settings.value), types=())
     long = replace(table, structure=structure, stored=stored, written_as=table)
@@ -79,6 +88,14 @@ def _periods(names: Sequence[str], free: Sequence[int]) -> list[int]:
     """The columns from the first period to the last, so that a misspelt one among them is not lost."""
     periods = [position for position in free if period_of(names[position])]
     return [position for position in free if periods and periods[0] <= position <= periods[-1]]
+
+
+def _is_further_period(name: str, periods: Sequence[str]) -> bool:
+    """Whether a name is that of a new period with a remark, such as "Apr 2024 (est.)"."""
+    starts = [name[: match.start()] for match in re.finditer(r"\s*[\s(\[]", name)]
+    kind = period_of(periods[0])
+    is_new = not any(period in name for period in periods) and not cells.has_total_word(name)
+    return is_new and kind is not None and kind in map(period_of, starts)
 
 
 def _last_numbers(names: Sequence[str], columns: Sequence[Sequence[str | None]], free: Sequence[int]) -> list[int]:
