@@ -192,13 +192,12 @@ def test_an_export_that_gained_a_column_stays_one_source(init, write):
     assert init("in").rows("select amount, note from core.sales order by 1") == [(1, None), (2, "hi")]
 
 
-def test_files_that_partly_repeat_each_other_lose_no_row(init, write):
+def test_files_that_partly_repeat_each_other_need_a_choice(cli, write):
     rows = [("2024-01-01", name, 1) for name in "abcde"]
     write("in/sales_1.csv", table("day,name,amount", rows[:4]))
     write("in/sales_2.csv", table("day,name,amount", rows[1:]))
-    star = init("in")
-    assert star.one("select count(distinct name) from core.sales") == 5
-    assert "repeat 3 rows of each other, and all are counted" in star.out
+    assert "repeat 3 rows of each other, so runs stop" in cli("init", "project", "--from", "in").out
+    assert "would be counted twice" in cli("run", "--project", "project").err
 
 
 def test_snapshots_are_dated_by_their_names(init, write):

@@ -62,6 +62,31 @@ def test_shopify_exports_that_overlap(init, write):
     assert star.one("select count(*) from core.order_lines") == totals["lines"]
 
 
+@pytest.mark.parametrize("changed", [30, -1])
+def test_overlapping_exports_whose_orders_were_refunded_since(changed, init, write):
+    totals = Counter()
+    april, may = shop_month(4, totals), shop_month(5, totals)
+    refunded = april.replace("paid", "refunded", changed)
+    write("in/orders_export_1.csv", april)
+    write("in/orders_export_2.csv", refunded + may.partition("\n")[2])
+    assert init("in").one(
+        "select count(*), count(*) filter (financial_status = 'refunded') > 0 from core.order_lines"
+    ) == (totals["lines"], True)
+
+
+def test_codes_are_told_by_their_values_or_flagged(init, write):
+    rng = random.Random(0)
+    rows = [
+        (rng.choice([10, 200, 310]), rng.choice([800, 4100, 10000]), 37040044, rng.randint(1, 4), 2.5)
+        for _ in range(40)
+    ]
+    write("ledger.csv", table("cost_center,konto,blz,kasse,amount", rows))
+    star = init("ledger.csv")
+    assert list(star.facts["ledger"]["measures"]) == ["kasse", "amount"]
+    assert star.out.count("it is taken for a code") == 3
+    assert "measures.kasse: it is summed as a count" in star.out
+
+
 def test_first_line_fields_are_found_without_known_names(init, write):
     rows = [(f"R{n // 2}", *(("", "") if n % 2 else ("web", n)), "ab"[n % 2], 1) for n in range(12)]
     write("till.csv", table("ref,channel,postage,article,qty", rows))
@@ -225,6 +250,23 @@ def test_a_workbook_with_a_sheet_for_each_month_and_a_lookup(init, tmp_path):
     workbook(tmp_path / "shop.xlsx", Sales01=month(1), Sales02=month(2), Sales03=month(3), Products=products)
     star.run()
     assert dict(star.rows("select product_name, sum(amount) from core.sales group by 1")) == {"Tea": 6, "Bun": 30}
+
+
+@pytest.mark.parametrize("summary", ["All", "Halbjahr"])
+def test_a_later_sheet_loads_and_a_summary_does_not(summary, init, tmp_path):
+    def months(*numbers):
+        return [
+            ["Date", "Item", "Amount"],
+            *([f"2024-0{n}-0{day}", "Tea", 10.27 * n] for n in numbers for day in (1, 2)),
+        ]
+
+    others = {summary: months(1, 2), "Notes": [["Note", "By"], ["late", "Ann"]], "Blank": []}
+    workbook(tmp_path / "sales.xlsx", Jan=months(1), Feb=months(2), **others)
+    star = init("sales.xlsx")
+    assert f"{summary} is left out, since its numbers are the sum of the others" in star.out
+    workbook(tmp_path / "sales.xlsx", Jan=months(1), Feb=months(2), Mar=months(3), **others)
+    star.run()
+    assert star.one("select count(*), sum(amount) from core.sales") == (6, Decimal("123.24"))
 
 
 def test_an_archive_for_each_month(init, tmp_path):

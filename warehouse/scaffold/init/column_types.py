@@ -73,7 +73,10 @@ def doubt_about(db: Session, table: Table, name: str) -> str | None:
     """Why a column's type or role may surprise the user, if it may."""
     column = table.profiles[name]
     if column.looks_like_code:
-        return "it is taken for a code, as its values are serial or of one length. If it is an amount, add a measure."
+        return (
+            "it is taken for a code, as its values are serial, of one length, or few and far apart. "
+            "If it is an amount, add a measure."
+        )
     if column.column.type != "text" or column.is_identifier or words.is_code(name) or name in words.LABEL:
         return None
     is_named = name in words.DATE or name in words.QUANTITY or _is_money(name)

@@ -17,6 +17,7 @@ from warehouse.pipeline.files import matching
 from warehouse.project.sources import WORKBOOK_SUFFIXES
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.parts import Part
+from warehouse.scaffold.init.summaries import find_summaries
 
 MAX_PATTERNS = 10  # a folder that would need more patterns than this gets `*`
 SUFFIX = re.compile(
@@ -36,6 +37,7 @@ class SourceFiles:
     name: str = ""
     settings: dict[str, object] = field(default_factory=dict)  # what the files need, such as a sheet
     sample: dict[str, list[str]] = field(default_factory=dict)  # the first values under each header
+    doubt: str = ""  # about the choice of its sheets or members
 
     @property
     def label(self) -> str:
@@ -104,14 +106,18 @@ def group_into_sources(parts: Sequence[Part]) -> list[SourceFiles]:
         else:
             groups.append([part])
     sources: list[SourceFiles] = []
+    summaries = [find_summaries(group) for group in groups]
+    groups = [
+        [part for part in group if part not in left_out] for group, (left_out, _) in zip(groups, summaries, strict=True)
+    ]
     names = _strip_common_prefix([_name([part.known_as for part in group]) for group in groups])
-    for group, name in zip(groups, names, strict=True):
+    for group, name, (_, doubt) in zip(groups, names, summaries, strict=True):
         paths = list(dict.fromkeys(part.path for part in group))
         settings = group[0].settings | _choice(group, [part for part in parts if part.path in paths])
         sample: dict[str, list[str]] = {}
         for header, values in (column for part in group for column in part.sample.items()):
             sample.setdefault(header, []).extend(values)
-        sources.append(SourceFiles(paths, free_name(name, [each.name for each in sources]), settings, sample))
+        sources.append(SourceFiles(paths, free_name(name, [each.name for each in sources]), settings, sample, doubt))
     return sources
 
 
@@ -123,10 +129,13 @@ def _choice(chosen: Sequence[Part], of_same_files: Sequence[Part]) -> dict[str, 
         others = {part.place[setting] for part in of_same_files if setting in part.place} - own.keys()
         if own and any(not part.is_alone for part in chosen):
             exact = [glob.escape(name) for name in own]
-            for choice in (["*"], [_SERIALS.sub("*", name) for name in exact], exact):
-                if not any(names_matching(pattern, list(others)) for pattern in choice):
-                    break
-            settings[setting] = list(dict.fromkeys(choice))
+            widened = list(dict.fromkeys(_SERIALS.sub("*", name) for name in exact))
+            if not others or (len(widened) > 1 and setting == "sheet"):
+                widened = ["*"]
+            elif len(widened) > 1 and len(suffixes := {Path(name).suffix for name in exact}) == 1:
+                widened = [f"*{suffixes.pop()}"]
+            matched = {name for pattern in widened for name in names_matching(pattern, list(others))}
+            settings[setting] = [*widened, *(f"!{glob.escape(name)}" for name in sorted(matched))]
     return settings
 
 

@@ -24,6 +24,8 @@ def add_measures(db: Session, fact: Fact, *, is_dated: bool) -> None:
     numbers = [each for each in fact.table.numbers if each.name not in fact.omit]
     for each in numbers:
         fact.measures.set(each.name, aggregate_of(each, is_dated=is_dated))
+        if each.may_be_code:
+            fact.measures.mark(each.name, "it is summed as a count. If it is a code, remove this line.")
     others = [each for each in numbers if each.name not in words.DISCOUNT and each.name not in words.CHARGE]
     quantity = next((each for each in others if each.name in words.QUANTITY), None)
     price = next((each for each in others if each.name in words.PRICE), None)

@@ -7,7 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from warehouse.engine.names import free_name
+from warehouse.engine.names import free_name, simplified
+from warehouse.engine.render import render
 from warehouse.engine.session import Session
 from warehouse.intake import cells, offsets, zones
 from warehouse.intake.batch import InputFile
@@ -15,7 +16,7 @@ from warehouse.intake.casts import sample_values
 from warehouse.intake.opener import Opener
 from warehouse.intake.parts import every_table
 from warehouse.intake.sniffer import unique_names
-from warehouse.intake.tables import Table
+from warehouse.intake.tables import Table, field_names, fields_query
 from warehouse.intake.unpivot import period_of
 from warehouse.project.sources import FileFormat
 from warehouse.scaffold.init import words
@@ -33,6 +34,11 @@ class Part:
     columns: list[str]  # without those that are to be unpivoted
     settings: dict[str, object]
     sample: dict[str, list[str]]  # the first values under each header
+    sums: dict[str, float]  # of each column of numbers, if its file has other parts
+
+    @property
+    def name(self) -> str:
+        return self.place.get("sheet") or self.place.get("member", "")
 
     @property
     def has_header(self) -> bool:
@@ -55,8 +61,23 @@ def find_parts(db: Session, paths: Sequence[Path], file_format: FileFormat) -> l
                 columns, settings = _columns_and_settings(table)
                 names = unique_names(table.structure.names)
                 sample = {name: sample_values([table], position) for position, name in enumerate(names)}
-                parts.append(Part(path, place, len(tables) == 1, columns, settings, sample))
+                sums = _sums(opener, table) if tables[1:] else {}
+                parts.append(Part(path, place, len(tables) == 1, columns, settings, sample, sums))
     return parts
+
+
+def _sums(opener: Opener, table: Table) -> dict[str, float]:
+    shape, names = table.shape, table.structure.names
+    if not shape or not (numbers := shape.columns(cells.NUMBER)):
+        return {}
+
+    def add_up() -> tuple[float, ...]:
+        rows, fields = fields_query([table]), field_names(len(names))
+        return opener.db.rows(render("scaffold/column_sums", rows=rows, fields=fields, shape=shape, cells=cells))[0]
+
+    return {
+        simplified(names[at]): total for at, total in zip(numbers, opener.with_repair([table], add_up), strict=True)
+    }
 
 
 def time_zone(parts: Sequence[Part]) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.engine.names import free_name, simplified
-from warehouse.engine.render import compose
+from warehouse.engine.render import compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
 from warehouse.intake.batch import InputFile
@@ -84,6 +84,8 @@ def _declare(
     warning = f"{CHECK}a pattern would also match files that were not given, so later exports are not picked up."
     entry.set("path", paths if paths[1:] else paths[0], "" if "*" in "".join(paths) else warning)
     entry.settings |= file_format.model_dump(exclude_defaults=True) | {"columns": Entry()}
+    if group.doubt:
+        entry.mark("sheet" if "sheet" in entry.settings else "member", group.doubt)
     simple_names = {header: simplified(re.sub(r"_\d+$", "", header)) for header in inferred}  # Total, total and Total_2
     name_counts = Counter(simple_names.values())
     for header, column in inferred.items():
@@ -128,20 +130,30 @@ def overlaps_in(db: Session, table: Table) -> list[Overlap]:
     return overlaps(db, table.profiles, table.time, range(table.files), table.rows) if table.files > 1 else []
 
 
-def declare_overlap(db: Session, table: Table) -> None:
+def declare_overlap(db: Session, table: Table, basket: str | None) -> None:
     """Declares how to handle files that overlap in a source with no key, which would otherwise stop a run."""
-    if not (found := overlaps_in(db, table)):
-        return
-    repeated = f"files repeat {counted(sum(each.repeated for each in found), 'row')} of each other"
-    if replace_by := table.time and _lossless_replace_by(db, table, table.time):
-        table.entry.set("replace_by", replace_by, f"These {repeated}, so a later one replaces the time it covers.")
+    if found := overlaps_in(db, table):
+        repeated = f"files repeat {counted(sum(each.repeated for each in found), 'row')} of each other"
+    elif basket and table.time and _has_basket_in_two_files(db, table, basket, table.time):
+        repeated = f"files have the same {basket} at the same time"
     else:
-        warning = f"{CHECK}these {repeated}, and all are counted. To count them once, set a key or replace_by."
-        table.entry.set("overlap", "keep", warning)
+        return
+    if replace_by := table.time and _lossless_replace_by(db, table, table.time, basket):
+        table.entry.set("replace_by", replace_by, f"These {repeated}, so a later one replaces the time it covers.")
+    elif found:
+        advice = "To count them once, set a key or replace_by. If the repeats are real, set this to keep."
+        table.entry.set("overlap", "stop", f"{CHECK}these {repeated}, so runs stop. {advice}")
 
 
-def _lossless_replace_by(db: Session, table: Table, time: str) -> str | None:
-    """The `replace_by` setting, if trying it on a copy of the rows keeps every distinct row."""
+def _has_basket_in_two_files(db: Session, table: Table, basket: str, time: str) -> bool:
+    """By the day alone, two tills may well have the same receipt."""
+    if table.files < 2 or table.profiles[time].column.type == "date":
+        return False
+    return table.varies(db, [basket, time], ["_file"])
+
+
+def _lossless_replace_by(db: Session, table: Table, time: str, basket: str | None) -> str | None:
+    """The `replace_by` setting, if trying it on a copy of the rows keeps every distinct row, or every basket whole."""
     with db.scope():
         rows = db.step("rows", compose("from {}", table.rows))
         ranks = db.step("ranks", compose("select distinct _file, _file as _rank, true as is_live from {}", rows))
@@ -149,7 +161,10 @@ def _lossless_replace_by(db: Session, table: Table, time: str) -> str | None:
         rule = UpsertRule([], replaced_time=time, whole_days=db.columns(rows)[time] == "DATE")
         stored = SourceRows(db, rows, None, superseded, list(table.profiles), ranks, rule)
         upserted = stored.upsert(rows)
-        if stored.changed_by_others(range(table.files), rows):
+        if stored.changed_by_others(range(table.files), rows) and (
+            not (basket and table.has_no_nulls(basket))
+            or db.value(render("scaffold/lost_lines", before=table.rows, after=rows, basket=basket))
+        ):
             return None
         return "part_day" if upserted.enclosed else "day"
 

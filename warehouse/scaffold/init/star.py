@@ -161,5 +161,5 @@ def _complete_source(db: Session, fact: Fact) -> None:
     if not is_direct and not fact.grain and fact.table.time:
         entry.set("day", fact.table.time)
     if not fact.grain and fact.time != FILE_DATE:
-        declare_overlap(db, fact.table)
+        declare_overlap(db, fact.table, fact.basket)
         grains.guard_repeated_lines(db, fact)

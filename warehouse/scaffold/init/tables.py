@@ -13,6 +13,8 @@ from warehouse.scaffold.init.draft import Entry
 MAX_ROWS_FOR_EXACT_COUNT = 20_000  # rows; in a larger table, distinct values are estimated
 MIN_SERIAL_NUMBERS = 4
 MIN_CALENDAR_DAYS = 7
+MIN_REPEATS = 5  # rows for each value of a code, on average
+MIN_SPREAD = 20  # how far apart the values of a code lie, on average
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Profile:
     minimum: Any
     maximum: Any
     counts_lines: bool = False  # whether it runs 1, 2, 3… through the lines of each basket
+    is_beside_amounts: bool = False  # whether its table has a number that is named as money or as a quantity
 
     @property
     def can_be_key(self) -> bool:
@@ -48,12 +51,24 @@ class Profile:
 
     @property
     def looks_like_code(self) -> bool:
-        """Whether only its values say that it is no amount: they are serial numbers, or all of one length."""
-        if self.column.type != "integer" or self.distinct < 3 or self.name in words.MEASURE or self._is_named_as_code:
+        """Whether only its values say that it is no amount: they are serial, of one length, or few and far apart."""
+        if self.column.type != "integer" or self.name in words.MEASURE or self._is_named_as_code:
+            return False
+        if self.may_be_code and self.distinct * MIN_REPEATS <= self.non_null:
+            spread = (self.maximum - self.minimum) / (self.distinct - 1) if self.distinct > 1 else self.maximum / 100
+            if spread >= MIN_SPREAD:
+                return True
+        if self.distinct < 3:
             return False
         is_serial = self.maximum - self.minimum + 1 == self.distinct == self.non_null >= MIN_SERIAL_NUMBERS
         is_round = self.minimum % 10 == self.maximum % 10 == 0
         return is_serial or (self.minimum >= 1000 and len(str(self.minimum)) == len(str(self.maximum)) and not is_round)
+
+    @property
+    def may_be_code(self) -> bool:
+        """Whether nothing shows it to be a count: not its name, a zero, or the lack of other measures."""
+        is_unnamed = self.is_beside_amounts and self.name not in words.MEASURE
+        return is_unnamed and self.column.type == "integer" and self.non_null > 0 and self.minimum > 0
 
     @property
     def is_line_number(self) -> bool:
@@ -168,4 +183,10 @@ class Table:
 def profile(db: Session, rows: Name, columns: dict[str, Column]) -> dict[str, Profile]:
     query = render("scaffold/profile", rows=rows, columns=columns, exact=db.count(rows) <= MAX_ROWS_FOR_EXACT_COUNT)
     found = db.rows(query)[0]
-    return {name: Profile(name, column, *each) for (name, column), each in zip(columns.items(), found, strict=True)}
+    has_amounts = any(
+        each.is_number and (name in words.MONEY or name in words.QUANTITY) for name, each in columns.items()
+    )
+    return {
+        name: Profile(name, column, non_null, distinct, minimum, maximum, is_beside_amounts=has_amounts)
+        for (name, column), (non_null, distinct, minimum, maximum) in zip(columns.items(), found, strict=True)
+    }

@@ -61,7 +61,8 @@ AMOUNT = NamePattern(
 DISCOUNT = NamePattern("discount|disc|rabatt")
 CHARGE = NamePattern("freight|shipping|postage|delivery|fee|tip|fracht|versand|versandkosten|porto")
 COST = NamePattern(
-    "cost|profit|tax|vat|fare|salary|budget|balance|refund", "(?:debit|credit|withdrawal|deposit|income|expense)s?$"
+    "cost(?!_cent)|profit|tax|vat|fare|salary|budget|balance|refund",
+    "(?:debit|credit|withdrawal|deposit|income|expense)s?$",
 )
 PERCENT = NamePattern("percent|percentage|pct")
 RATE = NamePattern("rate|ratio|avg|average|mean|score|rating|age|temp|temperature|humidity|pressure|speed|margin|per")
@@ -88,7 +89,7 @@ SECONDARY_DATE = NamePattern(
     "updated?|modified|changed|birth|dob|born|hire|hired|signup|joined|registered|since|opened",
 )
 
-_THING = ENTITY | EVENT | GROUP | STATUS | GEOGRAPHY | NamePattern("card")
+_THING = ENTITY | EVENT | GROUP | STATUS | GEOGRAPHY | NamePattern("card|till|register|lane|table|auth")
 _KEY_ENDING = re.compile(
     r"(?:^|_)(?:id|key|code|no|nr|num|number|ref|uuid|guid)$|(?<=.{3})(?:nr|nummer)$|(?:番号|コード|编号|代码|号码)$"
     r"|^(?:c[oó]digo|cod|n[uú]m[eé]ro|код|номер)(?:_|$)"
