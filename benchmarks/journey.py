@@ -18,6 +18,18 @@ TOTALS = """
         (select count(*) from core.dim_product), (select count(*) from core.dim_household)
     from core.sales
 """
+DAILY = """
+select date, store_id, {department} as department, sum(sales_value) as sales, count(distinct basket_id) as baskets
+from {sales}
+group by all
+"""
+DBT_INCREMENTAL = "{{ config(materialized='incremental', incremental_strategy='append') }}"
+DBT_NEW_SALES = """{{ ref('sales') }}
+{% if is_incremental() %} where sold_at >= (select max(date) + 1 from {{ this }}) {% endif %}"""
+DAILY_TOTALS = {
+    tool: f"select count(*), sum(sales), sum(baskets), max(date) from {schema}.daily"
+    for tool, schema in (("ours", "households"), ("dbt", "core"))
+}
 
 
 @dataclass(frozen=True)
@@ -98,7 +110,8 @@ class Project:
             shutil.copytree(ROOT / "benchmarks/dbt", self.folder, dirs_exist_ok=True)
             self.command, self.marts = [DBT, "run", "--quiet"], self.folder / "models"
             query = (self.marts / "activity.sql").read_text()
-            (self.marts / "activity.sql").unlink()
+            for stale in ("activity.sql", "daily.sql"):
+                (self.marts / stale).unlink(missing_ok=True)
             for model in ("lines", "fact_sales"):
                 self.edit(f"models/{model}.sql", "coupon_disc\n", ", ".join(["coupon_disc", *exports.extra]) + "\n")
             typed = "".join(f", {name}: 'bigint'" for name in exports.extra)
@@ -121,6 +134,16 @@ class Project:
     def edit(self, name: str, old: str, new: str) -> None:
         path = self.folder / name
         path.write_text(path.read_text().replace(old, new))
+
+    def add_incremental_mart(self) -> None:
+        """dbt only appends the days after its last, which is its least work, and would miss a late row."""
+        self.marts.mkdir(parents=True, exist_ok=True)
+        if self.is_dbt:
+            query = DBT_INCREMENTAL + DAILY.format(department="department", sales=DBT_NEW_SALES)
+        else:
+            query = DAILY.format(department="product_department", sales="core.sales")
+            (self.marts / "mart.yml").write_text("tables: {daily: {incremental: date}}")
+        (self.marts / "daily.sql").write_text(query)
 
     def add_day(self) -> list[str]:
         """Gives the arguments that tell dbt which file is new, which is the least work that it can be given."""

@@ -9,18 +9,21 @@ from warehouse.cli import app
 from warehouse.mining import registry
 from warehouse.mining.method import Options
 from warehouse.project.aggregates import Aggregate
+from warehouse.project.calendar import Calendar
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.describe import choices, default_text
-from warehouse.project.marts import MartSettings, ModelSettings
+from warehouse.project.marts import MartSettings, ModelSettings, TableSettings
 from warehouse.project.measures import Measure
 from warehouse.project.settings import Settings
 from warehouse.project.sources import Column, FileFormat, Source, Unpivot
-from warehouse.project.star import Dimension, Fact, Role
+from warehouse.project.star import Bridge, Dimension, Fact, Role
+from warehouse.project.unit_tests import UnitTest
 
 # Each heading's class, and the class whose settings it shares and does not repeat.
 DECLARATIONS = {
     "warehouse.yml": (Settings, None),
+    "Calendar": (Calendar, None),
     "File format": (FileFormat, None),
     "Source": (Source, FileFormat),
     "Database source": (DatabaseSource, Source),
@@ -28,13 +31,16 @@ DECLARATIONS = {
     "Unpivot": (Unpivot, None),
     "Dimension": (Dimension, None),
     "Fact": (Fact, None),
+    "Bridge": (Bridge, None),
     "Role": (Role, None),
     "Measure": (Measure, None),
     "Check": (Check, None),
     "mart.yml": (MartSettings, None),
+    "Mart table": (TableSettings, None),
     "Model": (ModelSettings, None),
     "Aggregate": (Aggregate, None),
     "Reconciliation": (Reconciliation, None),
+    "Unit test": (UnitTest, None),
 }
 
 OPENING = """\

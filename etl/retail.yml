@@ -15,7 +15,7 @@ sources:
     columns: {counted_on: date, store_id: text, product_id: text, on_hand: integer}
   products:
     path: data/products*.csv
-    columns: {product_id: text, name: text, category: text, department: text, changed_on: date}
+    columns: {product_id: text, name: text, category: text, department: text, cost: "decimal(12,2)", changed_on: date}
   customers:
     path: data/customers_*.csv
     columns: {customer_id: text, name: text, city: text, age: integer, tier: text}
@@ -50,6 +50,8 @@ facts:
       amount: sum
       baskets: {aggregate: count_distinct, column: basket_id}
       price: {aggregate: ratio, column: amount, per: quantity}
+      cost: {aggregate: sum, sql: quantity * product_cost}  # at the cost that was in force at the sale
+      margin: {formula: (amount - cost) / amount}
   stock:
     from: stock
     grain: [counted_on, store_id, product_id]

@@ -1,6 +1,6 @@
 """The Python interface. The command line is a thin skin on it, so methods import what only they need."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from duckdb import DuckDBPyRelation
 
+from warehouse.engine.frames import with_tables
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import compose
 from warehouse.engine.script import format_script
@@ -15,11 +16,14 @@ from warehouse.engine.session import Session, translate_sql_errors
 from warehouse.errors import OptionError, UsageError, WarehouseError
 from warehouse.pipeline.request import Request, Rollback
 from warehouse.pipeline.summary import Summary
+from warehouse.project.invocation import Invocation
 from warehouse.project.settings import EngineOptions, Settings, SparkSettings
 from warehouse.serve import files
 
 if TYPE_CHECKING:
     from warehouse.pipeline.adhoc import Mined
+    from warehouse.pipeline.table_functions import TableFunctions
+    from warehouse.pipeline.unit_tests.outcome import TestOutcome
     from warehouse.serve.export import Exported
 
 WEB_PAGES = (".html", ".htm")
@@ -28,12 +32,20 @@ WEB_PAGES = (".html", ".htm")
 class Warehouse:
     """A project and its published file. Each query sees the latest file."""
 
-    def __init__(self, project_dir: str | PathLike[str] = ".", *, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        project_dir: str | PathLike[str] = ".",
+        *,
+        target: str | None = None,
+        vars: Mapping[str, object] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         self.directory = Path(project_dir).resolve()
         if not self.directory.is_dir():
             raise UsageError(f"There is no folder {project_dir}.")
         self.progress = progress or Progress()
-        self.settings = Settings.read(self.directory)
+        self._invocation = Invocation.of(target, vars)
+        self.settings = Settings.read(self.directory, self._invocation)
         self.database = (self.directory / self.settings.database).resolve()
         self._open: tuple[object, Session] | None = None
 
@@ -71,6 +83,13 @@ class Warehouse:
         """Publishes a kept version again: that of run `to`, or else the one before. Its `steps` are the next run's."""
         return self._run(Rollback(to, wait))
 
+    def test(self, select: str | Iterable[str] = ()) -> "list[TestOutcome]":
+        """Runs the project's SQL on the fixture rows in tests/*.yml. It does not open the warehouse."""
+        from warehouse.pipeline.unit_tests.run import run_tests
+
+        with translate_sql_errors():
+            return run_tests(self.directory, self._invocation, [select] if isinstance(select, str) else list(select))
+
     def status(self) -> dict[str, list[dict[str, Any]]]:
         """The last runs, the kept versions, how fresh each source and fact is, the rejects, and any stale models."""
         from warehouse.pipeline.history.status import status
@@ -78,20 +97,24 @@ class Warehouse:
         with translate_sql_errors():
             return status(self.session(), self.database)
 
-    def sql(self, query: str, parameters: object = None) -> DuckDBPyRelation:
-        """Runs a read-only query, which may call the mining methods as table functions, and the Python UDFs."""
+    def sql(self, query: str, parameters: object = None, **tables: object) -> DuckDBPyRelation:
+        """Runs a read-only query, which may call the mining methods as table functions, and the Python UDFs.
+
+        It can read data frames, Arrow tables and earlier results under the names that they are given here.
+        """
         from warehouse.mining import registry, udfs
 
         try:
             with translate_sql_errors():
                 db = self.session()
                 udfs.register_for(db, query)
+                query = with_tables(db, query, tables) if tables else query
                 if not registry.is_called_in(query):
                     return db.connection.sql(query, params=parameters)
-                from warehouse.pipeline.table_functions import TableFunctions, bind_parameters
+                from warehouse.pipeline.table_functions import bind_parameters
 
                 query = bind_parameters(db, query, parameters or ())
-                return db.connection.sql(TableFunctions(db, self.progress, self.progress.say).expand(query))
+                return db.connection.sql(self._table_functions(db).expand(query))
         except WarehouseError as error:
             if "Table with name" in str(error):
                 self.require_file()
@@ -178,7 +201,6 @@ class Warehouse:
     ) -> Iterator[tuple[Session, "Mined", list[Any]]]:
         """Yields the session, the result, and a list to which to add the scratch tables to keep after the block."""
         from warehouse.pipeline import adhoc
-        from warehouse.pipeline.table_functions import TableFunctions
 
         cluster = self._cluster(
             EngineOptions.parse({key: options[key] for key in options.keys() & EngineOptions.model_fields})
@@ -190,8 +212,8 @@ class Warehouse:
             db.uses_python = False
             with db.scope() as keep:
                 if isinstance(source, str) and not adhoc.is_file(source):
-                    source = TableFunctions(db, self.progress, self.progress.say).expand(source)
-                mined = adhoc.mine(db, method, source, options, self.progress, cluster)
+                    source = self._table_functions(db).expand(source)
+                mined = adhoc.mine(db, method, source, options, self.progress, self.settings.calendar, cluster)
                 for note in mined.result.notes:
                     self.progress.say(note)
                 yield db, mined, keep
@@ -213,6 +235,11 @@ class Warehouse:
                 f"Nothing is published in {self.directory} yet. Use `warehouse run`, or name a project with --project."
             )
 
+    def _table_functions(self, db: Session) -> "TableFunctions":
+        from warehouse.pipeline.table_functions import TableFunctions
+
+        return TableFunctions(db, self.progress, self.progress.say, self.settings.calendar)
+
     def _cluster(self, given: EngineOptions) -> SparkSettings | None:
         """The Spark cluster for one-off mining, if it asks for one."""
         if given.engine != "spark":
@@ -226,6 +253,6 @@ class Warehouse:
     def _run(self, request: Request | Rollback) -> Summary:
         from warehouse.pipeline.run import run
 
-        summary = run(self.directory, request, self.progress)
+        summary = run(self.directory, request, self.progress, self._invocation)
         summary.raise_errors()
         return summary

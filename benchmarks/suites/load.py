@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.interfaces import ask
-from benchmarks.journey import DBT, DECADE, SMALL, TOTALS, YEAR, Exports, Project
+from benchmarks.journey import DAILY_TOTALS, DBT, DECADE, SMALL, TOTALS, YEAR, Exports, Project
 from benchmarks.runner import COMMAND, PYTHON, Case, untimed
 
 
@@ -36,13 +36,15 @@ def nothing_new(tool, exports, clock):
     return ask(project.file, TOTALS)
 
 
-def one_new_day(tool, exports, clock):
+def one_new_day(tool, exports, clock, with_mart=False):
     project = Project(tool, exports, marts=0)
+    if with_mart:
+        project.add_incremental_mart()
     project.run()
     if told := project.add_day():  # other variables would make dbt parse the project again
         untimed(DBT, "parse", *told, cwd=project.folder)
     project.run(*told, by=clock.run)
-    return ask(project.file, TOTALS)
+    return ask(project.file, DAILY_TOTALS[tool] if with_mart else TOTALS)
 
 
 def one_changed_table(tool, exports, clock, marts):
@@ -88,6 +90,7 @@ CASES = [
     case(", one of 200 mart tables changed", one_changed_table, SMALL, marts=200),
     case(", nothing new", nothing_new, YEAR, "10×", large=False),
     case(", one new day", one_new_day, DECADE, "3×"),
+    case(", one new day, with an incremental mart", one_new_day, DECADE, "3×", with_mart=True),
     case(", one new day", one_new_day, MANY_FILES),
     Case(
         f"run, {FIFTY.name}",

@@ -10,7 +10,7 @@ with bought as (
     group by customer_id
 )
 
-select customer_id, name, age, tier, recency, frequency, spend, recency > 200 as lapsed
+select customer_id, name, age, tier, recency, frequency, spend, has_lapsed(recency) as lapsed
 from bought
 join core.dim_customer using (customer_id)
 where is_current

@@ -3,6 +3,7 @@ select
     table_schema,
     table_name,
     table_type = 'BASE TABLE' and table_schema not in ('staging', 'meta')
+        or table_schema not in ('staging', 'meta', 'core', 'main')
         or table_schema = 'meta' and table_name in ('catalog', 'columns', 'relationships', 'lineage') as is_default
 from information_schema.tables
 where table_catalog = current_database()

@@ -10,12 +10,29 @@ select
     cast(isoyear(day) as integer) as iso_year,
     cast(week(day) as integer) as iso_week,
     cast(isodow(day) as integer) as weekday,
-    dayname(day) as weekday_name
+    dayname(day) as weekday_name,
+    {% if fiscal %}
+    fiscal.* exclude (date),
+    {% endif %}
+    {% if holidays %}
+    case when day is not null then holiday.names is not null end as is_holiday,
+    holiday.names as holiday_name,
+    {% endif %}
 from (
     select cast(null as timestamp) as day
     {% if years %}
     union all
     from generate_series(make_date({{ years[0] }}, 1, 1), make_date({{ years[1] }}, 12, 31), interval 1 day)
     {% endif %}
-)
+) as days
+{% if fiscal %}
+left join (
+{{ fiscal }}
+) as fiscal on fiscal.date = days.day
+{% endif %}
+{% if holidays %}
+left join (
+    select date, string_agg(distinct name, '; ' order by name) as names from {{ holidays }} group by date
+) as holiday on holiday.date = days.day
+{% endif %}
 order by date_key

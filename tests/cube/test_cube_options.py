@@ -182,7 +182,7 @@ def test_drilling_across_finds_a_dimension_in_another_role(cubes):
         ("sales", {"measure": "amont"}, 'Did you mean "amount"'),
         ("sales", {"measure": "id"}, r"sum\(id\)"),
         ("sales", {"measure": "sum(basket)"}, "does not add up"),
-        ("sales", {"measure": "mean/lines"}, "Divide sums or counts"),
+        ("sales", {"measure": "2 + 2"}, "names no measure"),
         ("sales", {"by": "name"}, "product_name or store_region_name"),
         ("sales", {"where": "city = Bergen"}, "single quotes"),
         ("sales", {"where": "1; select 2"}, "one piece of SQL"),

@@ -80,16 +80,17 @@ def test_no_later_row_relabels_earlier_ones(init, write):
 def test_line_numbers_complete_the_grain_and_products_give_the_price(init, write):
     header = "OrderDate,OrderNumber,ProductKey,OrderLineItem,OrderQuantity"
     write("in/sales_1.csv", table(header, [(march(n), f"A{n}", n % 2 + 1, 1, 2) for n in range(10)]))
-    write("in/products_1.csv", "ProductKey,ProductName,ProductPrice\n1,Tea,1.50\n2,Bun,2.50\n")
+    write("in/products_1.csv", "ProductKey,ProductName,ProductPrice,ProductCost\n1,Tea,1.50,1\n2,Bun,2.50,1\n")
     star = init("in")
     assert star.facts["sales"]["grain"] == ["order_number", "order_line_item"]
-    assert list(star.facts["sales"]["measures"]) == ["order_quantity", "amount"]
+    assert list(star.facts["sales"]["measures"]) == ["order_quantity", "revenue", "cost", "margin"]
     write("in/sales_2.csv", table(header, [("2024-04-01", "A9", 1, 2, 1), ("2024-04-01", "A9", 1, 3, 1)]))
     star.run()
-    assert star.one("select count(*), sum(amount) from core.sales") == (12, 43)
-    write("in/products_2.csv", "ProductKey,ProductName,ProductPrice\n1,Tea,9.00\n")
-    with pytest.raises(WarehouseError, match=r'product_id "1" has product_price "1\.5'):
-        star.run()
+    assert star.one("select count(*), sum(revenue), sum(cost) from core.sales") == (12, 43, 22)
+    write("in/products_2.csv", "ProductKey,ProductName,ProductPrice,ProductCost\n1,Tea,9.00,1\n")
+    write("in/sales_3.csv", table(header, [("2099-01-01", "B1", 1, 1, 1)]))
+    star.run()
+    assert star.one("select sum(revenue) from core.sales") == 43 + 9
 
 
 def test_receipt_numbers_that_start_again_keep_their_charges(init, write):

@@ -36,6 +36,7 @@ CALLS = {
     "minkowski": "select minkowski([0, 0], [3, 4], 2)",
     "jaccard_distance": "select jaccard_distance(['a', 'b'], ['b'])",
     "haversine": "select round(haversine(59.9, 10.7, 60.4, 5.3))",
+    "has_lapsed": "select has_lapsed(201), has_lapsed(200)",
     "baskets_recommend": "select item from merchandising.baskets_recommend(ANTECEDENT)",
     "segments_assign": "select count(*) from merchandising.segments "
     "where merchandising.segments_assign(recency, frequency, spend) = cluster",

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from warehouse.cli.progress import on_stderr
+from warehouse.errors import OptionError
+from warehouse.project.invocation import TARGET_VARIABLE, Typed
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
@@ -27,6 +29,11 @@ def _log_statements(is_verbose: bool) -> bool:
 
 
 Project = Annotated[Path, typer.Option("--project", metavar="DIR", help="The project's folder.")]
+TARGET_HELP = f"One of the `targets` in warehouse.yml. Default: ${TARGET_VARIABLE}."
+Target = Annotated[str | None, typer.Option("--target", metavar="NAME", help=TARGET_HELP)]
+Vars = Annotated[
+    list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable. Repeat it for more.")
+]
 Format = Annotated[
     Literal["table", "csv", "json"],
     typer.Option("--format", help="How to print rows. csv and json give every row."),
@@ -45,10 +52,17 @@ Verbose = Annotated[
 HERE = Path()
 
 
-def open_project(project: Path) -> "Warehouse":
+def open_project(project: Path, target: str | None, vars: list[str] | None = None) -> "Warehouse":
     from warehouse.api import Warehouse
 
-    return Warehouse(project, progress=on_stderr())
+    return Warehouse(project, target=target, vars=variables(vars), progress=on_stderr())
+
+
+def variables(assignments: list[str] | None) -> dict[str, Typed]:
+    parts = [text.partition("=") for text in assignments or ()]
+    for name, *_ in (each for each in parts if not (each[0] and each[1])):
+        raise OptionError("var", f'expected NAME=VALUE, but got "{name}".')
+    return {name.strip(): Typed(value) for name, _, value in parts}
 
 
 def split_list(*texts: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from warehouse.cli.common import HERE, Format, Output, Project, ShowSql, Verbose, open_project
+from warehouse.cli.common import HERE, TARGET_HELP, Format, Output, Project, ShowSql, Verbose, open_project
 from warehouse.cli.flags import flag_for, flag_value
 from warehouse.errors import OptionError, UsageError
 
@@ -57,6 +57,7 @@ def _command(name: str) -> Any:
     own = {field.alias or name: field for name, field in chosen.options.model_fields.items()}
     fields = {**own, **{key: field for key, field in FileFormat.model_fields.items() if key not in own}}
     fields |= EngineOptions.model_fields
+    target_flag = "--project-target" if "target" in own else "--target"
 
     def mine(
         from_: Annotated[str, typer.Argument(metavar="FROM", help="A table, a SELECT, a file, or - for stdin.")],
@@ -65,6 +66,7 @@ def _command(name: str) -> Any:
         plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw it, in FILE.html.")] = None,
         show_sql: ShowSql = False,
         project: Project = HERE,
+        project_target: Annotated[str | None, typer.Option(target_flag, metavar="NAME", help=TARGET_HELP)] = None,
         format: Format = "table",
         output: Output = None,
         verbose: Verbose = False,
@@ -73,7 +75,7 @@ def _command(name: str) -> Any:
         from warehouse.cli.rows import emit
 
         options = {key: flag_value(fields[key], text) for key, text in flags.items() if text is not None}
-        warehouse = open_project(project)
+        warehouse = open_project(project, project_target)
         if show_sql:
             print(warehouse.mining_sql(name, from_, result=result, **options))
         else:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from warehouse.cli.common import HERE, Project, Verbose, open_project, split_list
+from warehouse.cli.common import HERE, Project, Target, Vars, Verbose, open_project, split_list, variables
 from warehouse.cli.progress import on_stderr
 from warehouse.cli.tables import plain_table
 from warehouse.errors import counted
+from warehouse.project.invocation import Invocation
 
 if TYPE_CHECKING:
     from warehouse.pipeline.request import Request, Rollback
@@ -24,6 +25,8 @@ Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to
 
 def run(
     project: Project = HERE,
+    target: Target = None,
+    var: Vars = None,
     select: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="Build only these marts or tables, and what they read."),
@@ -48,13 +51,16 @@ def run(
     from warehouse.pipeline.request import Request
 
     chosen = tuple(split_list(*select or ()))
-    run_and_print(project, Request(chosen, full_refresh, unreadable, tuple(drop_column or ()), dry_run, wait), format)
+    request = Request(chosen, full_refresh, unreadable, tuple(drop_column or ()), dry_run, wait)
+    run_and_print(project, request, Invocation.of(target, variables(var)), format)
 
 
 def unload(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file that was loaded.")],
     undo: Annotated[bool, typer.Option("--undo", help="Load a file that was unloaded.")] = False,
     project: Project = HERE,
+    target: Target = None,
+    var: Vars = None,
     wait: Wait = 0,
     format: Report = "table",
     verbose: Verbose = False,
@@ -62,7 +68,8 @@ def unload(
     """Take a file's rows out again. Runs then skip it until it changes."""
     from warehouse.pipeline.request import Request
 
-    run_and_print(project, Request(wait=wait, undo_unload=file) if undo else Request(wait=wait, unload=file), format)
+    request = Request(wait=wait, undo_unload=file) if undo else Request(wait=wait, unload=file)
+    run_and_print(project, request, Invocation.of(target, variables(var)), format)
 
 
 def rollback(
@@ -70,18 +77,20 @@ def rollback(
         int | None, typer.Option(metavar="RUN", min=1, help="The run to go back to. Default: the one before.")
     ] = None,
     project: Project = HERE,
+    target: Target = None,
+    var: Vars = None,
     wait: Wait = 0,
     format: Report = "table",
 ) -> None:
     """Publish a kept earlier version again."""
     from warehouse.pipeline.request import Rollback
 
-    run_and_print(project, Rollback(to, wait), format)
+    run_and_print(project, Rollback(to, wait), Invocation.of(target, variables(var)), format)
 
 
-def status(project: Project = HERE, format: Report = "table") -> None:
+def status(project: Project = HERE, target: Target = None, format: Report = "table") -> None:
     """Show the last runs, the kept versions, how fresh the data is, and what was rejected."""
-    report = open_project(project).status()
+    report = open_project(project, target).status()
     if format == "json":
         print(json.dumps(report, indent=2))
         return
@@ -94,10 +103,10 @@ def status(project: Project = HERE, format: Report = "table") -> None:
     print("\n\n".join(sections) or "Nothing has run here yet. Use `warehouse run`, or name a project with --project.")
 
 
-def run_and_print(project: Path, request: "Request | Rollback", format: str = "table") -> None:
+def run_and_print(project: Path, request: "Request | Rollback", invocation: Invocation, format: str = "table") -> None:
     from warehouse.pipeline.run import run
 
-    summary = run(project, request, on_stderr())
+    summary = run(project, request, on_stderr(), invocation)
     for note in summary.notes:
         print(note, file=sys.stderr)
     if text := json.dumps(summary.as_dict(), indent=2) if format == "json" else _summary_text(summary):

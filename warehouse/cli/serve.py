@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from warehouse.cli.common import HERE, Format, Output, Project, Verbose, open_project, split_list
+from warehouse.cli.common import HERE, Format, Output, Project, Target, Verbose, open_project, split_list
 from warehouse.cli.tables import plain_table
 
 
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="The SQL to run.")],
     project: Project = HERE,
+    target: Target = None,
     format: Format = "table",
     output: Output = None,
     verbose: Verbose = False,
@@ -22,7 +23,7 @@ def sql(
     from warehouse.cli.rows import emit
     from warehouse.engine.session import logged
 
-    with open_project(project) as warehouse, logged(query):  # the session must live on, for Ctrl-C to find
+    with open_project(project, target) as warehouse, logged(query):  # the session must live on, for Ctrl-C to find
         emit(warehouse.sql(query), format, output)
 
 
@@ -32,13 +33,14 @@ def shell(
         typer.Argument(metavar="SQL", help="SQL to run instead of a prompt, or after `--` the shell's own options."),
     ] = None,
     project: Project = HERE,
+    target: Target = None,
 ) -> None:
     """Open the official DuckDB shell on the file, read-only."""
     import subprocess
 
     from warehouse.engine.render import Name, compose
 
-    warehouse = open_project(project)
+    warehouse = open_project(project, target)
     warehouse.require_file()
     command = [sys.executable, "-P", "-m", "duckdb_cli", "-readonly", str(warehouse.database)]
     for name in ("timezone", "memory_limit", "threads"):
@@ -53,12 +55,13 @@ def shell(
 
 def report(
     project: Project = HERE,
+    target: Target = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file to write.")] = Path(
         "report.html"
     ),
 ) -> None:
     """Draw the star, the runs and every model in one HTML file that works offline."""
-    open_project(project).report(output)
+    open_project(project, target).report(output)
     typer.echo(f"Wrote {output}.", err=True)
 
 
@@ -75,8 +78,9 @@ def export(
         Literal["year", "month", "day", "none"], typer.Option(help="How finely to split facts by date, in Parquet.")
     ] = "month",
     project: Project = HERE,
+    target: Target = None,
 ) -> None:
     """Write the tables as Parquet, facts partitioned by date."""
     chosen = split_list(*select or ())
-    written = open_project(project).export(directory, select=chosen, format=format, partition=partition)
+    written = open_project(project, target).export(directory, select=chosen, format=format, partition=partition)
     print(plain_table([vars(table) for table in written]))

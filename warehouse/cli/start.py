@@ -8,6 +8,7 @@ import typer
 
 from warehouse.cli.progress import on_stderr
 from warehouse.cli.run import run_and_print
+from warehouse.project.invocation import Invocation
 
 
 def demo(
@@ -18,7 +19,7 @@ def demo(
     from warehouse.scaffold.demo import next_steps, write_demo
 
     write_demo(directory)
-    run_and_print(directory, Request())
+    run_and_print(directory, Request(), Invocation())
     print(f"\n{next_steps(directory)}")
 
 
@@ -38,7 +39,9 @@ def init(
 
 
 def schema(
-    kind: Annotated[Literal["warehouse", "etl", "mart"], typer.Argument(metavar="KIND", help="The kind of file.")],
+    kind: Annotated[
+        Literal["warehouse", "etl", "mart", "tests"], typer.Argument(metavar="KIND", help="The kind of file.")
+    ],
 ) -> None:
     """Print the JSON Schema of a kind of YAML file, for an editor."""
     from warehouse.scaffold.schema import json_schema

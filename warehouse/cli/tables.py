@@ -7,7 +7,7 @@ tabulate, which is 5% of a small run. Measuring the cells with rich takes 2 ms.
 from collections.abc import Mapping, Sequence
 
 
-def plain_table(rows: Sequence[Mapping[str, object]]) -> str:
+def plain_table(rows: Sequence[Mapping[str, object]], *, as_named: bool = False) -> str:
     """Columns under their names: numbers to the right, and only the first line of text.
 
     >>> print(plain_table([{"table": "売上", "rows": 1200}, {"table": "stores", "rows": 3}]))
@@ -20,7 +20,7 @@ def plain_table(rows: Sequence[Mapping[str, object]]) -> str:
     columns = []
     for name in rows[0] if rows else ():
         values = [row[name] for row in rows]
-        cells = [name.replace("_", " "), *map(_cell, values)]
+        cells = [name if as_named else name.replace("_", " "), *map(_cell, values)]
         align = str.rjust if any(isinstance(value, int | float) for value in values) else str.ljust
         width = max(map(cell_len, cells))
         columns.append([align(cell, width + len(cell) - cell_len(cell)) for cell in cells])

@@ -81,6 +81,11 @@ def embeddable(text: str) -> str:
     return text.encode()[spans[0].start : spans[-1].stop].decode().rstrip() if spans else ""
 
 
+def comment_text(comments: str) -> str:
+    """What some SQL comments say, as one line."""
+    return " ".join(re.sub(r"^\s*(--+|\*(?!/))|/\*+|\*+/", " ", comments, flags=re.MULTILINE).split())
+
+
 def calls(text: str) -> set[tuple[str, int | None]]:
     """Each word of some SQL in lower case, with its number of arguments if it is called.
 

@@ -133,7 +133,9 @@ def _environment() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(name=lambda last, *qualifier: Name(*qualifier, last), names=names, nested=_nested)
+    environment.filters.update(
+        name=lambda last, *qualifier: Name(*qualifier, last), names=names, nested=_nested, sql=Sql
+    )
     environment.globals.update(where_clause=_where_clause)
     return environment
 
@@ -147,10 +149,8 @@ def _where_clause() -> Callable[[], Sql]:
 _BLOCK_TAG = r"\{%(?:(?!%\}).)*%\}"
 _NEEDS_NO_BREAK = re.compile(r"| *\{%-? end(?:set|macro) .*")  # a blank line, or the end of a fragment
 _LONE_VALUE = re.compile(r" *\{\{ ((?:(?!\}\}).)*) \}\}")
-_QUOTED_OR_LINE_BREAK = re.compile(
-    r"""\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$|--[^\n]*|/\*.*?\*/|(?P<line_break>\n(?!\n))""",
-    re.DOTALL,
-)
+QUOTED_OR_COMMENT = r"""\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$|--[^\n]*|/\*.*?\*/"""
+_QUOTED_OR_LINE_BREAK = re.compile(rf"{QUOTED_OR_COMMENT}|(?P<line_break>\n(?!\n))", re.DOTALL)
 
 
 def _keep_layout(source: str) -> str:

@@ -14,6 +14,7 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
+from warehouse.project.calendar import Calendar
 from warehouse.project.declaration import IS_CONDITION, NAMES_TABLE, Declaration, Several
 
 # Options of these types name columns of the input. They are checked before the method is called,
@@ -84,6 +85,7 @@ class Job:
 
     # The hierarchies among the input's columns, by dimension role, each from its top level down.
     hierarchies: Mapping[str, list[str]] = field(default_factory=dict)
+    calendar: Calendar = field(default_factory=Calendar)
 
     def column(self, option: str, name: str) -> str:
         """A column as the input spells it. Case, spacing and punctuation make no difference."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse.engine import parse
+from warehouse.engine.frames import share_rows
 from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.engine.script import Heading
@@ -16,6 +17,7 @@ from warehouse.errors import OptionError, UsageError, suggest
 from warehouse.mining import on_spark, registry, udfs
 from warehouse.mining.method import Options, Result
 from warehouse.pipeline.jobs import hierarchies, job_for
+from warehouse.project.calendar import Calendar
 from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.settings import SparkSettings
 from warehouse.project.sources import WORKBOOK_SUFFIXES, FileFormat
@@ -60,6 +62,7 @@ def mine(
     source: object,
     settings: Mapping[str, object],
     progress: Progress,
+    calendar: Calendar,
     on: SparkSettings | None = None,
     *,
     records: Records | None = None,
@@ -87,7 +90,7 @@ def mine(
         if not table:
             table, unread = _read(db, source, file_format, options.needs_column(hierarchies(records)), progress)
             db.script += [Heading(f"Mine: {name}")] if is_file(source) else []
-        job = job_for(db, options, table, records, progress)
+        job = job_for(db, options, table, records, progress, calendar)
         job = replace(job, columns={**job.columns, **dict.fromkeys(unread, "VARCHAR")})  # for suggestions in errors
         job = replace(
             job, tables={key: _read(db, each, file_format, bool, progress)[0] for key, each in others.items()}
@@ -133,7 +136,7 @@ def _read(
 ) -> tuple[Name, list[str]]:
     """Any kind of input as a table, and the columns of a file that were left unread."""
     if not isinstance(source, str | PathLike):
-        return source if isinstance(source, Name) else db.share("input", source), []
+        return source if isinstance(source, Name) else share_rows(db, "input", source), []
     text = str(fspath(source))
     if not is_file(source):
         table = parse.table_name(text)

@@ -23,7 +23,7 @@ from warehouse.pipeline.loads.identity import Arrival
 from warehouse.pipeline.parsed import CachedTables
 from warehouse.pipeline.plan import Plan, UnitError, make_plan
 from warehouse.pipeline.request import Request
-from warehouse.pipeline.steps.base import AnyStep, PlanContext, Published
+from warehouse.pipeline.steps.base import SHARED, AnyStep, PlanContext, Published
 from warehouse.pipeline.summary import Summary
 from warehouse.project.load import load_project
 from warehouse.project.method_calls import Methods
@@ -71,7 +71,7 @@ def plan_next_run(database: Path, cache: Cache) -> tuple[Plan, missed_runs.Gap |
 
 def _load(cache: Cache) -> Project:
     cache.list_declarations()
-    return load_project(cache.directory, Methods(registry.FUNCTIONS, registry.options_of))
+    return load_project(cache.directory, Methods(registry.FUNCTIONS, registry.options_of), cache.invocation)
 
 
 @contextmanager
@@ -106,7 +106,7 @@ def _context(
         request=request,
         state=state,
         cache=cache,
-        functions=Functions(reader, state.records, cache, has_file=database.exists()),
+        functions=Functions(reader, state.records, cache, has_file=database.exists(), declared=project.macros),
         arrival=Arrival(run_id, summary.started_at.replace(tzinfo=None), file_ids),
         build_dir=publisher.build_dir if publisher else None,
         droppable=(),
@@ -222,7 +222,7 @@ class _Builder:
         with TemporaryDirectory(prefix="lodestar-") as folder:
             draft = Path(shutil.copyfile(self.database, Path(folder) / self.database.name))
             with _open_draft(context, draft) as db:
-                steps = tuple(each for each in plan.steps if each.step.holds_data)
+                steps = tuple(each for each in plan.steps if each.step.holds_data or each.step.unit == SHARED)
                 execution = self._execution(db, context, replace(plan, steps=steps), Progress())
                 with keeping_indexes(execution):
                     execution.build()

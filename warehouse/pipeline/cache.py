@@ -5,6 +5,7 @@ imported DuckDB. It is only a cache: without it, a run takes longer to reach the
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -14,16 +15,18 @@ from typing import TYPE_CHECKING, Any
 
 import warehouse
 from warehouse.pipeline.files import Stat, fixed_folder, matching, stat_of
+from warehouse.project.invocation import Invocation
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-DECLARATIONS = ["warehouse.yml"] + [f"{at}/*.{kind}" for at in ("etl", "marts/*") for kind in ("yml", "yaml", "sql")]
+DECLARATIONS = ["warehouse.yml", "macros/*.sql"]
+DECLARATIONS += [f"{folder}/*.{kind}" for folder in ("etl", "marts/*") for kind in ("yml", "yaml", "sql")]
 
 
 class Cache:
-    def __init__(self, directory: Path) -> None:
-        self.directory = directory
+    def __init__(self, directory: Path, invocation: Invocation | None = None) -> None:
+        self.directory, self.invocation = directory, invocation or Invocation()
         self._folder = directory / ".warehouse"
         self._began = time.time_ns()
         self._listings: dict[str, dict[str, Stat]] = {}
@@ -94,7 +97,7 @@ class Cache:
         if not last or last["version"] != warehouse.__version__:
             return None
         with suppress(OSError):
-            now = self._snapshot(last["patterns"], last["published"])
+            now = self._snapshot(last["patterns"], last["published"], last.get("environment", []))
             database = self.directory / str(next(iter(last["published"])))
             if json.loads(json.dumps(now)) == last and _is_free_of_writers(database):
                 return database
@@ -106,23 +109,30 @@ class Cache:
         kept = self._hashes.keys() & stats.keys() if published else self._hashes.keys()  # a part of a run sees fewer
         hashes = {label: self._hashes[label] for label in kept if self._mtime_is_stable(self._hashes[label][0])}
         is_complete = published and all(map(self._mtime_is_stable, stats.values()))
-        complete = self._snapshot(list(self._listings), published) if published and is_complete else None
+        environment = sorted(self.invocation.environment_read)
+        complete = self._snapshot(list(self._listings), published, environment) if published and is_complete else None
         self.write("seen", {"hashes": hashes, "complete": complete})
 
     def read(self, name: str) -> dict[str, Any]:
         with suppress(OSError, ValueError, TypeError):
-            return dict(json.loads((self._folder / f"{name}.json").read_bytes()))
+            return dict(json.loads(self._file(name).read_bytes()))
         return {}
 
     def write(self, name: str, content: dict[str, Any]) -> None:
         with suppress(OSError):
             self._folder.mkdir(exist_ok=True)
             (self._folder / ".gitignore").write_text("*\n")
-            (self._folder / f"{name}.json").write_text(json.dumps(content))
+            self._file(name).write_text(json.dumps(content))
 
-    def _snapshot(self, patterns: Iterable[str], published: Iterable[str]) -> dict[str, object]:
+    def _file(self, name: str) -> Path:
+        return self._folder / ".".join(filter(None, [name, self.invocation.target, "json"]))
+
+    def _snapshot(self, patterns: Iterable[str], published: Iterable[str], environment: list[str]) -> dict[str, object]:
+        given = [*map(os.environ.get, environment), *((*each, type(each[1])) for each in self.invocation.vars.items())]
         return {
             "version": warehouse.__version__,
+            "environment": environment,
+            "given": given and fingerprint(given),  # which may hold secrets
             "patterns": {pattern: self.files(pattern) for pattern in patterns},
             "folders": {pattern: (self.directory / fixed_folder(pattern)).is_dir() for pattern in patterns},
             "published": {label: stat_of(self.directory / label) for label in published},

@@ -11,14 +11,16 @@ from warehouse.engine.render import Name
 from warehouse.pipeline.cache import fingerprint
 from warehouse.pipeline.execute import Execution
 from warehouse.pipeline.steps.aggregate import AggregateStep
+from warehouse.pipeline.steps.ancestors import AncestorsStep
 from warehouse.pipeline.steps.base import SHARED, AnyStep
 from warehouse.pipeline.steps.calendar import CalendarStep
 from warehouse.pipeline.steps.check import ReconcileStep
 from warehouse.pipeline.steps.dimension import DimensionStep
 from warehouse.pipeline.steps.fact import FactStep
-from warehouse.pipeline.steps.macros import MacrosStep
+from warehouse.pipeline.steps.history import HistoryStep
+from warehouse.pipeline.steps.macros import DeclaredMacroStep, MacrosStep
 from warehouse.pipeline.steps.model import ModelStep
-from warehouse.pipeline.steps.query import TableStep
+from warehouse.pipeline.steps.query import QueryStep
 from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project.project import folded
 from warehouse.serve.catalog import marts, sources, star
@@ -93,11 +95,15 @@ class _Describer:
 
     def _fingerprint_inputs(self, step: AnyStep, record: AnyRecord, columns: str) -> list[object]:
         """All that a step's description follows from."""
-        declared: list[object] = [getattr(step, part, None) for part in ("source", "dimension", "fact", "aggregate")]
-        if isinstance(step, TableStep):
+        declared: list[object] = [
+            getattr(step, part, None) for part in ("source", "dimension", "fact", "aggregate", "row_key")
+        ]
+        if isinstance(step, QueryStep):
             declared = [step.query.text, self._about_mart(step)]
         elif isinstance(step, ModelStep):
             declared = [step.model.settings, step.model.options]
+        elif isinstance(step, DeclaredMacroStep):
+            declared = [step.macro.description]
         elif isinstance(step, MacrosStep):
             declared = [*self._mart_entries()]
         outputs = [(output.kind, output.name, output.parameters) for output in record.outputs]
@@ -122,8 +128,12 @@ class _Describer:
         match step:
             case SourceStep():
                 return [sources.source_entry(step.name, step.source)]
-            case TableStep():
-                return [marts.query_entry(known, step.name, step.query, self._about_mart(step), self.tables)]
+            case QueryStep():
+                return [
+                    marts.query_entry(
+                        known, step.name, step.query, self._about_mart(step), self.tables, step.settings.view
+                    )
+                ]
             case DimensionStep():
                 return [star.dimension_entry(known, project, step.dimension_name)]
             case FactStep():
@@ -131,6 +141,13 @@ class _Describer:
                 return star.fact_entries(known, project, step.fact_name, columns)
             case CalendarStep():
                 return [star.calendar_entry()]
+            case AncestorsStep():
+                return [star.ancestors_entry(known, step.name, step.dimension_name, record.state.columns)]
+            case HistoryStep():
+                return [marts.history_entry(known, step.name, step.inputs[0], step.row_key)]
+            case DeclaredMacroStep():
+                about = step.macro.description or f"A macro from {step.origin.file}."
+                return [Entry(step.name, "project macro", about, parameters=step.macro.parameters)]
             case AggregateStep():
                 return [marts.aggregate_entry(known, project, step.name, step.aggregate)]
             case ModelStep():

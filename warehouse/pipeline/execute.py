@@ -10,12 +10,12 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session
 from warehouse.pipeline.outputs import Outputs, StepOutputs
 from warehouse.pipeline.plan import REMOVAL, Plan, PlannedStep, attributed_to, inputs_changed
-from warehouse.pipeline.steps.base import SHARED, AnyStep, BuildContext, Built, Change, PlanContext, Published
+from warehouse.pipeline.steps.base import AnyStep, BuildContext, Built, Change, PlanContext, Published
 from warehouse.pipeline.summary import CheckOutcome, FileSummary, RemovedFile, StepSummary, Summary
 from warehouse.project.project import folded
 from warehouse.state import store
 from warehouse.state.loads import Load, source_label
-from warehouse.state.records import SOURCE, AnyRecord, Record
+from warehouse.state.records import MACROS, SOURCE, AnyRecord, Record
 
 
 class Execution:
@@ -89,7 +89,7 @@ class Execution:
             began = time.monotonic()
             with attributed_to(step), self.progress.working_on(str(step.name)):
                 self._build_step(planned, changes)
-            if step.unit != SHARED:
+            if step.kind is not MACROS:
                 reason = planned.own_reason or inputs_changed([name for name in step.inputs if folded(name) in changes])
                 seconds = round(time.monotonic() - began, 3)
                 self._timings.append((step, reason, seconds))

@@ -4,7 +4,7 @@ DuckDB's catalog says which functions read the clock, so no list of them is kept
 """
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.pipeline.cache import Cache
+from warehouse.project.macros import DeclaredMacro
 from warehouse.state.records import Records, SqlEnvironment
 
 Clock = Literal["date", "time"]
@@ -31,18 +32,31 @@ class Builtins(NamedTuple):
 class Functions:
     """The functions that SQL can call in the published file."""
 
-    def __init__(self, db: Session, records: Records, cache: Cache, *, has_file: bool) -> None:
+    def __init__(
+        self,
+        db: Session,
+        records: Records,
+        cache: Cache,
+        *,
+        has_file: bool,
+        declared: Mapping[str, DeclaredMacro] | None = None,
+    ) -> None:
         self._db, self._records, self._cache, self._has_file = db, records, cache, has_file
+        self._declared = {f"main.{name}": macro.definition for name, macro in (declared or {}).items()}
 
     def environment(self, sql: str) -> SqlEnvironment:
         macros: dict[str, str] = {}
         clocks = set(self._clocks(sql, macros, set()))
-        reads_tables = any(word == "select" for body in macros.values() for word, _ in parse.calls(body))
+        unparsed = (body for name, body in macros.items() if name not in self._declared)  # whose tables are unknown
+        reads_tables = any(word == "select" for body in unparsed for word, _ in parse.calls(body))
         return SqlEnvironment(
             today=self._today if clocks == {"date"} else None,
             macros=dict(sorted(macros.items())),
             is_volatile="time" in clocks or reads_tables,
         )
+
+    def is_builtin(self, name: str) -> bool:
+        return name.lower() in self._builtin_names
 
     def is_random(self, sql: str) -> bool:
         return any(word in self._builtins.random for word, arguments in parse.calls(sql) if arguments is not None)
@@ -70,7 +84,7 @@ class Functions:
                 yield from self._clocks("\n".join([builtins.macros.get(word, ""), *own.values()]), macros, expanded)
 
     def _users_macros_called(self, word: str) -> dict[str, str]:
-        return {name: body for name, body in self.users_macros.items() if name.endswith(f".{word}")}
+        return {name: body for name, body in (self.users_macros | self._declared).items() if name.endswith(f".{word}")}
 
     @cached_property
     def _today(self) -> dt.date:

@@ -8,6 +8,7 @@ from warehouse.engine.render import Name
 from warehouse.mining import on_spark
 from warehouse.pipeline import spark
 from warehouse.pipeline.steps.aggregate import AggregateStep
+from warehouse.pipeline.steps.ancestors import AncestorsStep
 from warehouse.pipeline.steps.base import CORE, SHARED, AnyStep
 from warehouse.pipeline.steps.calendar import CalendarStep
 from warehouse.pipeline.steps.check import CheckStep, ReconcileStep
@@ -15,7 +16,9 @@ from warehouse.pipeline.steps.database import DatabaseStep
 from warehouse.pipeline.steps.dimension import DimensionStep
 from warehouse.pipeline.steps.fact import FactStep, fact_layout
 from warehouse.pipeline.steps.file_source import FileSourceStep
-from warehouse.pipeline.steps.macros import MacrosStep
+from warehouse.pipeline.steps.history import HistoryStep
+from warehouse.pipeline.steps.incremental import IncrementalStep
+from warehouse.pipeline.steps.macros import DeclaredMacroStep, MacrosStep
 from warehouse.pipeline.steps.mart_file import MartFileStep
 from warehouse.pipeline.steps.model import ModelStep
 from warehouse.pipeline.steps.query import TableStep, TransformStep
@@ -24,10 +27,12 @@ from warehouse.project import reads
 from warehouse.project.checks import Check
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Origin
-from warehouse.project.marts import Query
+from warehouse.project.macros import macros_called
+from warehouse.project.marts import Query, TableSettings, history_name
 from warehouse.project.method_calls import table_or_select
 from warehouse.project.project import (
     Project,
+    ancestors_table,
     dimension_table,
     fact_table,
     folded,
@@ -51,7 +56,7 @@ def steps_of(project: Project, tables: reads.DeclaredTables) -> list[AnyStep]:
     star = _star(project, tables, {folded(name) for step in checks for name in step.inputs})
     # A check runs as soon as what it reads is there.
     late = [step for step in checks if any(name.parts[0] not in STAR_SCHEMAS for name in step.inputs)]
-    return [
+    steps = [
         MacrosStep(MACROS, SHARED, Origin(), []),
         *(step for step in marts if step.unit != CORE),
         *star,
@@ -60,6 +65,22 @@ def steps_of(project: Project, tables: reads.DeclaredTables) -> list[AnyStep]:
         *late,
         *(step for name in project.marts for step in _reconciliations(project, name, tables)),
     ]
+    return _with_macros(steps, project, tables)
+
+
+def _with_macros(steps: list[AnyStep], project: Project, tables: reads.DeclaredTables) -> list[AnyStep]:
+    """DuckDB checks a macro as it is stored, so each comes right after the last thing that it reads or calls."""
+    scope, macros = reads.scope_of_macros(project), []
+    for macro in project.macros.values():
+        read = [name for body in macro.bodies for name in tables.read_by(body, scope)]
+        called = [each.name for each in macros_called(macro.definition, project.macros)]
+        inputs = list(dict.fromkeys([MACROS, *read, *called]))
+        macros.append(DeclaredMacroStep(macro.name, SHARED, macro.origin, inputs, macro))
+    for step in _in_order(macros):
+        earlier = {index: each.unit for index, each in enumerate(steps) if each.key in map(folded, step.inputs)}
+        units = set(earlier.values()) - {SHARED}
+        steps.insert(max(earlier) + 1, replace(step, unit=CORE if len(units) > 1 else next(iter(units), SHARED)))
+    return steps
 
 
 def _star(project: Project, tables: reads.DeclaredTables, checked: set[str]) -> list[AnyStep]:
@@ -126,6 +147,10 @@ def _star(project: Project, tables: reads.DeclaredTables, checked: set[str]) -> 
     ]
     if star:
         star.append(CalendarStep(dimension_table(DATE), CORE, Origin(), [step.name for step in star]))
+    for name, each in project.dimensions.items():
+        if each.parent:  # those that refer to it add inferred members
+            read = [dimension_table(name), *dict.fromkeys(table for table, _ in project.references(name))]
+            star.append(AncestorsStep(ancestors_table(name), CORE, each.origin, read, name, each))
     return [*staging, *star]
 
 
@@ -147,10 +172,12 @@ def _mart(project: Project, name: str, tables: reads.DeclaredTables) -> Iterator
     for table, aggregate in mart.aggregates.items():
         yield AggregateStep(Name(name, table), unit, aggregate.origin, [fact_table(aggregate.fact)], aggregate)
     for table, query in mart.tables.items():
-        engine = mart.settings.tables[table].engine if table in mart.settings.tables else "duckdb"
-        inner = spark.within_project(project, query) if engine == "spark" else query
-        inputs = tables.read_by(inner, scope)
-        yield TableStep(Name(name, table), unit, query.origin, inputs, query, engine, inner is not query)
+        settings = mart.settings.tables.get(table) or TableSettings()
+        inner = spark.within_project(project, query) if settings.engine == "spark" else query
+        kind = IncrementalStep if settings.incremental else TableStep
+        yield kind(
+            Name(name, table), unit, query.origin, tables.read_by(inner, scope), query, settings, inner is not query
+        )
     for table, model in mart.models.items():
         inner, origin, cluster_input = model.input, model.settings.origin, None
         if model.settings.engine == "spark":
@@ -161,9 +188,17 @@ def _mart(project: Project, name: str, tables: reads.DeclaredTables) -> Iterator
         if inner is not model.input:  # the catalog has DuckDB describe a model's input, and it cannot see this one
             model, cluster_input = replace(model, input=Query("select null as outside", origin)), model.input.sql
         yield ModelStep(Name(name, table), unit, origin, list(dict.fromkeys(inputs)), model, cluster_input)
+    for table, (key, origin) in mart.histories.items():
+        yield HistoryStep(Name(name, history_name(table)), unit, origin, [Name(name, table)], key)
     yield from _checks(name, unit, mart.checks, tables, scope)
-    if file := mart.settings.file:
-        inputs = [MACROS, *(Name(name, table) for table, _ in mart.origins)]
+    if file := mart.settings.file:  # which gets the macros that read no table
+        of_macros = reads.scope_of_macros(project)
+        general = [
+            each.name
+            for each in project.macros.values()
+            if not any(tables.read_by(body, of_macros) for body in each.bodies)
+        ]
+        inputs = [MACROS, *general, *(Name(name, table) for table, _ in mart.origins)]
         path = (project.directory / file).resolve()
         yield MartFileStep(Name(name, f"file {path.name}"), unit, mart.settings.origin, inputs, path)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from warehouse.engine.locking import beside, try_lock
 from warehouse.errors import DataError
 from warehouse.pipeline.summary import Summary
+from warehouse.project.invocation import TARGET_VARIABLE
 
 if TYPE_CHECKING:
     from warehouse.project.settings import Settings
@@ -32,7 +33,9 @@ def after_publish(settings: "Settings", directory: Path, database: Path, summary
     with suppress(FileNotFoundError), try_lock(marker, create=False) as is_ours:  # or another run is calling it
         due = marker.read_text()
         if is_ours and (
-            status := _call(command, directory, database, "published" if is_retry else summary.status, summary)
+            status := _call(
+                command, settings, directory, database, "published" if is_retry else summary.status, summary
+            )
         ):
             raise DataError(
                 f"The file was published{' earlier' if is_retry else ''}, but after_publish exited with {status}. "
@@ -43,14 +46,16 @@ def after_publish(settings: "Settings", directory: Path, database: Path, summary
 
 
 def on_failure(settings: "Settings", directory: Path, database: Path, summary: Summary) -> int:
-    return _call(settings.on_failure, directory, database, summary.status, summary)
+    return _call(settings.on_failure, settings, directory, database, summary.status, summary)
 
 
 def _marker(database: Path) -> Path:
     return beside(database, "after_publish")
 
 
-def _call(command: str | None, directory: Path, database: Path, status: str, summary: Summary) -> int:
+def _call(
+    command: str | None, settings: "Settings", directory: Path, database: Path, status: str, summary: Summary
+) -> int:
     """The command learns of the run from its environment, where text stays text."""
     import subprocess
 
@@ -58,6 +63,7 @@ def _call(command: str | None, directory: Path, database: Path, status: str, sum
         return 0
     environment = os.environ | {
         "WAREHOUSE_DATABASE": str(database),
+        TARGET_VARIABLE: settings.target or "",
         "WAREHOUSE_STATUS": status,
         "WAREHOUSE_ERROR": "\n\n".join(map(str, summary.errors))[:10_000].replace("\0", ""),
     }

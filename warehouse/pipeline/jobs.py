@@ -7,6 +7,7 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.mining.method import Job, Options
+from warehouse.project.calendar import Calendar
 from warehouse.project.project import fact_table, folded, wide_view
 from warehouse.state.records import FACT, Records
 
@@ -21,7 +22,9 @@ def hierarchies(records: Records, columns: Collection[str] | None = None) -> dic
     }
 
 
-def job_for(db: Session, options: Options, table: Name, records: Records, progress: Progress) -> Job:
+def job_for(
+    db: Session, options: Options, table: Name, records: Records, progress: Progress, calendar: Calendar
+) -> Job:
     """DuckDB keeps every join of a wide view, so a fact is joined to just the dimensions that the method reads."""
     columns = db.columns(table)
     levels = hierarchies(records, columns)
@@ -33,4 +36,4 @@ def job_for(db: Session, options: Options, table: Name, records: Records, progre
         needed = list(filter(options.needs_column(levels), columns))
         if len(needed) < len(columns):
             table = db.view("input", star_of(db, fact).rows(needed))
-    return Job(db, table, columns, progress, hierarchies=levels)
+    return Job(db, table, columns, progress, hierarchies=levels, calendar=calendar)

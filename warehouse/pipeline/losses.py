@@ -1,7 +1,7 @@
 """The guard against loss: compares a draft with the published file, and finds what is gone and cannot be rebuilt.
 
-Everything in a warehouse can be rebuilt from its sources' rows and its dimensions' snapshots, so those are what it
-compares. It measures the two files, and so does not depend on any step knowing that it loses something.
+Everything in a warehouse can be rebuilt from its sources' rows, its dimensions' snapshots and its marts' histories, so
+those are what it compares. It measures the two files, so no step need know that it loses something.
 """
 
 import shlex
@@ -19,7 +19,7 @@ from warehouse.pipeline.steps.base import PlanContext
 from warehouse.project.project import folded
 from warehouse.project.sources import FILE_DATE
 from warehouse.state.loads import Load, SourceRecord, SourceTables, source_label
-from warehouse.state.records import DIMENSION, SOURCE, AnyRecord, DimensionDefinition, DimensionState, Record
+from warehouse.state.records import DIMENSION, HISTORY, SOURCE, AnyRecord, DimensionDefinition, DimensionState, Record
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,11 @@ def could_lose(plan: Plan, context: PlanContext) -> bool:
     """Whether a plan changes how something irreplaceable is stored."""
     state = context.state
     has_snapshots = any(record.state.snapshots for record in DIMENSION.among(state.records))
-    is_at_stake = has_snapshots or any(_is_irreplaceable(load, context) for load in state.loads)
+    is_at_stake = (
+        has_snapshots
+        or bool(HISTORY.among(state.records))
+        or any(_is_irreplaceable(load, context) for load in state.loads)
+    )
     return is_at_stake and (_restructures(plan) or any(each.loads and each.loads.revised for each in plan.steps))
 
 
@@ -79,7 +83,10 @@ class _Comparison:
                 yield from self._of_source(source, self.now.get(source.key))
         for dimension in DIMENSION.among(self.before.records):
             if dimension.key in self.written:
-                yield from self._of_history(dimension, self.now.get(dimension.key))
+                yield from self._of_snapshots(dimension, self.now.get(dimension.key))
+        for history in HISTORY.among(self.before.records):
+            if history.key in self.written:
+                yield from self._of_history(history, self.now.get(history.key))
 
     def _of_source(self, old: SourceRecord, new: SourceRecord | None) -> Iterator[Loss]:
         stored = self.before.loads_of(source_label(old.name))
@@ -126,7 +133,7 @@ class _Comparison:
                 advice = f"Declare it again, or run with `--drop-column {shlex.quote(column)}` to lose it."
                 yield Loss(new, what, advice, column.lower() in allowed or new.key in self.plan.droppable)
 
-    def _of_history(self, old: Record[DimensionDefinition, DimensionState], new: AnyRecord | None) -> Iterator[Loss]:
+    def _of_snapshots(self, old: Record[DimensionDefinition, DimensionState], new: AnyRecord | None) -> Iterator[Loss]:
         result = self.execution.results.get(new.key) if new else None
         if not old.state.snapshots or (result and result.revised_history):
             return
@@ -138,6 +145,12 @@ class _Comparison:
         if past := sum(self.db.value(render("pipeline/past_states", table=table)) for table in published):
             transforms = listed(old.state.snapshots)
             yield self._droppable(old, new, f"{counted(past, 'earlier version')} that runs saw in {transforms}")
+
+    def _of_history(self, old: AnyRecord, new: AnyRecord | None) -> Iterator[Loss]:
+        past = "select count(*) from {} where not is_current"
+        had = self.db.value(compose(past, self.execution.published.table(self.db, old.name)))
+        if had > (self.db.value(compose(past, new.name)) if new else 0):
+            yield self._droppable(old, new, f"{counted(had, 'earlier version')} of its rows, which no file holds.")
 
     def _droppable(self, old: AnyRecord, new: AnyRecord | None, what: str) -> Loss:
         owner = new or old

@@ -24,6 +24,7 @@ class Outputs:
     ) -> None:
         self.db, self._users_macros = db, users_macros
         self._owners = {output.key: record.name for record in records.values() for output in record.outputs}
+        self._outputs = {output.key: output for record in records.values() for output in record.outputs}
         found = db.rows(render("pipeline/tables", most_rows=MAX_REFILLED_ROWS))
         self._tables = {folded(Name(schema, table)) for schema, table, _ in found}
         self.refillable = {folded(Name(schema, table)) for schema, table, is_small in found if is_small and may_refill}
@@ -32,11 +33,13 @@ class Outputs:
         earlier_owner = self._owners.get(output.key)
         if earlier_owner and folded(earlier_owner) != folded(owner):
             raise OptionError((), f"{output.name} is taken: {earlier_owner} builds it.")
-        if not earlier_owner:
+        if earlier_owner and self._outputs[output.key].kind != output.kind:  # as when a table becomes a view
+            self.drop([self._outputs[output.key]])
+        elif not earlier_owner:
             if not output.is_macro and folded(output.name) in self._tables:
                 raise OptionError((), f"the file has a {output.name} that no run built. Rename or drop that one first.")
             self.db.run(compose("create schema if not exists {}", Name(output.name.parts[0])))
-        self._owners[output.key] = owner
+        self._owners[output.key], self._outputs[output.key] = owner, output
 
     def is_users_macro(self, name: Name) -> bool:
         return (True, folded(name)) not in self._owners and folded(name) in self._users_macros()
@@ -92,7 +95,12 @@ class StepOutputs:
             return
         pattern = "({}) as table\n{}" if macro.returns_table else "({}) as (\n{}\n)"
         definition = compose(pattern, names(macro.parameters), macro.body)
-        self._claim(Output("macro table" if macro.returns_table else "macro", name, definition.text, macro.parameters))
+        self.define_macro(name, definition, macro.parameters, returns_table=macro.returns_table)
+
+    def define_macro(self, name: Name, definition: Sql, parameters: list[str], *, returns_table: bool) -> None:
+        if self._outputs.is_users_macro(name):
+            raise OptionError((), f"the file has a macro {name} that no run built. Rename or drop that one first.")
+        self._claim(Output("macro table" if returns_table else "macro", name, definition.text, parameters))
         self._db.run(compose("create or replace macro {}{}", name, definition))
 
     def _claim(self, output: Output) -> None:

@@ -14,7 +14,7 @@ from warehouse.pipeline.steps.base import SHARED, AnyStep, Assessment, PlanConte
 from warehouse.pipeline.steps.file_source import loads_named
 from warehouse.pipeline.summary import StepSummary
 from warehouse.project.project import folded
-from warehouse.state.records import CATALOG, AnyRecord
+from warehouse.state.records import CATALOG, MACROS, AnyRecord
 
 REMOVAL = "it is no longer declared"
 
@@ -81,7 +81,7 @@ class Plan:
 
     def describe(self) -> list[StepSummary]:
         removals = [StepSummary(str(record.name), "removal", REMOVAL) for record in self.removals]
-        shown = (each for each in self.steps if each.step.unit != SHARED)
+        shown = (each for each in self.steps if each.step.kind is not MACROS)
         return [*removals, *(StepSummary(str(each.step.name), each.step.kind.name, each.reason) for each in shown)]
 
 

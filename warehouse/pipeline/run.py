@@ -16,17 +16,18 @@ from warehouse.pipeline.cache import Cache
 from warehouse.pipeline.history import runlog
 from warehouse.pipeline.request import MistakenRequest, Request, Rollback
 from warehouse.pipeline.summary import Summary
+from warehouse.project.invocation import Invocation
 
 if TYPE_CHECKING:
     from warehouse.project.settings import Settings
 
 
-def run(directory: Path, request: Request | Rollback, progress: Progress) -> Summary:
+def run(directory: Path, request: Request | Rollback, progress: Progress, invocation: Invocation) -> Summary:
     """Brings a warehouse up to date, or rolls it back. What goes wrong is in the summary's `errors`."""
     if not directory.is_dir():
         raise UsageError(f"There is no folder {directory}.")
     directory = directory.resolve()
-    summary, cache = Summary(dry_run=isinstance(request, Request) and request.dry_run), Cache(directory)
+    summary, cache = Summary(dry_run=isinstance(request, Request) and request.dry_run), Cache(directory, invocation)
     began = time.monotonic()
     database = cache.unchanged_database() if isinstance(request, Request) and request.is_plain else None
     if database and not hooks.is_after_publish_due(database.resolve()):
@@ -68,7 +69,7 @@ class _Attempt:
         from warehouse.project.settings import Settings
 
         with translate_sql_errors():
-            self.settings = settings = Settings.read(self.directory)
+            self.settings = settings = Settings.read(self.directory, self.cache.invocation)
             database = (self.directory / settings.database).resolve()
             if isinstance(self.request, Rollback):
                 from warehouse.pipeline.history.rollback import roll_back
@@ -83,7 +84,7 @@ class _Attempt:
         from warehouse.project.settings import Settings
 
         summary, directory = self.summary, self.directory
-        settings = self.settings or Settings.salvage(directory)
+        settings = self.settings or Settings.salvage(directory, self.cache.invocation)
         database = (directory / settings.database).resolve()
         is_project = summary.published or any(
             os.path.lexists(directory / name) for name in ("warehouse.yml", "etl", "marts")
@@ -96,7 +97,7 @@ class _Attempt:
         with self._catching():
             if self.settings and not (self.interruption or is_busy) and hooks.is_after_publish_due(database):
                 hooks.after_publish(settings, directory, database, summary)
-        if is_project and logged != len(summary.errors):
+        if is_project and logged != len(summary.errors) and settings.target == self.cache.invocation.target:
             self._write_log(database)
         with self._catching():
             if summary.errors and (status := hooks.on_failure(settings, directory, database, summary)):

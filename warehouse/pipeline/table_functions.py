@@ -13,6 +13,7 @@ from warehouse.engine.table_calls import Argument, Call, replace_calls
 from warehouse.errors import OptionError, UsageError
 from warehouse.mining import registry, udfs
 from warehouse.pipeline import adhoc
+from warehouse.project.calendar import Calendar
 from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.method_calls import input_of
 from warehouse.state.records import Records
@@ -23,6 +24,7 @@ class TableFunctions:
     db: Session
     progress: Progress
     say: Callable[[str], None]  # takes the methods' notes
+    calendar: Calendar
     records: Records | None = None  # of a run in progress, which reads no file but its sources
 
     def expand(self, text: str) -> str:
@@ -41,7 +43,9 @@ class TableFunctions:
         source = self._table(call, input_of(call))
         try:
             with self.db.scope() as keep:
-                mined = adhoc.mine(self.db, call.name, source, settings, self.progress, records=self.records)
+                mined = adhoc.mine(
+                    self.db, call.name, source, settings, self.progress, self.calendar, records=self.records
+                )
                 keep.append(self.db.step(call.name, mined.query(side)))
         except OptionError as error:  # which would be taken for a flag of the command, or a key in a YAML file
             raise parse.SqlError(f"in the call of {call.name}, {error}", call.line) from None

@@ -101,7 +101,10 @@ class Declaration(BaseModel):
 
     @classmethod
     def parse(cls, settings: object, origin: Origin | None = None) -> Self:
-        """Validates settings. A validator may raise `OptionError` to blame one of them."""
+        """Validates settings. A validator may raise `OptionError` to blame one of them.
+
+        A declaration that stands inside another must raise it from `model_post_init`, or the path to it is lost.
+        """
         origin = origin or Origin()
         with origin.locate_errors():
             try:

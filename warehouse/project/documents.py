@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -31,6 +32,9 @@ class _Float(float):
         number.text = str(text)
         return number
 
+    def __getnewargs__(self) -> tuple[str]:  # type: ignore[override]
+        return (self.text,)
+
     def __str__(self) -> str:
         return self.text
 
@@ -47,6 +51,24 @@ def read_text(path: Path, label: str) -> str:
 def read_yaml(path: Path, label: str) -> Origin:
     """The top of a YAML 1.2 file, which messages call `label`."""
     return parse_yaml(read_text(path, label), label)
+
+
+def overlaid(base: Origin, top: Origin) -> Origin:
+    """The settings of one mapping over those of another in the same file. Each still knows its line."""
+    merged = _Mapping({**base.node, **top.node})
+    merged.lines = {**getattr(base.node, "lines", {}), **getattr(top.node, "lines", {})}
+    return Origin(base.file, base.line, merged)
+
+
+def rewrite(origin: Origin, path: Sequence[str], change: Callable[[str, Origin], str]) -> None:
+    """Changes every text at or below a path of keys, in which `*` stands for any key."""
+    node = origin.node
+    for key in list(getattr(node, "lines", ())):
+        if not path or path[0] in ("*", key):
+            if not isinstance(node[key], str):
+                rewrite(origin / key, path[1:], change)
+            elif not path[1:]:
+                node[key] = change(node[key], origin / key)
 
 
 def parse_yaml(text: str, label: str) -> Origin:

@@ -13,11 +13,12 @@ from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import IS_CONDITION, NAMES_TABLE, Declaration, Origin
-from warehouse.project.documents import read_text, read_yaml
+from warehouse.project.files import ProjectFiles
+from warehouse.project.invocation import Invocation
+from warehouse.project.macros import macros_in
 from warehouse.project.marts import Mart, MartSettings, Model, ModelSettings, Query, is_parquet
 from warehouse.project.method_calls import Methods, table_or_select, with_outline
 from warehouse.project.project import Project
-from warehouse.project.settings import Settings
 from warehouse.project.sources import FILE_DATE, Column, Source
 from warehouse.project.star import Dimension, Fact
 from warehouse.project.validate import validate
@@ -34,41 +35,48 @@ class EtlFile(Declaration):
     checks: dict[str, Any] = Field({}, description="Checks that must pass before the core is published.")
 
 
-def load_project(directory: Path, methods: Methods) -> Project:
-    project = Project(directory, Settings.read(directory))
-    for path in _files(directory / "etl", ".yml", ".yaml"):
-        top = read_yaml(path, _label(path, directory))
+def load_project(directory: Path, methods: Methods, invocation: Invocation | None = None) -> Project:
+    files = ProjectFiles(directory, invocation or Invocation())
+    project = Project(directory, files.settings)
+    for path in files.within("etl", ".yml", ".yaml"):
+        top = files.yaml(path)
         EtlFile.parse(top.node, top)
         _add_section(project.sources, Source, top, "sources")
         _add_section(project.dimensions, Dimension, top, "dimensions")
         _add_section(project.facts, Fact, top, "facts")
         _add_section(project.checks, Check, top, "checks")
-    project.transforms.update(_queries(directory / "etl", directory))
-    for folder in _entries(directory / "marts"):
-        if folder.is_dir() and _files(folder, ".yml", ".yaml", ".sql"):
-            project.marts[folder.name] = _read_mart(folder, directory, methods)
+    project.facts.update({name: fact.with_defaults() for name, fact in project.facts.items()})
+    project.transforms.update(files.queries("etl"))
+    for macro in (macro for file in files.queries("macros").values() for macro in macros_in(file)):
+        if (other := project.macros.setdefault(macro.name.last.lower(), macro)) is not macro:
+            raise macro.origin.error(f"the macro {macro.name.last} is declared already, in {other.origin}.")
+    for folder in files.folders("marts"):
+        if files.within(folder, ".yml", ".yaml", ".sql"):
+            project.marts[folder.name] = _read_mart(folder, files, methods)
     if not (project.sources or project.transforms or project.marts):
         raise UsageError(
             f"{directory} declares nothing in etl/ or marts/. "
             "Name a project with --project, or start one with `warehouse init` or `warehouse demo`."
         )
+    files.require_variables_used()
     _add_file_dates(project)
     validate(project)
     return project
 
 
-def _read_mart(folder: Path, directory: Path, methods: Methods) -> Mart:
-    found = _files(folder, ".yml", ".yaml")
+def _read_mart(folder: Path, files: ProjectFiles, methods: Methods) -> Mart:
+    found = files.within(folder, ".yml", ".yaml")
     if stray := [path for path in found if path.stem != "mart"] or found[1:]:
-        raise UsageError(f"{_label(stray[0], directory)}: a mart's settings go in one file, mart.yml.")
-    top = read_yaml(found[0], _label(found[0], directory)) if found else Origin(_label(folder, directory), 1, {})
-    tables = {name: with_outline(query, methods) for name, query in _queries(folder, directory).items()}
+        raise UsageError(f"{files.label(stray[0])}: a mart's settings go in one file, mart.yml.")
+    top = files.yaml(found[0]) if found else Origin(files.label(folder), 1, {})
+    tables = {name: with_outline(query, methods) for name, query in files.queries(folder).items()}
     mart = Mart(MartSettings.parse(top.node, top), tables=tables)
     for name in mart.settings.tables.keys() - mart.tables.keys():
         raise (top / "tables" / name).error(f"there is no {name}.sql in this mart. {suggest(name, mart.tables)}")
     for name, table in mart.settings.tables.items():
-        if table.engine == "spark" and tables[name].outline:
-            raise (top / "tables" / name).error("SQL on Spark cannot call a mining method. Declare that as a model.")
+        if (table.engine == "spark" or table.view) and tables[name].outline:
+            what = "a view" if table.view else "SQL on Spark"
+            raise (top / "tables" / name).error(f"{what} cannot call a mining method. Declare that as a model.")
     _add_section(mart.sources, Source, top, "sources")
     _add_section(mart.aggregates, Aggregate, top, "aggregates")
     _add_section(mart.checks, Check, top, "checks")
@@ -143,26 +151,3 @@ def _with_file_date(source: Source, readers: Iterable[str]) -> Source:
         return source
     column = Column.parse({"type": "date", "sql": FILE_DATE})
     return source.model_copy(update={"columns": {**source.columns, FILE_DATE: column}})
-
-
-def _queries(folder: Path, directory: Path) -> dict[str, Query]:
-    labels = {path: _label(path, directory) for path in _files(folder, ".sql")}
-    return {path.stem: Query(read_text(path, label), Origin(label)) for path, label in labels.items()}
-
-
-def _files(folder: Path, *suffixes: str) -> list[Path]:
-    return [path for path in _entries(folder) if path.suffix.lower() in suffixes and not path.is_dir()]
-
-
-def _entries(folder: Path) -> list[Path]:
-    """A folder that cannot be read is an error. Taken for empty, it would drop all that it declares."""
-    try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise UsageError(f"Cannot read the folder {folder}: {error.strerror}.") from None
-
-
-def _label(path: Path, directory: Path) -> str:
-    return path.relative_to(directory).as_posix()

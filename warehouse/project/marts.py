@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,11 +12,14 @@ from warehouse.engine.render import Sql
 from warehouse.errors import OptionError
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.checks import Check, Reconciliation
-from warehouse.project.declaration import Declaration, Described, Origin
+from warehouse.project.declaration import Declaration, Described, Origin, Several
 from warehouse.project.settings import Engine
 from warehouse.project.sources import Source
 
 Kind = Literal["dependent", "independent", "hybrid"]
+History = Annotated[
+    Several[str], Field(description="The columns that identify a row. Its versions are then kept in `NAME_history`.")
+]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Query:
     origin: Origin
     # If it calls mining methods: its text with a subquery for each call, which reads what the call reads.
     outline: str | None = None
+    lines: tuple[int, ...] = ()  # if it was rendered from a template: the line there of each of its own
 
     @property
     def plain_text(self) -> str:
@@ -38,6 +42,11 @@ class Query:
         """Safe to place in brackets, once `validate` has passed."""
         return Sql(parse.embeddable(self.text))
 
+    @property
+    def description(self) -> str:
+        """The comments above it, as one line."""
+        return parse.comment_text(self.text.partition(self.sql.text)[0])
+
     def validate(self) -> None:
         try:
             parse.select(self.plain_text)
@@ -45,6 +54,7 @@ class Query:
             raise self.at(error.line).error(str(error)) from None
 
     def at(self, line: int) -> Origin:
+        line = self.lines[min(line, len(self.lines)) - 1] if self.lines else line
         return Origin(self.origin.file, self.origin.line + line - 1)
 
 
@@ -54,10 +64,25 @@ def is_parquet(text: str) -> bool:
     return not is_select and ("/" in text or text.lower().endswith(".parquet"))
 
 
+def history_name(table: str) -> str:
+    return f"{table}_history"
+
+
 class TableSettings(Declaration):
     """What mart.yml says of a table that a .sql file declares."""
 
     engine: Engine = "duckdb"
+    view: bool = Field(False, description="Store it as a view, which is computed whenever it is read.")
+    incremental: str | None = Field(
+        None, description="A date column of it. Runs redo only the dates whose input has changed."
+    )
+    history: History = []  # noqa: RUF012
+
+    def model_post_init(self, _: object) -> None:
+        if self.view and self.incremental:
+            raise OptionError("incremental", "a view stores no rows, so it cannot be incremental.")
+        if self.engine == "spark" and (self.view or self.incremental):
+            raise OptionError("view" if self.view else "incremental", "this needs the duckdb engine.")
 
 
 class ModelSettings(Described):
@@ -69,6 +94,7 @@ class ModelSettings(Described):
         "stop", description="`keep` publishes the previous result, marked stale, when the model fails."
     )
     engine: Engine = "duckdb"
+    history: History = []  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -123,7 +149,17 @@ class Mart:
         """Each table that it declares, and where."""
         own = (*self.sources.items(), *self.aggregates.items(), *self.tables.items())
         models = [(name, model.settings.origin) for name, model in self.models.items()]
-        return [(name, each.origin) for name, each in own] + models  # type: ignore[attr-defined]
+        histories = [(history_name(name), origin) for name, (_, origin) in self.histories.items()]
+        return [(name, each.origin) for name, each in own] + models + histories  # type: ignore[attr-defined]
+
+    @property
+    def histories(self) -> dict[str, tuple[list[str], Origin]]:
+        """The tables and models that keep history, each with its key and where that is declared."""
+        tables = {
+            name: (each.history, self.settings.origin / "tables" / name) for name, each in self.settings.tables.items()
+        }
+        models = {name: (each.settings.history, each.settings.origin) for name, each in self.models.items()}
+        return {name: (key, origin) for name, (key, origin) in (tables | models).items() if key}
 
     @property
     def kind(self) -> Kind:

@@ -1,7 +1,7 @@
 """Checks the calls of mining methods in a mart's SQL, and finds what they read."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from warehouse.engine import parse
 from warehouse.engine.render import Sql, compose
@@ -32,7 +32,7 @@ def with_outline(query: Query, methods: Methods) -> Query:
         outline = replace_calls(query.text, methods.functions, lambda call: _stand_in(call, methods))
     except parse.SqlError as error:
         raise query.at(error.line).error(str(error)) from None
-    return query if outline == query.text else Query(query.text, query.origin, outline)
+    return query if outline == query.text else replace(query, outline=outline)
 
 
 def table_or_select(text: str, origin: Origin) -> Query:

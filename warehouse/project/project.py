@@ -6,6 +6,7 @@ from pathlib import Path
 from warehouse.engine.render import Name
 from warehouse.project.checks import Check
 from warehouse.project.declaration import Described
+from warehouse.project.macros import DeclaredMacro
 from warehouse.project.marts import Mart, Query
 from warehouse.project.settings import Settings
 from warehouse.project.sources import Source
@@ -18,6 +19,10 @@ def staging_table(name: str) -> Name:
 
 def dimension_table(name: str) -> Name:
     return Name("core", f"dim_{name}")
+
+
+def ancestors_table(dimension: str) -> Name:
+    return Name("core", f"{dimension}_ancestors")
 
 
 def fact_table(name: str) -> Name:
@@ -43,6 +48,7 @@ class Project:
     facts: dict[str, Fact] = field(default_factory=dict)
     checks: dict[str, Check] = field(default_factory=dict)
     marts: dict[str, Mart] = field(default_factory=dict)
+    macros: dict[str, DeclaredMacro] = field(default_factory=dict)  # by their names in lower case
 
     @property
     def referrers(self) -> dict[Name, Referrer]:
@@ -67,7 +73,7 @@ class Project:
         described += [aggregate for mart in marts for aggregate in mart.aggregates.values()]
         queries = [*self.transforms.values(), *(query for mart in marts for query in mart.tables.values())]
         openings = [query.text.partition(query.sql.text)[0] for query in queries]
-        return [*(each.description for each in described), *openings]
+        return [*(each.description for each in (*described, *self.macros.values())), *openings]  # type: ignore[attr-defined]
 
     def references(self, dimension: str) -> list[tuple[Name, str]]:
         """Each table that refers to a dimension, with the role in which it does."""

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from warehouse.engine import parse
-from warehouse.engine.render import Name
-from warehouse.errors import suggest
+from warehouse.engine.render import Name, compose
+from warehouse.errors import UsageError, suggest
+from warehouse.project.macros import macros_called
 from warehouse.project.marts import Query
-from warehouse.project.project import Project, dimension_table, fact_table, folded, staging_table, wide_view
+from warehouse.project.project import (
+    Project,
+    ancestors_table,
+    dimension_table,
+    fact_table,
+    folded,
+    staging_table,
+    wide_view,
+)
 from warehouse.project.star import DATE
 
 if TYPE_CHECKING:
@@ -26,6 +36,16 @@ GENERATORS = {
 }
 
 
+QUERY_TABLE = "query_table"  # DuckDB's function by which a macro reads a table that it is handed
+
+
+class Mention(NamedTuple):
+    name: Name
+    line: int
+    kind: Literal["table", "function", "table function"]
+    call: "exp.Expr | None" = None
+
+
 @dataclass(frozen=True)
 class ReadScope:
     """What the SQL of one part of a project may read."""
@@ -37,6 +57,12 @@ class ReadScope:
 
 def scope_of_transforms() -> ReadScope:
     return ReadScope("staging", frozenset({"staging"}), "A transform reads only staging.*.")
+
+
+def scope_of_macros(project: Project) -> ReadScope:
+    """Whatever calls a macro holds it to its own scope too."""
+    schemas = {"staging", "core", *(name.lower() for name in project.marts)}
+    return ReadScope("main", frozenset(schemas), "A macro reads only the project's tables.")
 
 
 def scope_of_checks(project: Project) -> ReadScope:
@@ -63,9 +89,11 @@ class DeclaredTables:
 
     def __init__(self, project: Project) -> None:
         self._producers: dict[str, list[Name]] = {}
+        self._macros = project.macros
         self._models = [Name(mart, model) for mart, each in project.marts.items() for model in each.models]
         own = [staging_table(name) for name in (*project.sources, *project.transforms)]
         own += [Name(mart, name) for mart, each in project.marts.items() for name, _ in each.origins]
+        own += [ancestors_table(name) for name, each in project.dimensions.items() if each.parent]
         for table in own:
             self._producers[folded(table)] = [table]
         for name in project.facts:
@@ -79,17 +107,51 @@ class DeclaredTables:
     @property
     def fingerprint_inputs(self) -> object:
         """All that `read_by` goes by, beside its arguments."""
-        return self._producers, self._models
+        return self._producers, self._models, [(name, each.definition) for name, each in self._macros.items()]
 
     def read_by(self, query: Query, scope: ReadScope) -> list[Name]:
-        """The tables that must be built before a query runs. Raises if it reads beyond its scope."""
-        producers: list[Name] = []
+        """The tables that must be built before a query runs. Raises if it reads beyond its scope.
+
+        It reads what its macros read. A macro that reads tables can be stored only after those, so it is listed too.
+        """
+        macros = macros_called(query.plain_text, self._macros)
+        producers = [*chain(*self._read_directly(query, scope).values())]
+        for macro in macros:
+            try:
+                inner = [
+                    body
+                    for each in macros_called(compose("{}()", Name(macro.name.last)).text, self._macros)
+                    for body in each.bodies
+                ]
+                read = [table for body in inner for table in chain(*self._read_directly(body, scope).values())]
+            except UsageError as error:
+                raise UsageError(f"{error}\n{query.origin.file} calls that macro.") from None
+            producers += [*read, macro.name] if read else []
+        return list(dict.fromkeys(producers))
+
+    def named_in(self, query: Query, scope: ReadScope) -> list[Name]:
+        """The tables and views that a query and its macros read, under the names that they have there."""
+        bodies = (body for macro in macros_called(query.plain_text, self._macros) for body in macro.bodies)
+        return list(dict.fromkeys(table for each in (query, *bodies) for table in self._read_directly(each, scope)))
+
+    def _read_directly(self, query: Query, scope: ReadScope) -> dict[Name, list[Name]]:
+        """Each table, with its producers."""
+        producers: dict[Name, list[Name]] = {}
         query.validate()
-        for name, line, kind in _mentions(parse.syntax_tree(query.plain_text)):
-            table = name if len(name.parts) > 1 else Name(scope.default_schema, name.last)
+        is_macro = any(query.origin == body.origin for macro in self._macros.values() for body in macro.bodies)
+        mentions = list(_mentions(parse.syntax_tree(query.plain_text)))
+        for name, line, kind, call in mentions:  # which grows meanwhile
+            origin = query.at(line)
+            is_declared = name.last.lower() in self._macros and name.parts[:-1] in ((), ("main",))
+            if call and (is_declared or (is_macro and name.last == QUERY_TABLE)):
+                passed = self._tables_passed(name, call, scope)
+                if passed is None and not is_macro:
+                    raise origin.error(f"give {name} a table by its name, so that a run can tell what it reads.")
+                mentions += [Mention(table, line, "table") for table in passed or ()]
+                continue
+            table = _in_schema(name, scope)
             found = self._producers.get(folded(table)) if kind == "table" else None
             found = found or self._model_of(table)
-            origin = query.at(line)
             if not found and kind == "function":
                 continue
             if not found and (kind == "table function" or "/" in name.last or "." in name.last):
@@ -100,8 +162,27 @@ class DeclaredTables:
             if not found:
                 within = [each for each in self._producers if each.split(".")[0] in scope.schemas]
                 raise origin.error(f'there is no table "{name}". {suggest(str(table), within)}')
-            producers += found
-        return list(dict.fromkeys(producers))
+            producers[table] = found
+        return producers
+
+    def _tables_passed(self, function: Name, call: "exp.Expr", scope: ReadScope) -> list[Name] | None:
+        """The tables that a macro is handed for `query_table`. None if it needs one, and no argument names any."""
+        from sqlglot import exp
+
+        texts = [
+            function.last,
+            *(macro.definition for macro in macros_called(compose("{}()", function).text, self._macros)),
+        ]
+        if not any(word == QUERY_TABLE for text in texts for word, _ in parse.calls(text)):
+            return []
+        words = [
+            each.name if isinstance(each, exp.Literal) else each.sql("duckdb")
+            for each in call.find_all(exp.Literal, exp.Column)
+        ]
+        named = list(filter(None, map(parse.table_name, words)))
+        tables = [name for name in named if str(name).lower() not in _visible_ctes(call)]
+        known = [name for name in tables if folded(_in_schema(name, scope)) in self._producers or self._model_of(name)]
+        return known if known or tables != named else None
 
     def _model_of(self, table: Name) -> list[Name]:
         """The model that has this as a side result or a macro."""
@@ -109,11 +190,15 @@ class DeclaredTables:
         return sorted(models, key=lambda model: len(model.last))[-1:]
 
 
+def _in_schema(name: Name, scope: ReadScope) -> Name:
+    return name if len(name.parts) > 1 else Name(scope.default_schema, name.last)
+
+
 def _marts(project: Project, *kinds: str) -> set[str]:
     return {name.lower() for name, mart in project.marts.items() if mart.kind in kinds}
 
 
-def _mentions(tree: "exp.Expr") -> Iterator[tuple[Name, int, str]]:
+def _mentions(tree: "exp.Expr") -> Iterator[Mention]:
     """Each table, table function and unknown function in a query, with its line."""
     from sqlglot import exp
 
@@ -128,14 +213,14 @@ def _mentions(tree: "exp.Expr") -> Iterator[tuple[Name, int, str]]:
             dotted = isinstance(node.parent, exp.Dot) and node.arg_key == "expression"
             schema = [node.parent.this.name] if dotted and node.parent else []
             if not isinstance(node.parent, exp.Table):
-                yield Name(*schema, node.name), line_of(node), "function"
+                yield Mention(Name(*schema, node.name), line_of(node), "function", node)
             continue
         qualifiers = [part for part in (node.text("catalog"), node.text("db")) if part]
         if isinstance(node.this, exp.Func) and not isinstance(node.this, exp.Unnest | exp.Explode):
             if function_name(node.this) not in GENERATORS:
-                yield Name(*qualifiers, function_name(node.this)), line_of(node), "table function"
+                yield Mention(Name(*qualifiers, function_name(node.this)), line_of(node), "table function", node.this)
         elif isinstance(node, exp.Table) and (qualifiers or node.name.lower() not in _visible_ctes(node)):
-            yield Name(*qualifiers, node.name), line_of(node), "table"
+            yield Mention(Name(*qualifiers, node.name), line_of(node), "table")
 
 
 def _visible_ctes(node: "exp.Expr") -> set[str]:

@@ -1,8 +1,8 @@
 """Dimensions and facts."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from warehouse.errors import OptionError
 from warehouse.project.declaration import Declaration, Described, Several
@@ -52,7 +52,10 @@ class Dimension(Referrer):
     on_conflict: Literal["stop", "latest", "most_frequent"] = Field(
         "stop", description="What to do with two values for one key and date."
     )
-    hierarchy: list[str] = Field([], description="Attributes to drill down through, from the top.")
+    hierarchy: list[str] = Field(
+        [], description="Attributes to drill down through, from the top. Those of a snowflake are `ROLE.ATTRIBUTE`."
+    )
+    parent: Several[str] = Field([], description="The attribute that holds the key of a member's parent.")
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:
@@ -60,6 +63,8 @@ class Dimension(Referrer):
             raise OptionError("deletes", "a delete ends a version, so this needs `history`.")
         if self.deletes and self.effective:
             raise OptionError("deletes", "a delete is dated by its extract, so this cannot go with `effective`.")
+        if self.parent and len(self.parent) != len(self.key):
+            raise OptionError("parent", f"give a column for each of: {', '.join(self.key)}.")
         if not self.from_ and (extra := self.model_fields_set - {"key", "hierarchy", "from_", "description"}):
             raise OptionError(min(extra), "this needs `from`.")
         return self
@@ -71,6 +76,14 @@ class Dimension(Referrer):
         return [column for column in chosen if column not in self.key]
 
 
+class Bridge(Declaration):
+    """What makes a fact a bridge. `true` stands for one without weights."""
+
+    weight: str | None = Field(
+        None, description="A column or an expression by which to split a row among its members. `1` splits it equally."
+    )
+
+
 class Fact(Referrer):
     """A fact: `core.fact_NAME`, and its wide view `core.NAME`."""
 
@@ -80,6 +93,11 @@ class Fact(Referrer):
     measures: dict[str, Measure] = Field({}, description="The numbers to add up, and how.")
     omit: Several[str] = Field([], description="Columns to leave out, such as those a dimension holds.")
     aggregate: bool = Field(False, description="Load at a coarser grain: one row per `grain`, measures added up.")
+    bridge: Annotated[
+        Bridge | None, BeforeValidator(lambda value: {} if value is True else None if value is False else value)
+    ] = Field(
+        None, description="It links two dimensions many to many, so that facts which refer to one reach the other."
+    )
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:
@@ -88,6 +106,8 @@ class Fact(Referrer):
         for name, measure in self.measures.items():
             if measure.aggregate in SEMI_ADDITIVE and not self.time:
                 raise OptionError(("measures", name), f"`{measure.aggregate}` needs the fact's `time`.")
+        if self.bridge and (len(self.dimensions) != 2 or self.time):
+            raise OptionError("bridge", "a bridge has exactly two `dimensions`, and no `time`.")
         if self.time and DATE in self.dimensions:
             raise OptionError(("dimensions", DATE), "`time` plays this role already. Give it another name.")
         return self
@@ -95,6 +115,11 @@ class Fact(Referrer):
     @property
     def roles(self) -> dict[str, tuple[str, list[str]]]:
         return super().roles | ({DATE: (DATE, [self.time])} if self.time else {})
+
+    def with_defaults(self) -> Self:
+        """A bridge has one row for each pair."""
+        pair = [column for role in self.dimensions.values() for column in role.columns]
+        return self.model_copy(update={"grain": pair}) if self.bridge and not self.grain else self
 
     @property
     def keeps_rows_whole(self) -> bool:

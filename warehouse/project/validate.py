@@ -9,6 +9,7 @@ from warehouse.errors import OptionError, suggest
 from warehouse.project.declaration import Origin
 from warehouse.project.project import (
     Project,
+    ancestors_table,
     dimension_table,
     folded,
     only_time_column,
@@ -84,7 +85,8 @@ def check_dimension_columns(name: str, dimension: Dimension, inputs: Mapping[str
             require_columns("attributes", attributes, columns, source)
             require_columns("effective", [dimension.effective] if dimension.effective else [], columns, source)
         kept = [*dimension.key, *attributes]
-        require_columns("hierarchy", dimension.hierarchy, kept, "the dimension")
+        require_columns("hierarchy", [] if dimension.roles else dimension.hierarchy, kept, "the dimension")
+        require_columns("parent", dimension.parent, attributes, "the dimension")
         if isinstance(dimension.history, list):
             require_columns("history", dimension.history, attributes, "the dimension")
         for role, (_, columns) in dimension.roles.items():
@@ -105,10 +107,9 @@ def check_fact_columns(fact: Fact, inputs: Mapping[str, list[str]]) -> None:
         require_columns("time", [fact.time] if fact.time else [], kept, holder)
         for role, (_, columns) in fact.roles.items():
             require_columns(("dimensions", role), columns, kept, holder)
+        measured = [*(offered if fact.aggregate else kept), *(name for name, each in fact.measures.items() if each.sql)]
         for name, measure in fact.measures.items():
-            needed = [measure.column or name, *([measure.per] if measure.per else [])]
-            if measure.aggregate != "count" or measure.column:
-                require_columns(("measures", name), needed, offered if fact.aggregate else kept, "the fact")
+            require_columns(("measures", name), measure.columns(name), measured, "the fact")
         _require_free_names([f"{role}_key" for role in fact.roles], kept)
 
 
@@ -170,6 +171,7 @@ def _check_names(project: Project) -> None:
     tables += [(staging_table(name), each.origin) for name, each in project.transforms.items()]
     tables += [(table, each.origin) for table, each in project.referrers.items()]
     tables += [(wide_view(name), each.origin) for name, each in project.facts.items()]
+    tables += [(ancestors_table(name), each.origin) for name, each in project.dimensions.items() if each.parent]
     file_name = Path(project.settings.database).name.split(".")[0].lower()
     if file_name in RESERVED_SCHEMAS:
         raise (project.settings.origin / "database").error(f'a file named "{file_name}" would hide that schema.')
@@ -182,7 +184,8 @@ def _check_names(project: Project) -> None:
             if (path := (project.directory / mart.settings.file).resolve()) in files:
                 raise (mart.settings.origin / "file").error("the warehouse or another mart is published there.")
             files.add(path)
-    seen = {folded(dimension_table(DATE)): "the built-in date dimension"}
+    seen = {folded(dimension_table(DATE)): "the built-in date dimension", "main.macros": "the built-in macros"}
+    tables += [(macro.name, macro.origin) for macro in project.macros.values()]
     for table, origin in tables:
         if not table.last:
             raise origin.error("a name cannot be empty.")

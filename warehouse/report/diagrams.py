@@ -9,10 +9,21 @@ from warehouse.engine.session import Session
 from warehouse.errors import counted
 from warehouse.project.project import dimension_table, folded
 from warehouse.report.blocks import Box, Diagram
-from warehouse.state.records import CALENDAR, DIMENSION, FACT, MODEL, AnyRecord, Records
+from warehouse.state.records import CALENDAR, DIMENSION, FACT, MODEL, TABLE, AnyRecord, Records
 
 MAX_BOX_LINES = 12
-IN_LINEAGE = ("source", "transform", "dimension", "fact", "table", "aggregate", "model")
+IN_LINEAGE = (
+    "source",
+    "transform",
+    "dimension",
+    "fact",
+    "ancestors",
+    "table",
+    "incremental table",
+    "history",
+    "aggregate",
+    "model",
+)
 BOOKKEEPING = ("_file", "is_inferred", "valid_from", "valid_to", "is_current")
 
 
@@ -69,8 +80,10 @@ def lineage(db: Session, records: Records, anchors: Mapping[str, str]) -> Diagra
             return Box(key, "lane", "")
         record, table = steps[key], steps[key].name
         what = record.definition.method if record.kind == MODEL.name else record.kind
-        rows = f" · {counted(db.count(table), 'row')}" if db.exists(table) else ""
-        return Box(key, record.kind, str(table), what + rows, link=anchors.get(key))
+        is_view = record.kind == TABLE.name and record.definition.view  # to count its rows would run it
+        rows = " · view" if is_view else f" · {counted(db.count(table), 'row')}" if db.exists(table) else ""
+        style = "table" if record.kind in ("incremental table", "history", "ancestors") else record.kind
+        return Box(key, style, str(table), what + rows, link=anchors.get(key))
 
     return Diagram("lineage", [[box(key) for key in column] for column in columns], edges)
 

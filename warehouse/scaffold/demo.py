@@ -11,31 +11,38 @@ from warehouse.engine.session import translate_sql_errors
 from warehouse.errors import UsageError
 from warehouse.scaffold.exports import exports
 
-SETTINGS = "# The Lodestar demo: an invented grocer with six stores.\ndatabase: warehouse.duckdb\n"
-
+# The installed folders that make up the project, by where they go in it.
+PARTS = {
+    "": ("warehouse.scaffold", "starter"),
+    "etl/": ("warehouse.starter_etl", ""),
+    "marts/": ("warehouse.starter_marts", ""),
+}
 NEEDS_ANALYTICS = "marts/outlook/mart.yml"
 
 NEXT_STEPS = [
     'warehouse sql "select antecedent_text, consequent_text, confidence, lift from merchandising.baskets limit 10"',
     "warehouse cube sales --measure amount --by product_department --pivot date_year",
     "warehouse mine rules core.sales --basket basket_id --item product_category --min-support 0.05",
+    "warehouse test",
     "warehouse report",
 ]
 
 
 def write_demo(directory: Path) -> None:
     """Writes the files that are missing. It overwrites none, and keeps out of any other project."""
-    files = {"warehouse.yml": SETTINGS}
-    for folder in ("etl", "marts"):
-        root = Path(str(resources.files(f"warehouse.starter_{folder}")))
+    files = {}
+    for folder, (package, within) in PARTS.items():
+        root = Path(str(resources.files(package))) / within
         for path in (*root.rglob("*.yml"), *root.rglob("*.sql")):
-            files[f"{folder}/{path.relative_to(root).as_posix()}"] = path.read_text(encoding="utf-8")
+            files[folder + path.relative_to(root).as_posix()] = path.read_text(encoding="utf-8")
     if not _has_analytics():
         del files[NEEDS_ANALYTICS]
     with translate_sql_errors():
         settings = directory / "warehouse.yml"
-        is_demo = settings.exists() and settings.read_bytes().startswith(SETTINGS.splitlines()[0].encode())
-        own = ("warehouse.yml", "warehouse.duckdb", "etl", "marts", "data")
+        is_demo = settings.exists() and settings.read_bytes().startswith(
+            files["warehouse.yml"].splitlines()[0].encode()
+        )
+        own = ("warehouse.yml", "warehouse.duckdb", "etl", "marts", "macros", "data")
         if not is_demo and (taken := [name for name in own if (directory / name).exists()]):
             raise UsageError(f"{directory} has {taken[0]} already. Name a new folder for the demo.")
         for name, rows in exports().items():

@@ -61,11 +61,17 @@ def exports(seed: int = 1) -> dict[str, Rows]:
 
 
 def _products() -> Rows:
-    rows: Rows = [("product_id", "name", "category", "department", "changed_on")]
-    rows += [
-        (PRODUCT_IDS[name], name, category, department, "2023-06-01") for name, category, department, _ in PRODUCTS
+    """Oat milk moves to another department, and coffee gets dearer to buy."""
+    first = {
+        name: (PRODUCT_IDS[name], name, category, department, f"{price * (0.55 + len(category) / 100):.2f}")
+        for name, category, department, price in PRODUCTS
+    }
+    return [
+        ("product_id", "name", "category", "department", "cost", "changed_on"),
+        *((*row, "2023-06-01") for row in first.values()),
+        (*first["Oat milk"][:2], "Soft drinks", "Drinks", first["Oat milk"][4], "2025-03-01"),
+        (*first["Coffee beans"][:4], "7.40", "2025-07-01"),
     ]
-    return [*rows, (PRODUCT_IDS["Oat milk"], "Oat milk", "Soft drinks", "Drinks", "2025-03-01")]
 
 
 def _customer_visits(random: Random, files: dict[str, Rows]) -> Iterator[Visit]:

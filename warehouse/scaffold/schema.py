@@ -7,16 +7,18 @@ from pydantic_core import core_schema
 
 from warehouse.mining import registry
 from warehouse.project.aggregates import Aggregate
+from warehouse.project.calendar import Calendar
 from warehouse.project.checks import Check, Reconciliation
 from warehouse.project.databases import DatabaseSource
 from warehouse.project.declaration import Declaration
 from warehouse.project.load import EtlFile
 from warehouse.project.marts import MartSettings, ModelSettings
-from warehouse.project.settings import Settings
+from warehouse.project.settings import Settings, Target
 from warehouse.project.sources import Source
 from warehouse.project.star import Dimension, Fact
+from warehouse.project.unit_tests import TestsFile, UnitTest
 
-FILES: dict[str, type[Declaration]] = {"warehouse": Settings, "etl": EtlFile, "mart": MartSettings}
+FILES: dict[str, type[Declaration]] = {"warehouse": Settings, "etl": EtlFile, "mart": MartSettings, "tests": TestsFile}
 SECTIONS: dict[str, list[type[Declaration]]] = {
     "sources": [Source, DatabaseSource],
     "dimensions": [Dimension],
@@ -24,7 +26,10 @@ SECTIONS: dict[str, list[type[Declaration]]] = {
     "checks": [Check],
     "aggregates": [Aggregate],
     "reconcile": [Reconciliation],
+    "targets": [Target],
+    "tests": [UnitTest],
 }
+FROM_ENVIRONMENT = {"type": "string", "pattern": r"\$\{"}
 
 
 class ShorthandSchemaGenerator(GenerateJsonSchema):
@@ -34,10 +39,19 @@ class ShorthandSchemaGenerator(GenerateJsonSchema):
         full = super().function_before_schema(schema)
         if full.get("type") == "string":  # text as a file has it, which YAML may take for something else
             return {"type": ["string", "number", "boolean", "null"]}
+        if "Bridge" in str(full):
+            return {"anyOf": [full, {"type": "boolean"}]}
         return {"anyOf": [full, full["items"]]} if "items" in full else full
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         full, shorthand = super().model_schema(schema), schema["cls"].shorthand
+        if issubclass(schema["cls"], Target | Calendar):
+            for name, setting in full["properties"].items():
+                if name != "targets":
+                    full["properties"][name] = {
+                        "description": setting.get("description"),
+                        "anyOf": [setting, FROM_ENVIRONMENT],
+                    }
         return {"anyOf": [full, full["properties"][shorthand]]} if shorthand else full
 
 

@@ -59,9 +59,9 @@ def _aggregates(fact: Fact, columns: list[str]) -> dict[str, Sql]:
     """How each measured column outside the grain is added up."""
     functions: dict[str, Sql] = {}
     for name, measure in fact.measures.items():
-        function = "sum" if measure.aggregate == "ratio" else measure.aggregate
-        for column in (measure.column or name, measure.per):
-            if column is None or column in fact.grain or column not in columns:
+        function = "sum" if measure.aggregate == "ratio" else str(measure.aggregate)
+        for column in measure.columns(name):
+            if column in fact.grain or column not in columns:
                 continue
             if function not in ("sum", "min", "max") or functions.setdefault(column, Sql(function)).text != function:
                 raise OptionError(

@@ -42,13 +42,18 @@ class Link:
 
 
 def links_of(project: Project, referrer: Referrer) -> list[Link]:
-    links = []
-    for role, (name, columns) in referrer.roles.items():
-        if dimension := project.dimensions.get(name):
-            links.append(Link(role, columns, name, dimension.key, bool(dimension.history), list(dimension.roles)))
-        else:
-            links.append(Link(role, columns, DATE, [DATE]))
-    return links
+    return [link_to(project, name, role, columns) for role, (name, columns) in referrer.roles.items()]
+
+
+def link_to(project: Project, name: str, role: str, columns: list[str]) -> Link:
+    if dimension := project.dimensions.get(name):
+        return Link(role, columns, name, dimension.key, bool(dimension.history), list(dimension.roles))
+    return Link(role, columns, DATE, [DATE])
+
+
+def can_join(one_type: str, other_type: str) -> bool:
+    """A join across types would match 007 with 7, or fail on the first odd key."""
+    return one_type == other_type or all(each.endswith(("INT", "INTEGER")) for each in (one_type, other_type))
 
 
 def keyed(db: Session, rows: Name, links: list[Link], kept: list[str], time: str | None = None) -> Sql:
@@ -62,12 +67,10 @@ def keyed(db: Session, rows: Name, links: list[Link], kept: list[str], time: str
 
 
 def _check_types(db: Session, link: Link, types: Mapping[str, str]) -> None:
-    """A join across types would match 007 with 7, or fail on the first odd key."""
     key_types = {DATE: "DATE"} if link.is_date else db.columns(link.table)
     for column, key in zip(link.columns, link.key, strict=True):
         ours, theirs = types[column], key_types[key]
-        whole = all(each.endswith(("INT", "INTEGER")) for each in (ours, theirs))
-        if not (ours == theirs or whole or (link.is_date and ours.startswith("TIMESTAMP"))):
+        if not (can_join(ours, theirs) or (link.is_date and ours.startswith("TIMESTAMP"))):
             raise OptionError(
                 "time" if link.role == DATE else ("dimensions", link.role),
                 f'column "{column}" is {ours}, but the key of {link.table} is {theirs}. Give them the same type.',

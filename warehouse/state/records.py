@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from warehouse.engine.render import Name
 from warehouse.project.project import folded
-from warehouse.star.wide import Attribute, Join
+from warehouse.star.wide import Attribute, Computed, Join
 
 D = TypeVar("D")
 S = TypeVar("S")
@@ -148,6 +148,37 @@ class QueryDefinition:
     sql: str
     timezone: str
     engine: str
+    view: bool = False
+    incremental: str | None = None
+    calendar: DumpedSettings = field(default_factory=dict)  # if it mines by fiscal periods
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table that a query reads."""
+
+    table: Name
+    columns: list[str]
+    date: str | None  # SQL for the one date of the result that a row can affect; None if it can affect any
+
+
+@dataclass(frozen=True)
+class IncrementalState:
+    environment: SqlEnvironment
+    readings: list[Reading]
+    obstacle: str | None  # why some reading has no date
+    layout: str  # a fingerprint of the columns of the tables read
+
+
+@dataclass(frozen=True)
+class HistoryDefinition:
+    key: list[str]
+    content: str  # a fingerprint of the declaration of its table, by which to know it after a rename
+
+
+@dataclass(frozen=True)
+class MacroDefinition:
+    signature_and_body: str
 
 
 @dataclass(frozen=True)
@@ -164,16 +195,36 @@ class DimensionState:
 
 
 @dataclass(frozen=True)
+class AncestorsDefinition:
+    dimension: str
+    key: list[str]
+    parent: list[str]
+
+
+@dataclass(frozen=True)
+class AncestorsState:
+    columns: dict[str, str]  # the column for each attribute of the ancestor
+
+
+@dataclass(frozen=True)
+class CalendarDefinition:
+    settings: DumpedSettings = field(default_factory=dict)
+    holidays_release: str | None = None  # of the library, whose later releases correct dates
+
+
+@dataclass(frozen=True)
 class CalendarState:
     years: list[int]  # the first and the last, or none
 
 
 @dataclass(frozen=True)
 class StoredMeasure:
-    aggregate: str
+    aggregate: str | None
     column: str | None
     per: str | None
     snapshot: bool
+    sql: str | None = None
+    formula: str | None = None
 
 
 @dataclass(frozen=True)
@@ -182,6 +233,9 @@ class FactDefinition:
     stores_source: bool
     measures: dict[str, StoredMeasure]
     refers_to: list[str]
+    calendar: CalendarDefinition = field(default_factory=CalendarDefinition)
+    macros: dict[str, str] = field(default_factory=dict)  # the definitions of those that its measures call
+    bridge: DumpedSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -194,6 +248,7 @@ class FactState:
     attributes: dict[str, Attribute]  # the columns that come from a dimension
     hierarchies: dict[str, list[str]]
     joins: list[Join]
+    computed: dict[str, Computed] = field(default_factory=dict)  # the columns of measures that are SQL expressions
 
 
 @dataclass(frozen=True)
@@ -210,6 +265,7 @@ class ModelDefinition:
     options: DumpedSettings
     sql: str  # its input, without `where`, which is among the options
     timezone: str
+    calendar: DumpedSettings = field(default_factory=dict)  # if it mines by fiscal periods
 
 
 @dataclass(frozen=True)
@@ -259,8 +315,12 @@ SOURCE = Kind("source", SourceDefinition, SourceState)
 TRANSFORM = Kind("transform", QueryDefinition, SqlEnvironment)
 DIMENSION = Kind("dimension", DimensionDefinition, DimensionState)
 FACT = Kind("fact", FactDefinition, FactState)
-CALENDAR = Kind("calendar", Empty, CalendarState)
+CALENDAR = Kind("calendar", CalendarDefinition, CalendarState)
 TABLE = Kind("table", QueryDefinition, SqlEnvironment)
+INCREMENTAL = Kind("incremental table", QueryDefinition, IncrementalState)
+HISTORY = Kind("history", HistoryDefinition, Empty)
+ANCESTORS = Kind("ancestors", AncestorsDefinition, AncestorsState)
+MACRO = Kind("macro", MacroDefinition, Empty)
 AGGREGATE = Kind("aggregate", SettingsDefinition, AggregateState)
 MODEL = Kind("model", ModelDefinition, ModelState)
 CHECK = Kind("check", SettingsDefinition, CheckState)
@@ -275,7 +335,7 @@ KINDS: dict[str, Kind[Any, Any]] = {
         "list[Kind[Any, Any]]",
         [
             *(SOURCE, TRANSFORM, DIMENSION, FACT, CALENDAR, TABLE, AGGREGATE, MODEL),
-            *(CHECK, RECONCILIATION, MART_FILE, MACROS, CATALOG),
+            *(CHECK, RECONCILIATION, MART_FILE, MACROS, CATALOG, INCREMENTAL, HISTORY, ANCESTORS, MACRO),
         ],
     )
 }

@@ -9,7 +9,20 @@ from warehouse.errors import OptionError
 from warehouse.mining.method import Column, Columns, OptionalColumn, Options
 from warehouse.project.declaration import Several
 
-Grain = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
+Grain = Literal[
+    "second",
+    "minute",
+    "hour",
+    "day",
+    "week",
+    "month",
+    "quarter",
+    "year",
+    "fiscal_week",
+    "fiscal_period",
+    "fiscal_quarter",
+    "fiscal_year",
+]
 ArimaOrder = Annotated[list[Annotated[int, Field(ge=0, le=12)]], Field(min_length=3, max_length=3)]
 Text = Annotated[str, BeforeValidator(str)]  # YAML reads 2024-03-01 as a date
 

@@ -12,8 +12,7 @@ import numpy as np
 from warehouse.engine.arrays import Integers, to_columns
 from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
-from warehouse.mining.series.options import Grain
-from warehouse.mining.series.time_axis import CALENDAR_UNITS, MICROSECONDS
+from warehouse.mining.series.time_axis import CALENDAR_UNITS, MICROSECONDS, TimeAxis
 
 LENGTHS = {"millisecond": 1000, **MICROSECONDS, "day": 24 * MICROSECONDS["hour"], "week": 168 * MICROSECONDS["hour"]}
 RESOLUTIONS = {"second": "millisecond", "minute": "second"}  # to which times are truncated; otherwise the minute
@@ -38,12 +37,12 @@ class Activity:
     def count_rows(self, windows: Integers) -> Integers:
         return np.diff(self.rows_before[np.searchsorted(self.moments, windows)]).ravel()
 
-    def is_partial(self, edge: int, period: Integers, grain: Grain) -> bool:
+    def is_partial(self, edge: int, period: Integers, grain: str) -> bool:
         start, end = self.moments[0], self.moments[-1] + self.resolution
         gap = np.array([period[0], start] if edge == FIRST else [end, period[1]])
         if grain in LENGTHS:
             lags = sorted({LENGTHS[each] for each in (grain, "day", "week") if LENGTHS[each] >= LENGTHS[grain]})
-        elif self._has_usual_count(edge, months=CALENDAR_UNITS[grain][0]):
+        elif grain in CALENDAR_UNITS and self._has_usual_count(edge, months=CALENDAR_UNITS[grain][0]):
             return False  # as with monthly readings, which no weekly pattern describes
         else:
             lags = [LENGTHS["week"]]
@@ -74,15 +73,16 @@ class Activity:
         return bool(is_reliable and (is_regular or rows.sum() >= MIN_SHARE * self.count_rows(periods).sum()))
 
 
-def partial_steps(db: Session, observations: Name, grain: Grain) -> list[int]:
+def partial_steps(db: Session, observations: Name, axis: TimeAxis) -> list[int]:
     """The first and the last step, if the input covers only part of their periods."""
+    grain = str(axis.grain)
     resolution = RESOLUTIONS.get(grain, "minute")
     query = render("mining/series/activity", observations=observations, resolution=resolution)
     moments, rows = to_columns(db.arrow(query))
     if not len(moments):
         return []
     activity = Activity(moments, np.concatenate([[0], np.cumsum(rows)]), LENGTHS[resolution])
-    first, last = (_period_of(db, int(moment), grain) for moment in moments[[0, -1]])
+    first, last = (_period_of(db, int(moment), axis) for moment in moments[[0, -1]])
     if first[0] == last[0]:  # there is no other period to compare it with
         return []
     is_partial = activity.is_partial(FIRST, first, grain), activity.is_partial(LAST, last, grain)
@@ -92,6 +92,12 @@ def partial_steps(db: Session, observations: Name, grain: Grain) -> list[int]:
     return [step for step, partial in zip(steps, is_partial, strict=True) if partial]
 
 
-def _period_of(db: Session, moment: int, grain: Grain) -> Integers:
-    start = compose("date_trunc({}, make_timestamp({}))", grain, moment)
-    return np.array(db.rows(compose("select epoch_us({0}), epoch_us({0} + interval {1})", start, f"1 {grain}"))[0])
+def _period_of(db: Session, moment: int, axis: TimeAxis) -> Integers:
+    time = compose("make_timestamp({})", moment)
+    if axis.fiscal_days:
+        step = db.value(compose("select {}", axis.step(time)))
+        start, end = axis.start(step), axis.start(step + 1)
+    else:
+        start = compose("date_trunc({}, {})", axis.grain, time)
+        end = compose("{} + interval {}", start, f"1 {axis.grain}")
+    return np.array(db.rows(compose("select epoch_us({}), epoch_us({})", start, end))[0])

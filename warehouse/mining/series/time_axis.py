@@ -7,6 +7,8 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import DataError, OptionError
 from warehouse.mining.method import Job
 from warehouse.mining.series.options import Grain, SeriesOptions
+from warehouse.project.calendar import FISCAL_LEVELS
+from warehouse.star.calendar import LAST_YEAR, fiscal_days
 
 MICROSECONDS = {"second": 10**6, "minute": 60 * 10**6, "hour": 3600 * 10**6}
 CALENDAR_UNITS = {
@@ -27,6 +29,9 @@ DEFAULT_SEASONS: dict[Grain | None, list[int]] = {
     "week": [52],
     "month": [12],
     "quarter": [4],
+    "fiscal_week": [52],
+    "fiscal_period": [12],
+    "fiscal_quarter": [4],
 }
 
 
@@ -38,11 +43,14 @@ class TimeAxis:
     sql_type: str = "BIGINT"
     grain: Grain | None = None
     origin: dt.date | int = 0  # where step 0 begins: a date, or microseconds since 1970
+    fiscal_days: Name | None = None  # for a fiscal grain: a table of each `"date()"` with its `"step()"`
 
     def step(self, time: Sql) -> Sql:
         """The step of the period that contains a time."""
         if self.grain is None:
             return time
+        if self.fiscal_days:
+            return compose('(select min("step()") from {} where "date()" = cast({} as date))', self.fiscal_days, time)
         if self.grain in MICROSECONDS:
             return compose("(epoch_us({}) - {}) // {}", time, self.origin, MICROSECONDS[self.grain])
         size, unit = CALENDAR_UNITS[self.grain]
@@ -52,6 +60,8 @@ class TimeAxis:
         """When the period of a step begins."""
         if self.grain is None:
             return compose("{}", step)
+        if self.fiscal_days:
+            return compose('(select min("date()") from {} where "step()" = {})', self.fiscal_days, step)
         if self.grain in MICROSECONDS:
             make = Sql("make_timestamptz" if self.sql_type == TIMESTAMPTZ else "make_timestamp")
             return compose("{}({} + cast({} as bigint) * {})", make, self.origin, step, MICROSECONDS[self.grain])
@@ -72,6 +82,8 @@ def read_time_axis(job: Job, options: SeriesOptions, notes: list[str]) -> TimeAx
             raise OptionError("grain", f'"{options.time}" holds numbers, not times. Leave the grain out.')
         return TimeAxis(time)
     grain = options.grain or _infer_grain(job, time, notes)
+    if grain in FISCAL_LEVELS:
+        return TimeAxis(time, sql_type, grain, fiscal_days=_fiscal_days(job, time, grain, options))
     # Weekly readings keep their own weekday. Weeks that are asked for begin on Monday.
     unit = "day" if grain == "week" and not options.grain else grain
     first = compose("date_trunc({}, min({}))", unit, time)
@@ -80,6 +92,16 @@ def read_time_axis(job: Job, options: SeriesOptions, notes: list[str]) -> TimeAx
     if origin is None:
         origin = 0 if grain in MICROSECONDS else dt.date(1970, 1, 1)
     return TimeAxis(time, sql_type, grain, origin)
+
+
+def _fiscal_days(job: Job, time: Sql, grain: Grain, options: SeriesOptions) -> Name:
+    """From before the input's first day to beyond any forecast."""
+    if not job.calendar.is_fiscal:
+        raise OptionError("grain", "this needs a fiscal `calendar` in warehouse.yml.")
+    [(first, last)] = job.db.rows(compose("select year(min({0})), year(max({0})) from {1}", time, job.source))
+    ahead = (getattr(options, "horizon", None) or 0) // DEFAULT_SEASONS.get(grain, [1])[0] + 3
+    days = fiscal_days(job.calendar, [(first or 2000) - 1, min((last or 2000) + ahead, LAST_YEAR)])
+    return job.db.step("fiscal_days", render("mining/series/fiscal_steps", days=days, grain=grain))
 
 
 def _typed_time(job: Job, options: SeriesOptions, notes: list[str]) -> tuple[Sql, str]:

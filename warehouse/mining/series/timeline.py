@@ -217,7 +217,7 @@ def _observations(
     if count := job.db.value(null_times):
         notes.append(f"Left out {counted(count, 'row')} with no time.")
     observations = job.db.view("observations", rows)
-    if options.partial == "drop" and options.grain and (steps := partial_steps(job.db, observations, options.grain)):
+    if options.partial == "drop" and options.grain and (steps := partial_steps(job.db, observations, axis)):
         starts = job.db.rows(compose("select {}", [compose("cast({} as varchar)", axis.start(step)) for step in steps]))
         notes.append(
             f"Left out the {axis.grain} of {' and of '.join(starts[0])}, which the input covers only in part. "

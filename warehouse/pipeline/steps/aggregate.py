@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.aggregates import Aggregate
-from warehouse.project.project import Project
+from warehouse.project.project import Project, folded
 from warehouse.state.records import AGGREGATE, FACT, AggregateState, SettingsDefinition
 
 
@@ -21,9 +21,8 @@ class AggregateStep(Step[SettingsDefinition, AggregateState]):
         from warehouse.serve.cube.aggregate_table import AggregateTable
         from warehouse.serve.cube.catalog import star_of
 
-        summary = AggregateTable(
-            self.name, star_of(context.db, FACT.get(context.records, self.inputs[0])), self.aggregate
-        )
+        stars = {fact.key: star_of(context.db, fact) for fact in FACT.among(context.records)}
+        summary = AggregateTable(self.name, stars.pop(folded(self.inputs[0])), list(stars.values()), self.aggregate)
         change = context.change_of(self.inputs[0]) or Change()
         stored = context.previous.state if context.previous and not context.is_redefined else None
         has_same_layout = stored and (stored.columns, stored.terms) == (summary.columns, summary.term_columns)

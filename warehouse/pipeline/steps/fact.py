@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass
 
+from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose, names, quote
+from warehouse.engine.session import translate_sql_errors
+from warehouse.errors import OptionError, UsageError
 from warehouse.pipeline.loads import order
 from warehouse.pipeline.loads.ranks import Ranking, claimed
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
+from warehouse.pipeline.steps.calendar import calendar_definition, write_calendar
+from warehouse.project.macros import definitions_called
 from warehouse.project.project import Project, dimension_table, staging_table, wide_view
 from warehouse.project.star import DATE, Fact
 from warehouse.project.validate import check_fact_columns
-from warehouse.star import calendar, facts
+from warehouse.star import facts
 from warehouse.star.links import keyed, links_of
-from warehouse.star.wide import Wide, stored_columns
+from warehouse.star.wide import Wide, stored_columns, with_computed
 from warehouse.state.loads import rows_view
-from warehouse.state.records import FACT, DumpedSettings, FactDefinition, FactState, StoredMeasure
+from warehouse.state.records import CALENDAR, FACT, DumpedSettings, FactDefinition, FactState, StoredMeasure
 
 Context = BuildContext[FactDefinition, FactState]
 
@@ -21,7 +26,9 @@ Context = BuildContext[FactDefinition, FactState]
 def fact_layout(project: Project, name: str) -> DumpedSettings:
     """What decides a fact table's rows and columns. Measures do not, unless it adds them up."""
     fact = project.facts[name]
-    own = fact.model_dump(mode="json", exclude_defaults=True, exclude=set() if fact.aggregate else {"measures"})
+    own = fact.model_dump(
+        mode="json", exclude_defaults=True, exclude={"bridge"} if fact.aggregate else {"bridge", "measures"}
+    )
     keys = [[link.role, *link.key] for link in links_of(project, fact)]
     return {**own, "keys": keys, "timezone": project.settings.timezone}
 
@@ -36,11 +43,15 @@ class FactStep(Step[FactDefinition, FactState]):
     stores_source: bool  # whether its source is stored nowhere else
 
     def definition(self, project: Project) -> FactDefinition:
+        formulas = (each.formula for each in self.fact.measures.values() if each.formula)
         return FactDefinition(
             fact_layout(project, self.fact_name),
             self.stores_source,
             {name: StoredMeasure(**measure.model_dump()) for name, measure in self.fact.measures.items()},
             [target for target, _ in self.fact.roles.values()],
+            calendar_definition(project),
+            definitions_called("\n".join([*self._expressions.values(), *formulas]), project.macros),
+            self.fact.bridge.model_dump() if self.fact.bridge else None,
         )
 
     def build(self, context: Context) -> Built[FactState]:
@@ -64,7 +75,7 @@ class FactStep(Step[FactDefinition, FactState]):
         members = {name: change for name in reached if (change := context.change_of(dimension_table(name)))}
         rekeyed = [] if is_reloaded else self._rekey(context, members)
 
-        rebuilt = is_reloaded or any(change.rebuilt for change in members.values())
+        rebuilt = is_reloaded or any(change.rebuilt for change in members.values()) or self._means_otherwise(context)
         reshaped = rebuilt or context.is_redefined
         context.outputs.claim(self.name)
         if previous and not (loaded or reshaped):
@@ -73,9 +84,47 @@ class FactStep(Step[FactDefinition, FactState]):
             columns = self._load(context, loaded, None if is_reloaded else added | touched)
         wide = self._store_views(context, columns, reshaped)
         altered = wide.altered({name: change.altered for name, change in members.items()}, rekeyed)
-        state = FactState(columns, self.fact.grain, self.fact.time, wide.origins(), wide.hierarchies(), wide.joins)
+        state = FactState(
+            columns, self.fact.grain, self.fact.time, wide.origins(), wide.hierarchies(), wide.joins, wide.computed
+        )
         has_changed = reshaped or loaded or rekeyed or altered
         return Built(state, Change(rebuilt, added, touched, altered) if has_changed else None)
+
+    @property
+    def _expressions(self) -> dict[tuple[str, ...], str]:
+        """Its SQL that judges one row at a time, by the setting that holds it."""
+        found: dict[tuple[str, ...], str | None] = {
+            ("measures", name, "sql"): each.sql for name, each in self.fact.measures.items()
+        }
+        found["bridge", "weight"] = self.fact.bridge.weight if self.fact.bridge else None
+        return {setting: text for setting, text in found.items() if text}
+
+    def _means_otherwise(self, context: Context) -> bool:
+        """Whether its wide view may have other values for the same rows and members."""
+
+        def meaning(of: FactDefinition) -> object:
+            return of.calendar, of.macros, {name: each.sql for name, each in of.measures.items() if each.sql}
+
+        return not context.previous or meaning(context.previous.definition) != meaning(context.definition)
+
+    def _check_expressions(self, context: Context, wide: Wide) -> None:
+        """An aggregate holds what they gave when it was refreshed, so they must depend on the row alone."""
+        functions, computed = context.functions, list(wide.computed.items())
+        for index, (setting, text) in enumerate(self._expressions.items()):
+            try:
+                environment = functions.environment(text)
+                sql = "\n".join([parse.expression(text).text, *environment.macros.values()])
+                has_query = any(word in ("select", "columns") for word, _ in parse.calls(sql))
+                if has_query or environment.today or environment.is_volatile or functions.is_random(sql):
+                    raise UsageError("it may read its own row alone: no table, clock or random number. Use a mart.")
+                rows = with_computed(wide.joined(), self.fact_name, dict(computed[:index]))
+                with translate_sql_errors():
+                    query = "select 1 from (\n{}\n) as {} where {} is null limit 0"
+                    context.db.rows(compose(query, rows, Name(self.fact_name), parse.expression(text)))
+            except UsageError as error:
+                is_aggregate = "WHERE clause cannot contain" in str(error)
+                problem = "it is computed for each row. To combine sums, use `formula`." if is_aggregate else str(error)
+                raise OptionError(setting, problem.removeprefix("Binder Error: ")) from None
 
     def _rekey(self, context: Context, members: dict[str, Change]) -> list[str]:
         """Points rows at the versions now in force. Returns the roles in which any row has moved."""
@@ -104,9 +153,12 @@ class FactStep(Step[FactDefinition, FactState]):
 
     def _store_views(self, context: Context, columns: list[str], reshaped: bool) -> Wide:
         db = context.db
-        if not db.exists(dimension_table(DATE)):  # the view needs it, before the calendar's own step
-            calendar.write_calendar(db, [])
+        written = CALENDAR.find(context.records, dimension_table(DATE))
+        if not written or written.definition != context.definition.calendar:  # its own step comes after the views
+            write_calendar(db, context.project, [])
         wide = Wide(db, context.project, self.fact_name, columns)
+        if reshaped:
+            self._check_expressions(context, wide)
         views = {wide_view(self.fact_name): wide.query()}
         views |= {rows_view(self.fact_name): wide.source_rows()} if self.stores_source else {}
         for view, query in views.items():

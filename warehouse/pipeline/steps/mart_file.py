@@ -49,7 +49,7 @@ class MartFileStep(Step[MartFileDefinition, MartFileState]):
 def publishing_mart(db: Session, mart: str, steps: Iterable[AnyRecord], path: Path, wait: float) -> Iterator[Path]:
     """Writes the outputs of some steps to a draft, which replaces `path` when the block ends well."""
     outputs = [output for record in steps for output in record.outputs]
-    tables = [each.name for each in outputs if each.kind == "table" and each.name.parts[0] == mart]
+    tables = [each.name for each in outputs if not each.is_macro and each.name.parts[0] == mart]
     macros = {each.name.last: each.signature_and_body for each in outputs if each.signature_and_body}
     with closing(Session()) as reader, publish.publishing(path, reader, wait) as publisher:
         write_mart(db, mart, tables, macros, publisher.draft)

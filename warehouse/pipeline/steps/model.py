@@ -13,6 +13,7 @@ from warehouse.pipeline import spark
 from warehouse.pipeline.jobs import job_for
 from warehouse.pipeline.steps.base import Assessment, BuildContext, Built, PlanContext, Step, upstream
 from warehouse.pipeline.steps.query import assess_sql
+from warehouse.project.calendar import FISCAL_LEVELS
 from warehouse.project.declaration import NAMES_TABLE
 from warehouse.project.marts import Model
 from warehouse.project.project import Project, folded, wide_view
@@ -39,7 +40,10 @@ class ModelStep(Step[ModelDefinition, ModelState]):
 
     def definition(self, project: Project) -> ModelDefinition:
         settings, options = self.model.settings, self.options.model_dump(mode="json")
-        return ModelDefinition(settings.method, settings.engine, options, self._input.text, project.settings.timezone)
+        calendar = project.settings.calendar.dumped if options.get("grain") in FISCAL_LEVELS else {}
+        return ModelDefinition(
+            settings.method, settings.engine, options, self._input.text, project.settings.timezone, calendar
+        )
 
     def resemblance(self, record: ModelRecord, project: Project, state: State) -> int:
         """A renamed model keeps its cluster numbers and its fitted parameters."""
@@ -114,7 +118,7 @@ class ModelStep(Step[ModelDefinition, ModelState]):
     def _job(self, context: Context, source: Name) -> Job:
         db, previous, method = context.db, context.previous, self.model.settings.method
         others = {option: db.view(option, query.sql) for option, query in self.model.tables.items()}
-        job = job_for(db, self.options, source, context.records, context.progress)
+        job = job_for(db, self.options, source, context.records, context.progress, context.project.settings.calendar)
         job = replace(job, target=self.name, tables=others)
         if not previous or previous.definition.method != method or context.request.full_refresh:
             return job

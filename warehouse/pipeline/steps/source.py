@@ -14,6 +14,7 @@ from warehouse.pipeline.loads.ranks import Ranking
 from warehouse.pipeline.loads.reading import read_loads
 from warehouse.pipeline.loads.wins import describe_wins, refuse_guesses, refuse_reused_keys
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, PlanContext, Step
+from warehouse.project.macros import definitions_called
 from warehouse.project.project import Project
 from warehouse.project.sources import FILE_DATE, Source
 from warehouse.project.star import Dimension
@@ -80,6 +81,8 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         declared = file_format.pop("columns")
         for column in declared.values():
             column.pop("optional", None)
+            if macros := definitions_called(column.get("sql", ""), project.macros):
+                column["macros"] = macros
         if any(column.type.startswith("timestamp") for column in self.source.columns.values()):
             file_format["project_timezone"] = project.settings.timezone
         return SourceDefinition(

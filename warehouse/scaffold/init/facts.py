@@ -10,6 +10,7 @@ from warehouse.scaffold.init.dimensions import Role, role_entry
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.identifiers import quote_if_needed
 from warehouse.scaffold.init.tables import Table
+from warehouse.star.wide import prefixed
 
 
 @dataclass
@@ -34,6 +35,10 @@ class Fact:
     def roles_like(self, kind: words.NamePattern) -> list[Role]:
         """Its references to dimensions of one kind, such as customers."""
         return [role for name, role in self.roles.items() if name in kind and role.dimension]
+
+    def column_in_view(self, role: str, attribute: str) -> str:
+        name = prefixed(role, attribute)
+        return f"dim_{name}" if name in self.origins else name
 
     def view(self, db: Session) -> Sql:
         return compose("core.{}", quote_if_needed(db, self.name))

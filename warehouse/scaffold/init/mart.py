@@ -12,7 +12,6 @@ from warehouse.scaffold.init import words
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.facts import Fact
 from warehouse.scaffold.init.identifiers import quote_if_needed
-from warehouse.star.wide import prefixed
 
 MART = "starter"
 SAMPLED_LINES = 200_000  # the approximate size of the sample on which thresholds are chosen
@@ -156,16 +155,12 @@ def _items(fact: Fact, basket: Name | Sql) -> Iterator[Item]:
     dimension = role.dimension
     assert dimension
 
-    def in_view(attribute: str) -> str:
-        name = prefixed(choices[0], attribute)
-        return f"dim_{name}" if name in fact.origins else name
-
     if dimension.label or not dimension.levels or table.profiles[role.column].column.type == "text":
-        label = dimension.label and in_view(dimension.label)
+        label = dimension.label and fact.column_in_view(choices[0], dimension.label)
         yield Item(role.column, label, compose(lines, basket, Name(role.column), table.rows))
     for level in reversed(dimension.levels):
         query = render("scaffold/grouped_lines", rows=table.rows, basket=basket, role=role, level=level)
-        yield Item(in_view(level), None, query)
+        yield Item(fact.column_in_view(choices[0], level), None, query)
 
 
 def _segments(db: Session, fact: Fact, draft: Draft) -> Entry | None:

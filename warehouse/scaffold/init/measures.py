@@ -1,7 +1,7 @@
 """Decides which of a table's numbers are measures, and how each is aggregated."""
 
 from warehouse.engine.names import free_name
-from warehouse.engine.render import compose
+from warehouse.engine.render import Sql, compose
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.dependencies import functional_dependencies
@@ -56,10 +56,9 @@ def _is_share(number: Profile) -> bool:
     return number.name in words.DISCOUNT and number.minimum >= 0 and 0 < number.maximum <= 1
 
 
-def _derive_amount(db: Session, fact: Fact, quantity: Profile, price: Profile) -> str:
-    table, factors = fact.table, [quantity, price]
-    sql = compose("{} * {}", quote_if_needed(db, quantity.name), quote_if_needed(db, price.name))
-    doubt, more_digits = f"it takes {price.name} to be the price of one unit", 0
+def less_discount(db: Session, fact: Fact, sql: Sql) -> tuple[Sql, str, list[Profile], int]:
+    """A line's amount after its discount. Also what that assumes, the factors that it adds, and any more digits."""
+    table, doubt, factors, more_digits = fact.table, "", [], 0
     discounts = [each for each in table.profiles.values() if each.name in words.DISCOUNT and each.name not in fact.omit]
     for discount in [each for each in discounts if not each.is_identifier][:1]:
         given = compose("coalesce({}, 0)", quote_if_needed(db, discount.name))
@@ -74,7 +73,14 @@ def _derive_amount(db: Session, fact: Fact, quantity: Profile, price: Profile) -
             fact.checks.set(discount.name, {"range": {discount.name: {"max": 1}}}, "The amount takes it for a share.")
         else:
             doubt += f", and leaves {discount.name} out"
-    scales = [each.column.scale for each in factors]
+    return sql, doubt, factors, more_digits
+
+
+def _derive_amount(db: Session, fact: Fact, quantity: Profile, price: Profile) -> str:
+    table, listed = fact.table, compose("{} * {}", *(quote_if_needed(db, each.name) for each in (quantity, price)))
+    sql, doubt, factors, more_digits = less_discount(db, fact, listed)
+    doubt = f"it takes {price.name} to be the price of one unit{doubt}"
+    scales = [each.column.scale for each in (quantity, price, *factors)]
     scale = sum(each or 0 for each in scales) + more_digits
     kind = "double" if None in scales or scale > 18 else f"decimal({18 if scale <= 6 else 38},{scale})"
     name = free_name("amount", table.profiles)

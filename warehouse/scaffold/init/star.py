@@ -13,9 +13,10 @@ from warehouse.scaffold.init.dimensions import Dimensions, Role
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.facts import Fact
 from warehouse.scaffold.init.measures import add_measures, aggregate_of, repeated_numbers
+from warehouse.scaffold.init.prices import add_listed_prices
 from warehouse.scaffold.init.sources import declare_overlap
 from warehouse.scaffold.init.tables import Table
-from warehouse.scaffold.init.transforms import add_listed_prices, with_header
+from warehouse.scaffold.init.transforms import with_header
 
 
 def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:

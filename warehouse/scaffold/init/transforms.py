@@ -1,4 +1,4 @@
-"""Drafts the SQL that completes a fact's lines from other tables: their orders, and the prices of their items."""
+"""Drafts the SQL that completes a fact's lines from the table of their orders."""
 
 from dataclasses import replace
 
@@ -51,28 +51,3 @@ def with_header(db: Session, lines: Fact, header: Fact, draft: Draft) -> Fact:
     draft.queries[f"etl/{transform}.sql"] = query.text
     origins = lines.origins | {new: (header.table, old) for old, new in added.items()}
     return replace(lines, from_=transform, time=time, roles=roles, omit=[], origins=origins)
-
-
-def add_listed_prices(db: Session, fact: Fact, draft: Draft) -> None:
-    """Gives lines that have only a quantity an amount, if the table of their items has a price."""
-    if fact.amount or not fact.quantity:
-        return
-    for role in fact.roles_like(words.ITEM):
-        assert role.dimension
-        items, key = role.dimension.table, role.dimension.key
-        prices = [each.name for each in items.numbers if each.name in words.PRICE and each.name not in words.COST]
-        if items is fact.table or items.key != key or not prices or items.repeats(db, [key], per_file=True):
-            continue
-        if items.files > 1 and items.varies(db, [key], prices[:1]):
-            continue
-        fact.amount = free_name("amount", [*fact.origins, *fact.omit])
-        parts = {"lines": fact.from_, "quantity": fact.quantity, "reference": role.column, "amount": fact.amount}
-        parts |= {"lookup": items.name, "key": key, "price": prices[0]}
-        fact.from_ = free_name(f"{fact.name}_priced", draft.sources.settings)
-        query = render("scaffold/priced_lines", **{part: quote_if_needed(db, name) for part, name in parts.items()})
-        draft.queries[f"etl/{fact.from_}.sql"] = query.text
-        doubt = f"{CHECK}it takes {prices[0]} in {items.name} to be the price at which each unit was sold."
-        fact.measures.set(fact.amount, "sum", doubt)
-        items.entry.set("key", [key], "Keeps the join that prices the lines from repeating any.")
-        items.entry.set("immutable", prices[:1], "A new price would change past amounts, so it stops the run.")
-        return

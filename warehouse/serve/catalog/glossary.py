@@ -12,6 +12,12 @@ CALENDAR = {
     "iso_week": "The ISO week, from 1 to 53.",
     "weekday": "The day of the week: 1 is Monday, 7 is Sunday.",
     "weekday_name": "The name of the day of the week.",
+    "fiscal_year": "The fiscal year.",
+    "fiscal_quarter": "The quarter of the fiscal year, from 1 to 4.",
+    "fiscal_period": "The period of the fiscal year, from 1 to 12.",
+    "fiscal_week": "The week of the fiscal year, from 1.",
+    "is_holiday": "Whether it is a public holiday.",
+    "holiday_name": "The name of the public holiday, if it is one.",
 }
 
 VERSIONS = {

@@ -6,17 +6,15 @@ from dataclasses import replace
 
 from sqlglot import exp
 from sqlglot.lineage import Node, lineage
-from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import build_scope
-from sqlglot.schema import MappingSchema
 
 from warehouse.engine import parse
+from warehouse.engine.qualify import qualified, tables_mentioned
 from warehouse.engine.render import Name
 from warehouse.project.marts import Query
 from warehouse.state.entries import Column, Known, Upstream
 
 MAX_EXPRESSION_LENGTH = 200  # that a description quotes
-UNKNOWN = exp.DataType.build("unknown")
 
 
 def trace(
@@ -24,10 +22,9 @@ def trace(
 ) -> dict[str, Column]:
     """The lineage of the query's result `columns`. `tables` are all those in the file, by lower-case name."""
     tree = parse.syntax_tree(query.plain_text)
-    mentioned = (f"{table.db or default_schema}.{table.name}".lower() for table in tree.find_all(exp.Table))
-    read = {name: tables[name] for name in mentioned if name in tables}
+    read = {name: tables[name] for name in tables_mentioned(tree, default_schema) if name in tables}
     try:
-        nodes = _nodes(known, tree.copy(), default_schema, columns, read)
+        nodes = _nodes(known, tree, default_schema, columns, read)
         traced = {column: _column(known, node, read, query.origin.file) for column, node in nodes.items()}
     except Exception:  # DuckDB has run this SQL. That sqlglot cannot follow it must not stop the run.
         traced = {}
@@ -40,19 +37,7 @@ def trace(
 def _nodes(
     known: Known, tree: exp.Expr, default_schema: str, columns: list[str], read: dict[str, Name]
 ) -> dict[str, Node]:
-    folded: dict[str, dict[str, object]] = {}
-    for table in read.values():
-        schema_name, name = map(str.lower, table.parts)
-        folded.setdefault(schema_name, {})[name] = dict.fromkeys(map(str.lower, known.types(table)), UNKNOWN)
-    schema = MappingSchema(dict(folded), dialect="duckdb", normalize=False)
-    tree = qualify(
-        tree,
-        dialect="duckdb",
-        db=exp.to_identifier(default_schema).sql(dialect="duckdb"),
-        schema=schema,
-        validate_qualify_columns=False,
-        identify=False,
-    )
+    tree, schema = qualified(tree, default_schema, {table: known.types(table) for table in read.values()})
     nodes = lineage(None, tree, schema, dialect="duckdb", scope=build_scope(tree), trim_selects=False, copy=False)
     assert isinstance(nodes, dict) and isinstance(tree, exp.Query)
     selected = [name for name in tree.named_selects if name != "_file"]

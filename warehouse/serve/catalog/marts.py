@@ -1,7 +1,5 @@
 """Describes transforms, and the tables, aggregates and models of marts."""
 
-import re
-
 from warehouse.engine import parse
 from warehouse.engine.names import simplified
 from warehouse.engine.render import Name
@@ -14,18 +12,23 @@ from warehouse.serve.catalog import glossary
 from warehouse.state.entries import Column, Entry, Known, Relationship, upstream_of
 
 
-def opening_comment(query: Query) -> str:
-    """The comments above a query, as one line."""
-    opening = query.text.partition(query.sql.text)[0]
-    return " ".join(re.sub(r"^\s*(--+|\*(?!/))|/\*+|\*+/", " ", opening, flags=re.MULTILINE).split())
-
-
-def query_entry(known: Known, table: Name, query: Query, about_mart: str | None, tables: dict[str, Name]) -> Entry:
+def query_entry(
+    known: Known, table: Name, query: Query, about_mart: str | None, tables: dict[str, Name], is_view: bool
+) -> Entry:
     from warehouse.serve.catalog.lineage import trace
 
-    description = opening_comment(query) or f"The result of {query.origin.file}. {about_mart or ''}".strip()
+    description = query.description or f"The result of {query.origin.file}. {about_mart or ''}".strip()
     columns = trace(known, query, table.parts[0], list(known.types(table)), tables)
-    return Entry(table, "transform" if table.parts[0] == "staging" else "mart table", description, columns)
+    kind = "transform" if table.parts[0] == "staging" else "mart view" if is_view else "mart table"
+    return Entry(table, kind, description, columns)
+
+
+def history_entry(known: Known, history: Name, table: Name, key: list[str]) -> Entry:
+    columns = {name: Column(f"A column that {table} once had.", "untraced") for name in known.types(history)}
+    columns |= {name: known.copy_of(table, name) for name in known.types(table)}
+    columns |= {name: Column(text) for name, text in glossary.VERSIONS.items()}
+    columns["valid_from"] = Column("When the run began that first saw these values.")
+    return Entry(history, "history", f"One row per version of a row of {table}, by {', '.join(key)}.", columns)
 
 
 def aggregate_entry(known: Known, project: Project, table: Name, aggregate: Aggregate) -> Entry:
@@ -35,7 +38,7 @@ def aggregate_entry(known: Known, project: Project, table: Name, aggregate: Aggr
     columns = {}
     for column in known.types(table):
         if measure := measures.get(column):
-            read = [fact_columns[each] for each in (measure.column or column, measure.per) if each in fact_columns]
+            read = [fact_columns[each] for each in (column, *measure.columns(column)) if each in fact_columns]
             text = measure.description or f"The measure {column} of {fact}, at this grain."
             columns[column] = Column(text, "computed", upstream_of(read))
         else:

@@ -45,6 +45,17 @@ def dimension_entry(known: Known, project: Project, name: str) -> Entry:
     return Entry(table, "dimension", description, columns | keys, relationships)
 
 
+def ancestors_entry(known: Known, table: Name, dimension: str, names: dict[str, str]) -> Entry:
+    members = dimension_table(dimension)
+    *attributes, (_, depth), (_, distance) = names.items()
+    columns = {column: known.copy_of(members, column) for column in known.types(table) if column not in names.values()}
+    for attribute, column in attributes:
+        columns[column] = replace(known.copy_of(members, attribute), description=f"The {attribute} of the ancestor.")
+    columns[depth] = Column("The ancestor's level: 1 for a root, 2 for its children.")
+    columns[distance] = Column("The steps up to the ancestor: 0 for the member itself, 1 for its parent.")
+    return Entry(table, "ancestors", f"One row per {dimension} and each of its ancestors, itself included.", columns)
+
+
 def fact_entries(known: Known, project: Project, name: str, loaded_columns: list[str]) -> list[Entry]:
     """The fact's table and its wide view."""
     fact, table = project.facts[name], fact_table(name)
@@ -52,6 +63,8 @@ def fact_entries(known: Known, project: Project, name: str, loaded_columns: list
     columns = {**inputs, "_file": FILE}
     for column, measure in fact.measures.items():
         measured = inputs.get(measure.column or column)
+        if measure.sql or measure.formula:
+            continue
         if fact.aggregate:
             text = f"The {_formula(column, measure)} of the rows at this grain."
             columns[column] = Column(text, upstream=measured.upstream if measured else [])
@@ -63,7 +76,9 @@ def fact_entries(known: Known, project: Project, name: str, loaded_columns: list
     description = fact.description or f"One row per {row}."
     if fact.measures:
         description += f" Measures: {'; '.join(_measure(*each) for each in fact.measures.items())}."
-    entry = Entry(table, "fact", description, columns | keys, relationships)
+    if fact.bridge:
+        description += f" It is a bridge between {' and '.join(fact.dimensions)}."
+    entry = Entry(table, "bridge" if fact.bridge else "fact", description, columns | keys, relationships)
     known.add(entry)
     wide = _wide_columns(known, Wide(known.db, project, name, loaded_columns), table)
     about = f"{description} This is {table} with the attributes of its dimensions joined in."
@@ -80,6 +95,9 @@ def _wide_columns(known: Known, wide: Wide, fact: Name) -> dict[str, Column]:
         )
         role = f" Role: {column.alias}." if link and column.alias != link.dimension else ""
         columns[column.name] = replace(copy, description=text + role)
+    for name, each in wide.computed.items():
+        about = wide.project.facts[wide.name].measures[each.measure].description or f"Computed as {each.sql}."
+        columns[name] = Column(about, "computed", upstream_of([columns[read] for read in each.reads]), each.sql)
     return columns
 
 
@@ -116,9 +134,13 @@ def _references(
 
 
 def _formula(name: str, measure: Measure) -> str:
-    if measure.aggregate == "count" and not measure.column:
+    if measure.formula:
+        return measure.formula
+    if measure.aggregate == "count" and not (measure.column or measure.sql):
         return "count"
-    return f"{measure.aggregate} of {measure.column or name}" + (f" to {measure.per}" if measure.per else "")
+    return f"{measure.aggregate} of {measure.sql or measure.column or name}" + (
+        f" to {measure.per}" if measure.per else ""
+    )
 
 
 def _measure(name: str, measure: Measure) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from warehouse.engine.render import Sql
 from warehouse.engine.session import Session
-from warehouse.serve.cube.catalog import published_stars
+from warehouse.serve.cube.catalog import published_stars, stars_named
 from warehouse.serve.cube.query import CubeQueryBuilder
 from warehouse.serve.cube.request import CubeRequest
 
@@ -13,5 +13,5 @@ from warehouse.serve.cube.request import CubeRequest
 def cube_sql(db: Session, facts: str | Sequence[str], /, **options: Any) -> Sql:
     """The query for a `CubeRequest` on one fact, or on several through their conformed dimensions (drill-across)."""
     request = CubeRequest.parse(options)
-    stars = published_stars(db, [facts] if isinstance(facts, str) else facts)
-    return CubeQueryBuilder(stars, request).query(db)
+    stars = published_stars(db)
+    return CubeQueryBuilder(stars, stars_named(stars, [facts] if isinstance(facts, str) else facts), request).query(db)

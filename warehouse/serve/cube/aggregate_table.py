@@ -1,6 +1,6 @@
 """The queries that build an aggregate table, in full or incrementally."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from warehouse.engine.names import free_name, match_name
 from warehouse.engine.render import Name, Sql, compose, render
@@ -10,27 +10,28 @@ from warehouse.project.project import fact_table
 from warehouse.project.star import DATE
 from warehouse.serve.cube.cells import FactScan, cells
 from warehouse.serve.cube.ctes import CteChain
-from warehouse.serve.cube.measures import COMBINED_BY, ROW_COUNT, OutputMeasure, Term, resolve_measures
+from warehouse.serve.cube.measures import CALL, ROW_COUNT, MeasureResolver
 from warehouse.serve.cube.resolve import column_in
 from warehouse.serve.cube.star import Star
+from warehouse.serve.cube.terms import COMBINED_BY, OutputMeasure, Term
 
 
 class AggregateTable:
     """An aggregate's table. It stores terms, from which averages and ratios can be computed at any coarser grain."""
 
-    def __init__(self, table: Name, star: Star, aggregate: Aggregate) -> None:
+    def __init__(self, table: Name, star: Star, others: Sequence[Star], aggregate: Aggregate) -> None:
         self.table, self.star = table, star
         declared = [column for name in aggregate.by for column in self._columns(name)]
         determined = star.determined_by(declared)  # these add no rows, and let it answer more queries
         self.columns = list(dict.fromkeys([*declared, *(column for column in star.types if column in determined)]))
         self.terms: dict[Term, str] = {}
-        wanted = [
-            *resolve_measures([star], aggregate.measures, "measures"),
-            OutputMeasure(ROW_COUNT, Term(star, "count")),
-        ]
-        for measure in sorted(wanted, key=lambda measure: measure.denominator is not None):
-            for term in measure.terms:
-                self._add_term(term, f"{term.function}_{term.column}" if measure.denominator else measure.name)
+        # A formula over declared measures adds no term, and to parse it takes an import.
+        usual = [name for name, each in star.measures.items() if not each.formula or CALL.search(each.formula)]
+        wanted = MeasureResolver([star], others, "measures").resolve(aggregate.measures or usual)
+        wanted.append(OutputMeasure.of(ROW_COUNT, Term(star, "count")))
+        for measure in sorted(wanted, key=lambda measure: not measure.is_term):
+            for name, term in (part for part in measure.parts if part[1].star is star):
+                self._add_term(term, measure.name if measure.is_term else name)
                 if term.is_semi_additive:
                     self._add_term(term.as_of, f"{self.terms[term]}_as_of")
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
-from warehouse.engine.render import Name, Sql, render
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.serve.cube.bridges import through_bridges
 from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import Filter
-from warehouse.serve.cube.measures import Term
 from warehouse.serve.cube.navigation import StoredAggregate
 from warehouse.serve.cube.star import Star
+from warehouse.serve.cube.terms import Term
 
 GROUPING = "grouping()"  # a bitmask of the columns that a cell is aggregated over, as SQL's grouping() gives
 
@@ -24,6 +26,7 @@ class FactScan:
     filters: list[Filter] = field(default_factory=list)
     aggregates: Sequence[StoredAggregate] = ()  # the aggregates that it may read instead, best first
     scope: Sql | None = None  # a condition on the fact table itself
+    shifts: Mapping[str, Sql] = field(default_factory=dict)  # what to read in the place of some columns
 
 
 def grouping(columns: Sequence[str], kept: GroupingSet) -> int:
@@ -45,7 +48,8 @@ def cells(ctes: CteChain, scans: Sequence[FactScan], terms: Iterable[Term], sets
     parts = [
         _partial_result(ctes, scan, *each)
         for scan in scans
-        for each in _passes(scan, [term for term in terms if term.star is scan.star], sets)
+        for by_time in _passes(scan, [term for term in terms if term.star is scan.star], sets)
+        for each in _split_by_bridges(scan, *by_time)
     ]
     if len(parts) == 1:
         return parts[0]
@@ -68,26 +72,39 @@ def _passes(
             yield from ((together, same_grain) for same_grain in by_period.values())
 
 
+def _split_by_bridges(
+    scan: FactScan, terms: list[Term], sets: Sequence[GroupingSet]
+) -> Iterator[tuple[list[Term], Sequence[GroupingSet]]]:
+    """A row is repeated for each group beyond a bridge, so a pass serves only what needs the same such columns."""
+    by_term: dict[frozenset[str], list[Term]] = {}
+    by_set: dict[frozenset[str], list[GroupingSet]] = {}
+    for term in terms:
+        by_term.setdefault(scan.star.bridged & term.reads, []).append(term)
+    for each in sets:
+        by_set.setdefault(scan.star.bridged & {scan.columns[column] for column in each}, []).append(each)
+    return product(by_term.values(), by_set.values())
+
+
 def _partial_result(ctes: CteChain, scan: FactScan, terms: list[Term], sets: Sequence[GroupingSet]) -> Name:
     star, filters = scan.star, scan.filters
     own_sets = [[scan.columns[column] for column in each] for each in sets]
     grouped = {column for each in own_sets for column in each}
     stored = next((each for each in scan.aggregates if each.can_answer(terms, own_sets, filters)), None)
-    if stored:
-        rows = stored.table
-    else:
-        read = grouped.union(*(each.columns for each in filters), *(term.reads for term in terms))
-        rows = ctes.add(star.name, star.rows(read, scan.scope))
+    read, measured = grouped.union(*(each.columns for each in filters)), {each for term in terms for each in term.reads}
+    rows = stored.table if stored else ctes.add(star.name, star.rows(read | measured, scan.scope))
+    if shifted := [compose("{} as {}", value, Name(column)) for column, value in scan.shifts.items() if column in read]:
+        rows = ctes.add(f"{star.name}_a_year_later", compose("select * replace ({}) from {}", shifted, rows))
     if terms[0].is_semi_additive:
         rows = ctes.add(f"{star.name}_first_or_last", _first_or_last_rows(rows, terms[0], grouped, filters, stored))
         filters = [each for each in filters if not each.columns & star.time_columns]
+    rows, weights = through_bridges(ctes, star, rows, grouped | measured, filters)
     query = render(
         "serve/cube/grouped",
         rows=rows,
         columns={name: own for name, own in scan.columns.items() if own in grouped},
         grouping=_grouping(scan.columns, own_sets),
-        terms={term.label: stored.value(term) if stored else term.over_rows() for term in terms},
-        filters=filters,
+        terms={term.label: stored.value(term) if stored else term.over_rows(weights) for term in terms},
+        filters=[each for each in filters if not each.columns & star.bridged],
         sets=own_sets,
     )
     return ctes.add(f"{star.name}_cells", query)

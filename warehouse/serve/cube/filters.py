@@ -11,9 +11,9 @@ from warehouse.engine import parse
 from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose, quote
 from warehouse.errors import OptionError
-from warehouse.serve.cube.measures import NUMBER
 from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.star import Star
+from warehouse.serve.cube.terms import NUMBER
 
 SHORTHAND = re.compile(r"([\w.]+)=(?!\s|.*\s(?:and|or)\s)([^=<>'()|]+)", re.IGNORECASE)
 NUMERAL = re.compile(r"-?\d+(\.\d+)?")

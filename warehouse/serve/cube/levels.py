@@ -1,28 +1,16 @@
-"""Roll-up and drill-down: which columns a request groups by, and which of them identify a period."""
+"""Roll-up and drill-down: which columns a request groups by."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from warehouse.engine.names import match_name
-from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError, suggest
 from warehouse.project.star import DATE
 from warehouse.serve.cube.request import CubeRequest
-from warehouse.serve.cube.resolve import conformed, find_column
+from warehouse.serve.cube.resolve import conformed, find_column, is_shared
 from warehouse.serve.cube.star import Star
 
 MAX_GROUP_COLUMNS = 60  # each takes one bit of the grouping bitmask
-
-# Finest first: the attributes that identify a period, and SQL that numbers such periods consecutively.
-PERIODS = {
-    ("date",): "({} - date '1970-01-01')",
-    ("year", "month", "day"): "(make_date({}, {}, {}) - date '1970-01-01')",
-    ("iso_year", "iso_week"): "((make_date({}, 1, 4) - date '0001-01-01') // 7 + {})",
-    ("year", "month"): "({} * 12 + {})",
-    ("year", "quarter"): "({} * 4 + {})",
-    ("year",): "{}",
-    ("iso_year",): "{}",
-}
 
 
 @dataclass(frozen=True)
@@ -38,15 +26,6 @@ class Axes:
         return self.rows + self.pivot
 
 
-@dataclass(frozen=True)
-class Period:
-    columns: list[str]
-    pattern: str
-
-    def number(self, table: str) -> Sql:
-        return compose(self.pattern, *(Name(table, column) for column in self.columns))
-
-
 def axes_of(stars: Sequence[Star], request: CubeRequest, sliced: Iterable[str]) -> Axes:
     star = stars[0]
 
@@ -54,8 +33,11 @@ def axes_of(stars: Sequence[Star], request: CubeRequest, sliced: Iterable[str]) 
         return [column for name in getattr(request, option) for column in _columns(stars, name, option)]
 
     def with_paths(columns: Iterable[str]) -> list[str]:
-        paths = ([column] if request.flat else star.path(column) for column in columns)
-        return list(dict.fromkeys(column for path in paths for column in path))
+        """A budget may know a category but not its department, so a level above is added only if all facts have it."""
+        paths = ((column, [column] if request.flat else star.path(column)) for column in columns)
+        return list(
+            dict.fromkeys(level for own, path in paths for level in path if level == own or is_shared(stars, level))
+        )
 
     by, pivot = named("by"), named("pivot")
     for role in request.roll_up:
@@ -73,21 +55,10 @@ def axes_of(stars: Sequence[Star], request: CubeRequest, sliced: Iterable[str]) 
     return axes
 
 
-def period_among(star: Star, columns: Sequence[str]) -> Period:
-    """The finest period that the columns identify."""
-    for role in star.date_roles:
-        key = star.key_of(role)[0]
-        calendar = star.columns_of(role) | ({DATE: key} if key in columns and star.types[key] == "DATE" else {})
-        for attributes, pattern in PERIODS.items():
-            if all(calendar.get(attribute) in columns for attribute in attributes):
-                return Period([calendar[attribute] for attribute in attributes], pattern)
-    raise OptionError("change", "this needs a period to group by: a year, quarter, month, ISO week or date.")
-
-
 def _columns(stars: Sequence[Star], name: str, option: str) -> list[str]:
     """The columns that a name means. The name of a dimension role means its key."""
     star = stars[0]
-    if not find_column(star, name, option) and (role := match_name(name, star.joins)):
+    if not find_column(star, name, option) and (role := match_name(name, star.roles)):
         day = star.columns_of(role).get(DATE) if role in star.date_roles else None
         return [day] if day else star.key_of(role)
     return [conformed(stars, name, option)[star]]

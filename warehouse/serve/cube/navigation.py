@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from warehouse.engine.render import Name, Sql
 from warehouse.serve.cube.filters import Filter
-from warehouse.serve.cube.measures import COMBINED_BY, Term
+from warehouse.serve.cube.terms import COMBINED_BY, Term
 
 
 @dataclass(frozen=True)

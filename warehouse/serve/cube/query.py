@@ -1,19 +1,24 @@
 """Builds a cube's SELECT on top of its cells: measures, shares, period-over-period changes, top N, pivot and order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from warehouse.engine.names import free_name
-from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.render import Name, Sql, compose, names, quote, render
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError
 from warehouse.serve.cube.catalog import Stars
 from warehouse.serve.cube.cells import GROUPING, FactScan, GroupingSet, bits, cells, grouping
 from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import filters_of
-from warehouse.serve.cube.levels import axes_of, period_among
-from warehouse.serve.cube.measures import OutputMeasure, resolve_measures
+from warehouse.serve.cube.levels import axes_of
+from warehouse.serve.cube.measures import MeasureResolver
+from warehouse.serve.cube.periods import Period, a_year_later, all_periods, period_among
 from warehouse.serve.cube.request import CubeRequest
 from warehouse.serve.cube.resolve import conformed
+from warehouse.serve.cube.running import RUNNING, running_totals
+from warehouse.serve.cube.star import Star
+from warehouse.serve.cube.terms import OutputMeasure
 
 MAX_PIVOT_VALUES = 2000
 RANK = "rank()"
@@ -26,8 +31,10 @@ SORT_ORDERS = {  # calendar attributes that do not sort by their text
 class CubeQueryBuilder:
     """Resolves a request's names against the facts. `query` then adds one CTE for each feature requested."""
 
-    def __init__(self, stars: Stars, request: CubeRequest) -> None:
-        facts = list(stars)
+    def __init__(self, stars: Stars, named: list[Star], request: CubeRequest) -> None:
+        others = [star for star in stars if star not in named]
+        measures = MeasureResolver(named, others, "measure").resolve(request.measure)
+        facts = list(dict.fromkeys([*named, *(term.star for measure in measures for term in measure.terms)]))
         self.request, self.star, self.ctes = request, facts[0], CteChain()
         filters = filters_of(facts, request.where)
         sliced = [column for each in filters[self.star] if each.is_slice for column in each.columns]
@@ -43,14 +50,16 @@ class CubeQueryBuilder:
             for star in facts
         ]
         self.outputs: list[str] = []  # the result's measure columns, in order
-        self.measures: list[OutputMeasure] = []
-        for measure in resolve_measures(facts, request.measure, "measure"):
-            self.measures.append(replace(measure, name=self._add_output(measure.name)))
+        self.measures = [replace(measure, name=self._add_output(measure.name)) for measure in measures]
+        # For `rolling` and `to_date`: the measures that they add.
+        self.running = {option: self._running_measures(option) for option in RUNNING if getattr(request, option)}
 
     def query(self, db: Session) -> Sql:
         request, axes = self.request, self.axes
         rows = self._measures_cte(self.scans, self._shares() if request.share else {})
-        if request.change:
+        if request.versus:
+            rows = self._versus_year(rows)
+        elif request.change:
             rows = self._with_change(rows)
         if request.top:
             rows = self._top(rows)
@@ -85,9 +94,9 @@ class CubeQueryBuilder:
         return list(dict.fromkeys(sets))
 
     def _grouping_sets(self) -> list[GroupingSet]:
-        """The grouping sets to compute: those shown, row totals to rank by, and the grand total of a distinct count."""
+        """The grouping sets to compute: those shown, row totals to rank by, and a total that is no sum of rows."""
         ranked = [tuple(self.axes.rows)] if self.request.top else []
-        counted = self.request.share and any(measure.term.function == "count_distinct" for measure in self.measures)
+        counted = self.request.share and any(map(self._overlaps, self.measures))
         return list(dict.fromkeys([*self._output_sets(), *ranked, *([()] if counted else [])]))
 
     def _grouping(self, kept: GroupingSet) -> int:
@@ -101,12 +110,27 @@ class CubeQueryBuilder:
             keys=[*self.axes.columns, GROUPING],
             values={measure.name: measure.value for measure in self.measures} | more,
         )
-        return self.ctes.add("measures", query)
+        rows = self.ctes.add("measures", query)
+        for option, measures in self.running.items():
+            more_rows = running_totals(self.ctes, scans, measures, self._grouping_sets(), self.request, option)
+            keys, added = [*self.axes.columns, GROUPING], [measure.name for measure in measures]
+            rows = self.ctes.add(option, render("serve/cube/beside", rows=rows, more=more_rows, keys=keys, added=added))
+        return rows
+
+    def _running_measures(self, option: str) -> list[OutputMeasure]:
+        if not (measures := [measure for measure in self.measures if measure.accumulates]):
+            raise OptionError(option, "distinct counts, `first` and `last` do not add up across periods.")
+        return [replace(each, name=self._add_output(f"{each.name}_{option}", each.name)) for each in measures]
+
+    def _overlaps(self, measure: OutputMeasure) -> bool:
+        """Whether one thing can count in several groups."""
+        is_bridged = bool(self.star.bridges_to(self.axes.columns))
+        return is_bridged or any(term.function == "count_distinct" for term in measure.terms)
 
     def _shares(self) -> dict[str, Sql]:
         shares = {
             self._add_output(f"{measure.name}_share", measure.name): compose(
-                "{} / nullif({}, 0)", measure.value, self._total(measure)
+                "{} / nullif({}, 0)", measure.operand, self._total(measure)
             )
             for measure in self.measures
             if measure.has_share
@@ -117,34 +141,56 @@ class CubeQueryBuilder:
 
     def _total(self, measure: OutputMeasure) -> Sql:
         """The denominator of a share. A semi-additive measure has one total for each period."""
-        if measure.term.function == "count_distinct":
+        term = measure.terms[0]
+        if self._overlaps(measure) and not term.is_semi_additive:
             return compose("max({}) filter ({} = {}) over ()", measure.value, Name(GROUPING), self._grouping(()))
-        scan = next(each for each in self.scans if each.star is measure.term.star)
+        scan = next(each for each in self.scans if each.star is term.star)
         period = [column for column, own in scan.columns.items() if own in scan.star.time_columns]
-        partition = [GROUPING, *(period if measure.term.is_semi_additive else [])]
+        partition = [GROUPING, *(period if term.is_semi_additive else [])]
         return compose("sum({}) over (partition by {})", measure.value, names(partition))
 
     def _with_change(self, rows: Name) -> Name:
-        period = period_among(self.star, self.axes.columns)
-        unbounded = []  # a filter that only selects periods must not hide the period before them
-        for scan in self.scans:
-            of_period = scan.star.determined_by(scan.columns[column] for column in period.columns)
-            unbounded.append(replace(scan, filters=[each for each in scan.filters if each.columns - of_period]))
+        period = period_among(self.star, self.axes.columns, "change")
+        unbounded = [all_periods(scan, period) for scan in self.scans]
+        of_period = self.star.determined_by(period.columns)
+        keys = [column for column in self.axes.columns if column not in of_period]
+        return self._compared(
+            rows, rows if unbounded == self.scans else self._measures_cte(unbounded, {}), keys, period
+        )
+
+    def _versus_year(self, rows: Name) -> Name:
+        scans, columns = [a_year_later(scan) for scan in self.scans], self.axes.columns
+        shifted = [column for column in columns if column in scans[0].shifts]
+        conditions, keys = [], list(columns)
+        if not any(each.columns & scans[0].shifts.keys() for each in scans[0].filters):
+            any_of = [compose("{} is not null", Name("cell", column)) for column in shifted]
+            conditions.append(Sql(f"({' or '.join(map(quote, any_of))})"))  # a total of all years has no year before
+        for date in (column for column in shifted if self.star.types[column] == "DATE"):
+            for column in self.star.determined_by([date]).intersection(keys) - {date}:  # it was another weekday then
+                keys.remove(column)
+                sides = Name("cell", date), Name("cell", column), Name("earlier", column)
+                conditions.append(compose("({} is not null or {} is not distinct from {})", *sides))
+        return self._compared(rows, self._measures_cte(scans, {}), keys, None, conditions)
+
+    def _compared(
+        self, rows: Name, earlier: Name, keys: list[str], period: Period | None, conditions: Sequence[Sql] = ()
+    ) -> Name:
+        """With a `period`, each row is beside that of the one before. Otherwise `earlier` has the same keys."""
         added = {}
-        for measure in self.measures:
-            if measure.term.is_numeric:
+        for measure in (*self.measures, *(each for measures in self.running.values() for each in measures)):
+            if measure.is_numeric:
                 growth, change, prior = (
                     self._add_output(f"{measure.name}_{suffix}", measure.name)
                     for suffix in ("growth", "change", "prior")
                 )
                 added[measure.name] = (prior, change, growth)
-        of_period = self.star.determined_by(period.columns)
         query = render(
             "serve/cube/change",
             rows=rows,
-            earlier=rows if unbounded == self.scans else self._measures_cte(unbounded, {}),
+            earlier=earlier,
             period=period,
-            keys=[GROUPING, *(column for column in self.axes.columns if column not in of_period)],
+            keys=[GROUPING, *keys],
+            conditions=conditions,
             added=added,
         )
         return self.ctes.add("changes", query)

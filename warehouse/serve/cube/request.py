@@ -1,6 +1,6 @@
 """The options of a cube query."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -23,6 +23,9 @@ class CubeRequest(Declaration):
     within: Several[str] = Field([])
     share: bool = False
     change: bool = False
+    versus: Literal["year"] | None = None
+    to_date: str | None = None
+    rolling: int | None = Field(None, ge=1, le=100_000)
     aggregates: bool = True
 
     @model_validator(mode="before")

@@ -1,0 +1,79 @@
+"""Time in a cube: which columns identify a period, and how to read a fact for other periods than those shown."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from warehouse.engine.render import Name, Sql, compose
+from warehouse.errors import OptionError
+from warehouse.project.star import DATE
+from warehouse.serve.cube.cells import FactScan
+from warehouse.serve.cube.star import Star
+
+YEARS = ("year", "iso_year", "fiscal_year")
+
+# Finest first: the attributes that identify a period, and SQL that numbers such periods consecutively.
+PERIODS: dict[tuple[str, ...], str] = {
+    ("date",): "(epoch({}) / 86400)",
+    ("year", "month", "day"): "(make_date({}, {}, {}) - date '1970-01-01')",
+    ("iso_year", "iso_week"): "((make_date({}, 1, 4) - date '0001-01-01') // 7 + {})",
+    ("fiscal_year", "fiscal_week"): (
+        "(select nullif(count(distinct fiscal_year * 100 + fiscal_week), 0) from core.dim_date"
+        " where fiscal_year * 100 + fiscal_week <= {} * 100 + {})"
+    ),
+    ("year", "month"): "({} * 12 + {})",
+    ("fiscal_year", "fiscal_period"): "({} * 12 + {})",
+    ("year", "quarter"): "({} * 4 + {})",
+    ("fiscal_year", "fiscal_quarter"): "({} * 4 + {})",
+    **{(year,): "{}" for year in YEARS},
+}
+
+# 29 February has no date a year later. It becomes the last moment of the 28th, and so keeps its place in order.
+TIME_A_YEAR_LATER = (
+    "case when month({0}) = 2 and day({0}) = 29"
+    " then date_trunc('day', {0}) + interval 1 year + interval 1 day - interval 1 microsecond"
+    " else {0} + interval 1 year end"
+)
+
+
+@dataclass(frozen=True)
+class Period:
+    columns: list[str]
+    pattern: str
+
+    def number(self, table: str, *, is_shifted: bool = False) -> Sql:
+        """Years differ in length, so a period that `a_year_later` has moved is numbered as where it came from."""
+        first, *rest = (Name(table, column) for column in self.columns)
+        return compose(self.pattern, compose("({} - 1)", first) if is_shifted and rest else first, *rest)
+
+
+def period_among(star: Star, columns: Sequence[str], option: str) -> Period:
+    """The finest period that the columns identify."""
+    for role in star.date_roles:
+        key = star.key_of(role)[0]
+        calendar = star.columns_of(role) | ({DATE: key} if key in columns and star.types[key] == "DATE" else {})
+        for attributes, pattern in PERIODS.items():
+            if all(calendar.get(attribute) in columns for attribute in attributes):
+                return Period([calendar[attribute] for attribute in attributes], pattern)
+    raise OptionError(option, "this needs a period to group by: a year, quarter, month, week or date.")
+
+
+def all_periods(scan: FactScan, period: Period) -> FactScan:
+    """Without the filters that only select periods, which must not hide the periods before those."""
+    of_period = scan.star.determined_by(scan.columns[column] for column in period.columns)
+    return replace(scan, filters=[each for each in scan.filters if each.columns - of_period])
+
+
+def a_year_later(scan: FactScan) -> FactScan:
+    """Reads each row as if it were a year later, so that the same filters and groups give the year before."""
+    used = {*scan.columns.values(), *(column for each in scan.filters for column in each.columns)}
+    for role in scan.star.date_roles:
+        if shifts := _shifts(scan.star, role, used):
+            return replace(scan, shifts=shifts)
+    raise OptionError("versus", "this needs a period, to group by or in a condition such as year=2025.")
+
+
+def _shifts(star: Star, role: str, used: Collection[str]) -> dict[str, Sql]:
+    calendar = star.columns_of(role)
+    patterns = {calendar[year]: "{} + 1" for year in YEARS if year in calendar}
+    patterns |= dict.fromkeys(filter(None, [calendar.get(DATE), *star.key_of(role)]), TIME_A_YEAR_LATER)
+    return {column: compose(pattern, Name(column)) for column, pattern in patterns.items() if column in used}
