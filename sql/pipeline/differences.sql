@@ -1,9 +1,10 @@
--- One row per row that is expected but missing, or there but not expected, as text. Floats agree to nine digits.
+-- One row per row that is expected but missing, or there but not expected, as text.
+{% set digits = {"DOUBLE": 9, "FLOAT": 6} %}
 {% macro as_text(table) -%}
 select
     {% for column, type in types.items() %}
-    {% if type == "DOUBLE" %}
-    printf('%.9g', cast({{ column | name }} as double) + 0),
+    {% if type in digits %}
+    printf('%.' || {{ digits[type] }} || 'g', cast({{ column | name }} as double) + 0),
     {% else %}
     cast(cast({{ column | name }} as {{ type | sql }}) as varchar),
     {% endif %}

@@ -1,7 +1,11 @@
 -- Replaces a table's rows of some dates. DuckDB pushes the range down to its scans, which skip the other row groups.
 {% set is_changed %}
 {% if dates %}
-({{ column | name }} >= {{ dates | min }} and {{ column | name }} < {{ dates | max }} + 1 and cast({{ column | name }} as date) in ({{ dates }}))
+(
+    {{ column | name }} >= date '1970-01-01' + {{ dates | min }}
+    and {{ column | name }} < date '1970-01-01' + {{ (dates | max) + 1 }}
+    and cast({{ column | name }} as date) - date '1970-01-01' in ({{ dates }})
+)
 {% else %}
 false
 {% endif %}

@@ -5,7 +5,7 @@ import random
 import duckdb
 import pytest
 
-from warehouse import DataError
+from warehouse import DataError, WarehouseError
 
 BOOKS = """
 sources:
@@ -60,6 +60,21 @@ def test_each_sale_counts_once_in_every_group_that_it_reaches(wh, write, bridge)
     everything = sum(amount for *_, amount in sales)
     assert cube(measure=["amount", "count_distinct(author_id)"]) == [(everything, 4)]
     assert all(share == pytest.approx(amount / everything) for _, amount, share in cube(by="country", share=True))
+
+
+def test_bad_weights_and_aggregates_stop_the_run(wh, write):
+    write("sales.csv", "book_id,shop,amount\nk,x,1")
+    write("authors.csv", "author_id,country\na,NO")
+    write("wrote.csv", "book_id,author_id,share\nk,a,-1")
+    write("marts/m/mart.yml", "aggregates: {t: {from: sales, by: author_country}}")
+    for bridge, message in {
+        "{weight: share}": "cannot be negative",
+        "{weight: author_country}": "bridge.weight",
+        "true": "several of author",
+    }.items():
+        write("etl/books.yml", BOOKS % bridge)
+        with pytest.raises(WarehouseError, match=message):
+            wh.run()
 
 
 STAFF = """

@@ -113,6 +113,9 @@ def test_versus_the_year_before(retail, aggregates):
     days = ["2024-02-28", "2024-03-01"]
     assert prior(by=["date", "weekday"], where="date=2025-02-28,2025-03-01") == [total(day, day) for day in days]
     assert prior(by="year", subtotals=True)[-2:] == [total("2024-01-01", "2024-12-31"), None]
+    for day, first, last in (("2025-03-01", "2024-02-24", "2024-03-01"), ("2024-03-01", "2023-02-23", "2023-03-01")):
+        rolled = retail.cube("sales", measure="amount", by="date", where=f"date={day}", rolling=7, versus="year")
+        assert rolled.select("amount_rolling_prior").fetchall() == [(total(first, last),)]
     with pytest.raises(UsageError, match="needs a period"):
         prior(by="store")
 
@@ -130,6 +133,9 @@ def test_to_date_and_rolling_totals(retail):
     assert found.amount_to_date.notna().sum() == 2
     by_day = retail.cube("sales", measure="amount", by="date", where="date=2024-02-10", to_date="fiscal_year")
     assert by_day.fetchall()[0][2] == total("2024-02-04", "2024-02-10")
+    in_range = "date between '2024-03-01' and '2024-04-10'"
+    found = retail.cube("sales", measure="amount", by="month", where=in_range, to_date="year").select("amount_to_date")
+    assert found.fetchall() == [(total("2024-01-01", last),) for last in ("2024-03-31", "2024-04-10")]
     for level in ("fiscal_year", "store", "date"):
         with pytest.raises(UsageError, match="to_date"):
             retail.cube("sales", by="month", to_date=level)
@@ -153,3 +159,26 @@ def test_another_calendar_rebuilds_what_shows_it(tmp_path):
     assert april.run().status == "unchanged"
     with pytest.raises(UsageError, match=r'line 1: calendar.holidays: US has no "X"'):
         write_project(tmp_path, "calendar: {fiscal_year_start: 4, holidays: US-X}")
+
+
+def test_a_group_without_rows_keeps_its_earlier_figures_and_every_date_moves(wh, write):
+    write(
+        "etl/s.yml",
+        """
+        sources: {s: {path: s.csv, columns: {day: date, shipped: date, who: text, n: integer}}}
+        facts: {s: {from: s, time: day, dimensions: {sent: {dimension: date, columns: shipped}}, measures: {n: sum}}}
+    """,
+    )
+    rows = [
+        "2023-02-01,2023-02-02,lost,5",
+        "2023-12-31,2024-01-02,a,7",
+        "2024-01-09,2024-01-09,a,1",
+        "2024-02-09,2024-02-09,b,2",
+    ]
+    write("s.csv", "\n".join(["day,shipped,who,n", *rows]))
+    wh.run()
+    by_customer = wh.cube("s", by="who", where="year=2024", versus="year", subtotals=True).select("who, n, n_prior")
+    assert by_customer.fetchall() == [("a", 1, 7), ("b", 2, None), ("lost", None, 5), (None, 3, 12)]
+    assert wh.cube("s", where=["year=2024", "sent_year=2024"], versus="year").fetchall()[0][:2] == (3, 5)
+    to_date = wh.cube("s", by=["month", "who"], where="year=2024", to_date="year").fetchall()
+    assert [row[1:] for row in to_date] == [(1, "a", 1, 1), (2, "a", None, 1), (2, "b", 2, 2)]

@@ -66,6 +66,10 @@ def test_revenue_is_at_the_price_in_force(shop):
     assert shop.sql("select sum(revenue)::int from core.sales").fetchall() == [(50,)]
     upstream = "select source_column from meta.lineage where table_name = 'sales' and column_name = 'cost' order by 1"
     assert shop.sql(upstream).fetchall()[-2:] == [("price",), ("quantity",)]
+    formula = (
+        "select source_table, source_column from meta.lineage where column_name = 'variance' and source_column > ''"
+    )
+    assert set(shop.sql(formula).fetchall()) == {("sales", "revenue"), ("budget", "budget")}
 
 
 def test_a_budget_by_department_drills_across(shop, cli):
@@ -124,6 +128,8 @@ def test_an_aggregate_answers_as_the_fact_does(shop, write):
         ("{formula: revenue - cots}", 'Did you mean "cost"'),
         ("{formula: product_price * 2}", "Say how the column adds up"),
         ("{formula: bad + 1}", "use each other"),
+        ("{aggregate: sum, sql: product_category}", "does not add up"),
+        ("{formula: cost + 'x'}", "x"),
         ("{formula: rond(cost)}", "rond"),
     ],
 )
@@ -131,3 +137,16 @@ def test_mistakes_stop_the_run(shop, write, tmp_path, measure, message):
     write("etl/shop.yml", ETL.replace("      margin:", f"      bad: {measure}\n      margin:"))
     with pytest.raises(UsageError, match=f"(?s)line 21: .*{message}"):
         Warehouse(tmp_path).run()
+
+
+def test_a_price_behind_a_snowflake_would_restate_the_past(shop, write):
+    item = """  item:
+    from: products
+    key: product_id
+    attributes: []
+    dimensions: {listed: {dimension: product, columns: product_id}}
+facts:"""
+    declared = ETL.replace("{product: product_id}", "{item: product_id}").replace("product_price", "item_listed_price")
+    write("etl/shop.yml", declared.replace("facts:", item))
+    with pytest.raises(UsageError, match="item_listed_price is today's value"):
+        shop.run()

@@ -38,13 +38,12 @@ def test_a_macro_is_in_the_file_and_rebuilds_what_calls_it(shop, shell):
 
 
 def test_sources_transforms_and_measures_follow_a_macro(shop):
-    shop.write("macros/m.sql", "create macro scaled(x) as x * 2")
     shop.write("etl/doubled.sql", "select scaled(amount) as amount from staging.sales")
     shop.edit('amount: "decimal(12,2)"', 'amount: "decimal(12,2)", big: {type: integer, sql: scaled(amount)}')
     shop.edit("{amount: sum}", "{big: sum, more: {aggregate: sum, sql: scaled(amount)}}")
     shop.write("marts/m/mart.yml", "aggregates: {yearly: {from: sales, by: year}}")
     for factor in (2, 3):
-        shop.write("macros/m.sql", f"create macro scaled(x) as x * {factor}")
+        shop.write("macros/maths/m.sql", f"create macro scaled(x) as x * {factor}")
         shop.run()
         assert shop.rows("select big, more, (select sum(amount) from staging.doubled) from m.yearly") == [
             (30 * factor,) * 3
@@ -67,6 +66,7 @@ def test_macros_that_read_tables_are_dependencies(shop):
     shop.sales("_2", "3,a,2024-02-01,99")
     shop.run(select=["m.a", "m.b"])
     assert shop.rows("from m.a, m.b") == [(2, 99)]
+    assert shop.rows("select source_table from meta.lineage where table_name = 'b'") == [("sales",)]
 
     shop.write("marts/own/mart.yml", "kind: independent")
     for sql in ("from above(1)", "from biggest('core.sales', 1)"):
@@ -88,6 +88,7 @@ def test_macros_that_read_tables_are_dependencies(shop):
         ("create macro minmax(x) as x", "is taken"),
         ("create macro macros(x) as x", "taken"),
         ("create macro a(x) as b(x); create macro b(x) as a(x)", "in a circle"),
+        ("{% macro a(x) %}x{% endmacro %}", "create macro NAME"),
         ("create macro a(x) as", "no body"),
         ("create macro a(x as x", "expected `create macro"),
         ("create macro a(x) as nothing(x)", r"macros/m\.sql.*nothing"),

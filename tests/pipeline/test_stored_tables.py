@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+from decimal import Decimal
 
 import duckdb
 import pytest
@@ -186,3 +187,37 @@ def test_a_model_keeps_history_and_a_key_must_be_one(shop):
     shop.write("marts/m/mart.yml", model % "product_id")
     with pytest.raises(DataError, match='2 different rows have product_id "a"'):
         shop.run()
+
+
+def test_another_type_rounds_no_version(shop):
+    shop.write("marts/m/mart.yml", "tables: {t: {history: id}}")
+    values = [
+        "1234577.01::decimal(38,2)",
+        "4::decimal(38,0)",
+        "0.1::float",
+        "9007199254740993",
+        "'007'",
+        "date '2024-01-01'",
+    ]
+    for number, value in enumerate(values):
+        shop.write("marts/m/t.sql", f"select 1 as id, {value} as v")
+        shop.run()
+        kept = [text for (text,) in shop.rows("select v::text from m.t_history order by valid_from")]
+        assert [Decimal(each) for each in kept[:4]] == [*map(Decimal, ["1234577.01", "4", "0.1", "9007199254740993"])][
+            : number + 1
+        ]
+    assert kept[4:] == ["007", "2024-01-01"]
+
+
+def test_an_incremental_table_takes_any_date(shop):
+    shop.write("marts/m/t.sql", "select case id when 4 then 'infinity' else sold_on + 1 end as day from core.sales")
+    shop.write("marts/m/mart.yml", "tables: {t: {incremental: day}}")
+    shop.run()
+    shop.sales("_2", "3,a,1969-12-31,1", "4,a,2024-01-01,1")
+    shop.run()
+    assert shop.rows("select day::text from m.t order by day") == [
+        ("1970-01-01",),
+        ("2024-01-06",),
+        ("2024-01-07",),
+        ("infinity",),
+    ]

@@ -94,3 +94,17 @@ def test_mistakes_fail_their_own_test(project):
     project.write("tests/t.yml", "tests:\n" + "".join(f"  t{n}: {{{case}}}\n" for n, case in enumerate(cases)))
     for line, (outcome, message) in enumerate(zip(project.wh.test(), cases.values(), strict=True), 2):
         assert f"line {line}: " in outcome.error and message in outcome.error
+
+
+def test_an_expected_value_is_not_rounded_to_fit(project):
+    project.write("marts/m/t.sql", "select [1, 2] as list, date '2024-01-01' as day, 0.1::float as small")
+    cases = ["list: [1, 2], day: 2024-01-01, small: 0.1", "list: [1.2, 2]", "day: 2024-01-01 10:00:00"]
+    project.write(
+        "tests/t.yml",
+        "tests:\n" + "".join(f"  t{n}: {{table: t, expect: [{{{case}}}]}}\n" for n, case in enumerate(cases)),
+    )
+    assert [(each.passed, each.unexpected) for each in project.wh.test()] == [
+        (True, []),
+        (False, [{"list": "[1, 2]"}]),
+        (False, [{"day": "2024-01-01"}]),
+    ]

@@ -68,6 +68,8 @@ def test_sql_without_jinja_is_left_as_it_is(sql):
         ("\n\nselect {{ start }}", 'line 3: "start" is not defined. Read a variable as'),
         ("from {{ ref('x') }}", "Name the table itself"),
         ("select 1\n{% if %}", "line 2: the Jinja is not valid"),
+        ("select 'a' in ('{{ [var('start')] | join(\"','\") }}')", "quoted for you"),
+        ("select '{{ env_var('HOME') }}{{ var('start') }}'", "under `vars`"),
         ("select {{ 1 / 0 }}", "division by zero"),
         ("select {{ var }}", "not valid"),
     ],
@@ -75,6 +77,22 @@ def test_sql_without_jinja_is_left_as_it_is(sql):
 def test_mistakes_name_their_line(sql, message):
     with pytest.raises(UsageError, match=message):
         rendered(sql, start=1)
+
+
+def test_separators_are_sql_and_tags_in_quotes_are_rendered():
+    query = "{% for n in [1, 2] %} select {{ n }} {{ 'union all' if not loop.last }} {% endfor %}"
+    assert result(query).fetchall() == [(1,), (2,)]
+    assert result("select '{{ target.name }}', '{% if var('b') %}y{% endif %}'", b=True).fetchall() == [("dev", "y")]
+    assert result("select count(*) > 0 from {{ var('t') | table }}", t="pg_catalog.pg_type").fetchall() == [(True,)]
+
+
+def test_a_variable_keeps_its_kind(cli, write):
+    write("warehouse.yml", "vars: {a: False, b: true, c: 'False', n: 1, day: 2024-01-01}")
+    write("marts/m/t.sql", "select {{ var('a') }} as a, {{ var('b') }} as b, {{ var('c') }} as c, {{ var('n') }} as n")
+    assert cli("run", "--var", "b=FALSE", "--var", "n=2.5").status == 0
+    assert cli("sql", "from m.t", "--format=json").json() == [{"a": False, "b": False, "c": "False", "n": 2.5}]
+    for assignment in ("b=flase", "n=1,5", "n=true", "day=2024-13-01"):
+        assert "is not" in cli("run", "--var", assignment).err
 
 
 def test_errors_in_the_sql_name_the_line_of_the_template(wh, write):

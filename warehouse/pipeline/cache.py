@@ -20,7 +20,7 @@ from warehouse.project.invocation import Invocation
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-DECLARATIONS = ["warehouse.yml", "macros/*.sql"]
+DECLARATIONS = ["warehouse.yml", "macros/**/*.sql"]
 DECLARATIONS += [f"{folder}/*.{kind}" for folder in ("etl", "marts/*") for kind in ("yml", "yaml", "sql")]
 
 

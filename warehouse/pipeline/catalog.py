@@ -22,12 +22,14 @@ from warehouse.pipeline.steps.macros import DeclaredMacroStep, MacrosStep
 from warehouse.pipeline.steps.model import ModelStep
 from warehouse.pipeline.steps.query import QueryStep
 from warehouse.pipeline.steps.source import SourceStep
+from warehouse.project.macros import macros_called
 from warehouse.project.project import folded
+from warehouse.project.reads import DeclaredTables, scope_of
 from warehouse.serve.catalog import marts, sources, star
 from warehouse.serve.catalog.builtin import builtin_entries
 from warehouse.state import catalog
 from warehouse.state.entries import Entry, Known
-from warehouse.state.records import CATALOG, FACT, AnyRecord, CatalogState, Empty, Fingerprints, Record
+from warehouse.state.records import CATALOG, AnyRecord, CatalogState, Empty, Fingerprints, Record
 
 
 def describe(execution: Execution, declared: Sequence[AnyStep]) -> Record[Empty, CatalogState]:
@@ -129,16 +131,11 @@ class _Describer:
             case SourceStep():
                 return [sources.source_entry(step.name, step.source)]
             case QueryStep():
-                return [
-                    marts.query_entry(
-                        known, step.name, step.query, self._about_mart(step), self.tables, step.settings.view
-                    )
-                ]
+                return [self._query_entry(step)]
             case DimensionStep():
                 return [star.dimension_entry(known, project, step.dimension_name)]
             case FactStep():
-                columns = FACT.get(self.records, step.name).state.source_columns
-                return star.fact_entries(known, project, step.fact_name, columns)
+                return star.fact_entries(known, project, step.fact_name, self.records)
             case CalendarStep():
                 return [star.calendar_entry()]
             case AncestorsStep():
@@ -158,6 +155,16 @@ class _Describer:
             case MacrosStep():
                 return [*builtin_entries(), *self._mart_entries()]
         return []
+
+    def _query_entry(self, step: QueryStep[object]) -> Entry:
+        entry = marts.query_entry(
+            self.known, step.name, step.query, self._about_mart(step), self.tables, step.settings.view
+        )
+        macros = macros_called(step.query.plain_text, self.project.macros)
+        if not any(macro.returns_table or macro.name in step.inputs for macro in macros):
+            return entry
+        read = DeclaredTables(self.project).named_in(step.query, scope_of(self.project, step.name))
+        return marts.through_macros(entry, self.project, read)
 
     def _about_mart(self, step: AnyStep) -> str | None:
         mart = self.project.marts.get(step.name.parts[0])

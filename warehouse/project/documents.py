@@ -22,6 +22,10 @@ class _List(list[Any]):
     lines: dict[int, int]
 
 
+class BooleanText(str):
+    """`True` or `FALSE` without quotes: text where text is wanted, and else a truth value."""
+
+
 class _Float(float):
     """A number that is still `1.50` where text or a decimal is wanted."""
 
@@ -148,8 +152,8 @@ def _scalar(tag: str, text: str) -> object:
     with suppress(ValueError):
         if tag in readers and str(value := readers[tag](text)) == text:
             return value
-    if tag == "bool" and text in ("true", "false"):
-        return text == "true"
+    if tag == "bool":
+        return text == "true" if text in ("true", "false") else BooleanText(text)
     return None if tag == "null" else text
 
 

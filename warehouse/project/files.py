@@ -1,5 +1,7 @@
 """Finds and reads a project's files, with variables filled in."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from warehouse.errors import OptionError, UsageError, suggest
@@ -24,12 +26,12 @@ class ProjectFiles:
     def __init__(self, directory: Path, invocation: Invocation) -> None:
         self.directory, self.invocation = directory, invocation
         self.settings = Settings.read(directory, invocation)
-        self._templates = Templates(self.settings.vars, self.settings.target)
+        self._templates = Templates(self.settings.vars, self.settings.target, has_targets=bool(self.settings.targets))
 
     def label(self, path: Path) -> str:
         return path.relative_to(self.directory).as_posix()
 
-    def folders(self, parent: str) -> list[Path]:
+    def folders(self, parent: str | Path) -> list[Path]:
         return [path for path in self._entries(parent) if path.is_dir()]
 
     def within(self, folder: str | Path, *suffixes: str) -> list[Path]:
@@ -50,6 +52,17 @@ class ProjectFiles:
         return {
             path.stem: self._templates.render(read_text(path, label), Origin(label)) for path, label in labels.items()
         }
+
+    def macro_files(self, folder: str | Path = "macros") -> Iterator[Query]:
+        """Those in its folders too."""
+        for path in self.within(folder, ".sql"):
+            text, origin = read_text(path, self.label(path)), Origin(self.label(path))
+            file = self._templates.render(text, origin)
+            if not file.sql.text and re.search(r"\{%-?\s*macro\s", text):
+                raise origin.error("a Jinja macro serves only its own file. Write `create macro NAME(…) as …;`.")
+            yield file
+        for inner in self.folders(folder):
+            yield from self.macro_files(inner)
 
     def require_variables_used(self) -> None:
         """A mistyped variable would leave the one that was meant as it is."""

@@ -47,7 +47,7 @@ def load_project(directory: Path, methods: Methods, invocation: Invocation | Non
         _add_section(project.checks, Check, top, "checks")
     project.facts.update({name: fact.with_defaults() for name, fact in project.facts.items()})
     project.transforms.update(files.queries("etl"))
-    for macro in (macro for file in files.queries("macros").values() for macro in macros_in(file)):
+    for macro in (macro for file in files.macro_files() for macro in macros_in(file)):
         if (other := project.macros.setdefault(macro.name.last.lower(), macro)) is not macro:
             raise macro.origin.error(f"the macro {macro.name.last} is declared already, in {other.origin}.")
     for folder in files.folders("marts"):

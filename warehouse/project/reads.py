@@ -84,6 +84,11 @@ def scope_of_mart(project: Project, name: str) -> ReadScope:
     return ReadScope(name, frozenset(schemas), rule)
 
 
+def scope_of(project: Project, table: Name) -> ReadScope:
+    """That of a transform or a mart's table."""
+    return scope_of_mart(project, table.parts[0]) if table.parts[0] in project.marts else scope_of_transforms()
+
+
 class DeclaredTables:
     """Every table that a project declares, with the tables whose building changes it."""
 
@@ -154,6 +159,8 @@ class DeclaredTables:
             found = found or self._model_of(table)
             if not found and kind == "function":
                 continue
+            if not found and name.last.lower() in self._producers:
+                raise origin.error(f"{name} is quoted as one name. From a variable, write {{{{ var('…') | table }}}}.")
             if not found and (kind == "table function" or "/" in name.last or "." in name.last):
                 advice = "Declare a file as a source, and call a mining method in a mart's .sql file."
                 raise origin.error(f"it cannot read from {name}. {advice} {scope.rule}")

@@ -8,7 +8,7 @@ select 'O''Hara', 'Dr O''Hara' as "a b_c"
 import math
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -26,12 +26,14 @@ from warehouse.project.marts import Query
 
 if TYPE_CHECKING:
     import jinja2
+    from jinja2 import nodes
 
 OPENS_TAG = re.compile(r"\{[{%#]")
 TAG = r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}"
 TAG_STRING_OR_COMMENT = re.compile(
     rf"""{TAG}|'(?:{TAG}|[^'])*+'|"(?:{TAG}|[^"])*+"|(?P<comment>--[^\n]*|/\*.*?\*/)""", re.S
 )
+READS_SETTINGS = re.compile(r"\{[{%][^}]*\b((env_)?var\(|target\.)")
 # While a template renders, these stand for a value by its number, and for the line that the text is from.
 VALUE, LINE = re.compile("\0(\\d+)\0"), re.compile("\x01(\\d+)\x01")
 QUOTED_OR_WORD = re.compile(rf"{QUOTED_OR_COMMENT}|(?P<word>[\w\0]+)", re.S)
@@ -43,8 +45,9 @@ DBT_ADVICE = {
 
 
 class Templates:
-    def __init__(self, variables: Mapping[str, object], target: str | None) -> None:
+    def __init__(self, variables: Mapping[str, object], target: str | None, *, has_targets: bool = False) -> None:
         self.variables, self.target = variables, target
+        self._expects_jinja = bool(variables) or has_targets
         self.asked: set[str] = set()  # the variables that some SQL has asked for
         self._values: list[object] = []
 
@@ -56,7 +59,8 @@ class Templates:
 
         self._values = []
         try:
-            marked = self._environment.from_string(TAG_STRING_OR_COMMENT.sub(_raw_comment, text)).render()
+            tree = self._environment.parse(TAG_STRING_OR_COMMENT.sub(_raw_comment, text))
+            marked = self._environment.from_string(_with_separators_as_sql(tree)).render()
             rendered = QUOTED_OR_WORD.sub(self._with_values, marked)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, LookupError, RecursionError) as error:
             frames = traceback.extract_tb(error.__traceback__)
@@ -71,7 +75,7 @@ class Templates:
         """SQL is left as it is if it has braces only in strings and comments, or DuckDB can read it."""
         if not OPENS_TAG.search(text):
             return False
-        if self.variables and re.search(r"\{\{-?\s*var\(", text):
+        if self._expects_jinja and READS_SETTINGS.search(text):
             return True
         words = [token for _, token in parse.tokens(text)]
         if not any(OPENS_TAG.match(first + second) for first, second in pairwise(words)):
@@ -143,11 +147,34 @@ class Templates:
         )
         environment.globals.update(var=self._var, target={"name": self.target})
         environment.filters.update(name=lambda last, *qualifier: Name(*qualifier, last), names=names, sql=_sql)
+        environment.filters.update(table=_table, join=_join)
         return environment
 
 
 def _sql(text: object) -> Sql:
     return Sql(str(text))
+
+
+def _table(text: object) -> Name:
+    return parse.table_name(str(text)) or Name(*str(text).split(".", 1))
+
+
+def _join(values: Iterable[object], separator: str = "") -> str:
+    if "'" in separator:
+        raise ValueError("values are quoted for you, so write a list as `in ({{ LIST }})`, with no quotes or join")
+    return separator.join(map(str, values))
+
+
+def _with_separators_as_sql(tree: "nodes.Template") -> "nodes.Template":
+    """In `{{ ',' if not loop.last }}`, the text is the template's own SQL, and no value."""
+    from jinja2 import nodes
+
+    for choice in tree.find_all(nodes.CondExpr):
+        is_of_loop = any(each.name == "loop" for each in choice.test.find_all(nodes.Name))
+        texts = [getattr(each, "value", None) if each else "" for each in (choice.expr1, choice.expr2)]
+        if (is_of_loop or not choice.expr2) and "" in texts and all(isinstance(each, str) for each in texts):
+            choice.expr1, choice.expr2 = (nodes.MarkSafe(nodes.Const(each), lineno=choice.lineno) for each in texts)
+    return tree
 
 
 def _as_written(value: object) -> object:

@@ -70,3 +70,5 @@ def _rows(known: Known, listing: Listing) -> Iterator[tuple[Name, tuple[object, 
         if column and entry.kind != "meta":
             for upstream in column.upstream or [Upstream(None, None, None)]:
                 yield LINEAGE, (name, column.how, *upstream, column.expression)
+    for name, formula in entry.formulas.items():
+        yield from ((LINEAGE, (name, formula.how, *upstream, formula.expression)) for upstream in formula.upstream)

@@ -7,7 +7,7 @@ from warehouse.engine.render import Name, compose
 from warehouse.engine.session import Session
 from warehouse.project.project import folded
 
-How = Literal["loaded", "copied", "looked up", "computed", "mined", "untraced"]
+How = Literal["loaded", "copied", "looked up", "computed", "mined", "formula", "untraced"]
 
 
 class Upstream(NamedTuple):
@@ -41,6 +41,7 @@ class Entry:
     columns: dict[str, Column] = field(default_factory=dict)
     relationships: list[Relationship] = field(default_factory=list)
     parameters: list[str] | None = None  # of a macro
+    formulas: dict[str, Column] = field(default_factory=dict)  # of a wide view: measures that have no column
 
 
 class Known:

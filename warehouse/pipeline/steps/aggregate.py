@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.aggregates import Aggregate
-from warehouse.project.project import Project, folded
-from warehouse.state.records import AGGREGATE, FACT, AggregateState, SettingsDefinition
+from warehouse.project.project import Project
+from warehouse.state.records import AGGREGATE, AggregateState, SettingsDefinition
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +19,12 @@ class AggregateStep(Step[SettingsDefinition, AggregateState]):
 
     def build(self, context: BuildContext[SettingsDefinition, AggregateState]) -> Built[AggregateState]:
         from warehouse.serve.cube.aggregate_table import AggregateTable
-        from warehouse.serve.cube.catalog import star_of
+        from warehouse.serve.cube.catalog import stars_among
 
-        stars = {fact.key: star_of(context.db, fact) for fact in FACT.among(context.records)}
-        summary = AggregateTable(self.name, stars.pop(folded(self.inputs[0])), list(stars.values()), self.aggregate)
+        stars = {star.name.lower(): star for star in stars_among(context.db, context.records)}
+        summary = AggregateTable(
+            self.name, stars.pop(self.aggregate.fact.lower()), list(stars.values()), self.aggregate
+        )
         change = context.change_of(self.inputs[0]) or Change()
         stored = context.previous.state if context.previous and not context.is_redefined else None
         has_same_layout = stored and (stored.columns, stored.terms) == (summary.columns, summary.term_columns)

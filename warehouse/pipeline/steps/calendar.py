@@ -1,8 +1,7 @@
 """The step that comes after all facts: it fits core.dim_date to them, and checks every reference in the star."""
 
-from warehouse.engine.render import Name, compose
-from warehouse.engine.session import Session, translate_sql_errors
-from warehouse.errors import OptionError, UsageError
+from warehouse.engine.session import Session
+from warehouse.pipeline.measure_checks import check_measures
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.project import Project
 from warehouse.project.star import Fact
@@ -49,30 +48,9 @@ class CalendarStep(Step[CalendarDefinition, CalendarState]):
             if change or not only_grew:
                 files = change.added if change and only_grew and isinstance(referrer, Fact) else None
                 facts.check_references(db, project, table, files)
-        self._check_formulas(context)
-        return Built(state, Change() if has_changed else None)
-
-    def _check_formulas(self, context: BuildContext[CalendarDefinition, CalendarState]) -> None:
-        """They are computed when a cube asks, but a mistake in one should stop the run that brings it."""
-        declared = context.project.facts
-        formulas = [
-            (fact, name) for fact, each in declared.items() for name in each.measures if each.measures[name].formula
-        ]
         before, now = (
             [each.definition for each in FACT.among(of)] for of in (context.published.state.records, context.records)
         )
-        if not formulas or before == now:
-            return
-        from warehouse.serve.cube.catalog import stars_among
-        from warehouse.serve.cube.measures import MeasureResolver
-
-        stars = {star.name: star for star in stars_among(context.db, context.records)}
-        for fact, name in formulas:
-            try:
-                measure = MeasureResolver([], [*stars.values()], "formula").declared(stars[fact], name)
-                nulls = [compose("null as {}", Name(term.label)) for term in dict.fromkeys(measure.terms)]
-                with translate_sql_errors():
-                    context.db.rows(compose("select {} from (select {})", measure.value, nulls))
-            except UsageError as error:
-                problem = error.problem if isinstance(error, OptionError) else str(error)
-                raise (declared[fact].origin / "measures" / name).error(f"measures.{name}.formula: {problem}") from None
+        if before != now and any(each.sql or each.formula for fact in now for each in fact.measures.values()):
+            check_measures(db, context.records, project.facts)
+        return Built(state, Change() if has_changed else None)

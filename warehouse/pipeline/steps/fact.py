@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from warehouse.engine import parse
 from warehouse.engine.render import Name, Sql, compose, names, quote
-from warehouse.engine.session import translate_sql_errors
-from warehouse.errors import OptionError, UsageError
 from warehouse.pipeline.loads import order
 from warehouse.pipeline.loads.ranks import Ranking, claimed
+from warehouse.pipeline.measure_checks import check_computed, check_weight
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.pipeline.steps.calendar import calendar_definition, write_calendar
 from warehouse.project.macros import definitions_called
@@ -16,7 +14,7 @@ from warehouse.project.star import DATE, Fact
 from warehouse.project.validate import check_fact_columns
 from warehouse.star import facts
 from warehouse.star.links import keyed, links_of
-from warehouse.star.wide import Wide, stored_columns, with_computed
+from warehouse.star.wide import Wide, stored_columns
 from warehouse.state.loads import rows_view
 from warehouse.state.records import CALENDAR, FACT, DumpedSettings, FactDefinition, FactState, StoredMeasure
 
@@ -43,14 +41,14 @@ class FactStep(Step[FactDefinition, FactState]):
     stores_source: bool  # whether its source is stored nowhere else
 
     def definition(self, project: Project) -> FactDefinition:
-        formulas = (each.formula for each in self.fact.measures.values() if each.formula)
+        sql = "\n".join(each.sql or each.formula or "" for each in self.fact.measures.values())
         return FactDefinition(
             fact_layout(project, self.fact_name),
             self.stores_source,
             {name: StoredMeasure(**measure.model_dump()) for name, measure in self.fact.measures.items()},
             [target for target, _ in self.fact.roles.values()],
             calendar_definition(project),
-            definitions_called("\n".join([*self._expressions.values(), *formulas]), project.macros),
+            definitions_called(sql, project.macros),
             self.fact.bridge.model_dump() if self.fact.bridge else None,
         )
 
@@ -83,21 +81,14 @@ class FactStep(Step[FactDefinition, FactState]):
         else:  # even with no rows to add, this checks the columns and their types
             columns = self._load(context, loaded, None if is_reloaded else added | touched)
         wide = self._store_views(context, columns, reshaped)
+        if self.fact.bridge and self.fact.bridge.weight:
+            check_weight(db, context.functions, self.fact_name, self.fact.bridge.weight)
         altered = wide.altered({name: change.altered for name, change in members.items()}, rekeyed)
         state = FactState(
             columns, self.fact.grain, self.fact.time, wide.origins(), wide.hierarchies(), wide.joins, wide.computed
         )
         has_changed = reshaped or loaded or rekeyed or altered
         return Built(state, Change(rebuilt, added, touched, altered) if has_changed else None)
-
-    @property
-    def _expressions(self) -> dict[tuple[str, ...], str]:
-        """Its SQL that judges one row at a time, by the setting that holds it."""
-        found: dict[tuple[str, ...], str | None] = {
-            ("measures", name, "sql"): each.sql for name, each in self.fact.measures.items()
-        }
-        found["bridge", "weight"] = self.fact.bridge.weight if self.fact.bridge else None
-        return {setting: text for setting, text in found.items() if text}
 
     def _means_otherwise(self, context: Context) -> bool:
         """Whether its wide view may have other values for the same rows and members."""
@@ -106,25 +97,6 @@ class FactStep(Step[FactDefinition, FactState]):
             return of.calendar, of.macros, {name: each.sql for name, each in of.measures.items() if each.sql}
 
         return not context.previous or meaning(context.previous.definition) != meaning(context.definition)
-
-    def _check_expressions(self, context: Context, wide: Wide) -> None:
-        """An aggregate holds what they gave when it was refreshed, so they must depend on the row alone."""
-        functions, computed = context.functions, list(wide.computed.items())
-        for index, (setting, text) in enumerate(self._expressions.items()):
-            try:
-                environment = functions.environment(text)
-                sql = "\n".join([parse.expression(text).text, *environment.macros.values()])
-                has_query = any(word in ("select", "columns") for word, _ in parse.calls(sql))
-                if has_query or environment.today or environment.is_volatile or functions.is_random(sql):
-                    raise UsageError("it may read its own row alone: no table, clock or random number. Use a mart.")
-                rows = with_computed(wide.joined(), self.fact_name, dict(computed[:index]))
-                with translate_sql_errors():
-                    query = "select 1 from (\n{}\n) as {} where {} is null limit 0"
-                    context.db.rows(compose(query, rows, Name(self.fact_name), parse.expression(text)))
-            except UsageError as error:
-                is_aggregate = "WHERE clause cannot contain" in str(error)
-                problem = "it is computed for each row. To combine sums, use `formula`." if is_aggregate else str(error)
-                raise OptionError(setting, problem.removeprefix("Binder Error: ")) from None
 
     def _rekey(self, context: Context, members: dict[str, Change]) -> list[str]:
         """Points rows at the versions now in force. Returns the roles in which any row has moved."""
@@ -158,7 +130,7 @@ class FactStep(Step[FactDefinition, FactState]):
             write_calendar(db, context.project, [])
         wide = Wide(db, context.project, self.fact_name, columns)
         if reshaped:
-            self._check_expressions(context, wide)
+            check_computed(db, context.functions, wide)
         views = {wide_view(self.fact_name): wide.query()}
         views |= {rows_view(self.fact_name): wide.source_rows()} if self.stores_source else {}
         for view, query in views.items():

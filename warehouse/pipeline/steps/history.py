@@ -1,9 +1,11 @@
 """The step that keeps the history of a mart's table or model: a slowly changing dimension of type 2."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from warehouse.engine.names import match_name
-from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
 from warehouse.pipeline.cache import fingerprint
 from warehouse.pipeline.loads.ranks import local_times
@@ -13,6 +15,8 @@ from warehouse.project.validate import VERSION_COLUMNS
 from warehouse.star.facts import require_unique
 from warehouse.state.records import HISTORY, Empty, HistoryDefinition, Record
 from warehouse.state.store import State
+
+VERSION_TYPES = dict(zip(VERSION_COLUMNS, ["TIMESTAMP", "TIMESTAMP", "BOOLEAN"], strict=True))
 
 Context = BuildContext[HistoryDefinition, Empty]
 
@@ -44,9 +48,11 @@ class HistoryStep(Step[HistoryDefinition, Empty]):
 
         is_reshaped = self._hold_columns(context, table)
         types = {name: kind for name, kind in db.columns(self.name).items() if name not in VERSION_COLUMNS}
-        present = db.view(
-            "present", compose("(select {} from {} limit 0) union all by name from {}", names(types), self.name, table)
-        )
+        values_now = [
+            compose("cast({} as {}) as {}", Name(name) if match_name(name, columns) else None, Sql(kind), Name(name))
+            for name, kind in types.items()
+        ]
+        present = db.view("present", compose("select {} from {}", values_now, table))
         values = {"history": self.name, "present": present, "types": types, "now": local_times(db, [at])[at]}
         changed = db.run(render("pipeline/close_versions", **values)) + db.run(
             render("pipeline/open_versions", **values)
@@ -56,16 +62,36 @@ class HistoryStep(Step[HistoryDefinition, Empty]):
         )
 
     def _hold_columns(self, context: Context, table: Name) -> bool:
-        """Gives the history the table's columns, and types that hold old and new values. It drops no column."""
+        """Gives the history the table's columns, and drops none. Returns whether its own have changed."""
         db, previous = context.db, context.previous
         context.outputs.claim(self.name)
-        versions = Sql("null::timestamp as valid_from, null::timestamp as valid_to, null::boolean as is_current")
-        rows = compose("select *, {} from {} limit 0", versions, table)
+        earlier, old, new = None, {}, db.columns(table)
         if previous and not (context.request.full_refresh and context.may_drop):
             earlier = self.name if previous.key == self.key else context.published.table(db, previous.name)
-            both = compose("from {} union all by name ({})", earlier, rows)
-            rows = compose("select * exclude ({0}), {0} from ({1})", names(VERSION_COLUMNS), both)
-            if earlier == self.name and db.columns(rows) == db.columns(earlier):
-                return False
-        context.outputs.store(self.name, rows)
+            old = db.columns(earlier)
+        types = {name: kind for name, kind in old.items() if name not in VERSION_TYPES}
+        for name, kind in new.items():
+            known = match_name(name, old)
+            types[known or name] = (
+                _common_type(db, name, {earlier: old[known], table: kind}) if earlier and known else kind
+            )
+        types |= VERSION_TYPES
+        if earlier == self.name and types == old:
+            return False
+        casts = [
+            compose("cast({} as {}) as {}", Name(name) if name in old else None, Sql(kind), Name(name))
+            for name, kind in types.items()
+        ]
+        context.outputs.store(self.name, compose("select {} from {}", casts, earlier or Sql("range(0)")))
         return True
+
+
+def _common_type(db: Session, column: str, types: Mapping[Name, str]) -> str:
+    """One that holds the column's values in each of some tables exactly. That of the last is preferred."""
+
+    def holds_all(kind: str) -> bool:
+        query = "select 1 from {0} where try_cast(try_cast({1} as {2}) as {3}) is distinct from {1} limit 1"
+        others = ((table, own) for table, own in types.items() if own != kind)
+        return not any(db.rows(compose(query, table, Name(column), Sql(kind), Sql(own))) for table, own in others)
+
+    return next(filter(holds_all, [*reversed(list(types.values())), "DECIMAL(38,9)", "DOUBLE"]), "VARCHAR")

@@ -4,7 +4,6 @@ It stores a checksum of each table that the query reads, by load and by the date
 The dates to redo are those whose checksums differ.
 """
 
-import datetime as dt
 from dataclasses import dataclass, replace
 
 import duckdb
@@ -46,7 +45,7 @@ class IncrementalStep(QueryStep[IncrementalState]):
             if dates is None:
                 return Built(state, rows=outputs.refill(self.name, query, columns))
             if dates:
-                known = [date for date in dates if date]
+                known = [date for date in dates if date is not None]
                 values = {"column": column, "dates": known, "with_null": None in dates}
                 db.run(render("pipeline/replace_dates", table=self.name, query=query, **values))
         context.notes.append(f"redid {counted(len(dates), 'date')}.")
@@ -105,8 +104,8 @@ class IncrementalStep(QueryStep[IncrementalState]):
         tables = dict.fromkeys(each.table for each in readings)
         return fingerprint([context.db.exists(table) and context.db.columns(table) for table in tables])
 
-    def _changed_dates(self, context: Context, state: IncrementalState, *, is_new: bool) -> list[dt.date | None] | None:
-        """Brings the checksums up to date. Returns None if every date has to be redone."""
+    def _changed_dates(self, context: Context, state: IncrementalState, *, is_new: bool) -> list[int | None] | None:
+        """Brings the checksums up to date. Returns days since 1970, or None if every date has to be redone."""
         db = context.db
         if not any(each.date for each in state.readings):
             context.notes.append(f"it is built whole each time, as {state.obstacle or 'its date comes from no table'}.")

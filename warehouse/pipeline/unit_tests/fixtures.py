@@ -15,6 +15,8 @@ from warehouse.project.declaration import Origin
 from warehouse.project.unit_tests import Rows
 from warehouse.serve.cube.terms import NUMBER
 
+TYPE_NAME = re.compile(r"\b[A-Z]+(\(\d+,\d+\))?(?=[][,)]|$)")  # also inside that of a list or a struct
+
 
 def typed_rows(db: Session, rows: Rows, types: Mapping[str, str] | None, origin: Origin, directory: Path) -> Name:
     """The columns that the rows name. Without `types`, each gets the type of its values."""
@@ -36,11 +38,13 @@ def typed_rows(db: Session, rows: Rows, types: Mapping[str, str] | None, origin:
 
 
 def compared_types(types: Mapping[str, str]) -> dict[str, str]:
-    """Numbers are compared by value, or an expected 2.5 would be rounded to an integer that matches."""
-    return {
-        name: ("DOUBLE" if kind in ("DOUBLE", "FLOAT") else "DECIMAL(38,12)") if NUMBER.fullmatch(kind) else kind
-        for name, kind in types.items()
-    }
+    """Wide ones, or an expected 2.5 would be rounded to an integer that matches, and a time cut to its date."""
+    return {name: TYPE_NAME.sub(lambda found: _widened(found[0]), kind) for name, kind in types.items()}
+
+
+def _widened(kind: str) -> str:
+    is_exact_number = NUMBER.fullmatch(kind) and kind not in ("FLOAT", "DOUBLE")
+    return "DECIMAL(38,12)" if is_exact_number else "TIMESTAMP" if kind == "DATE" else kind
 
 
 def differences(db: Session, actual: Name, expected: Name) -> tuple[list[Row], list[Row]]:
@@ -53,16 +57,15 @@ def differences(db: Session, actual: Name, expected: Name) -> tuple[list[Row], l
         "pipeline/differences", actual=actual, expected=expected if db.count(expected) else None, types=types
     )
     for is_missing, *cells, _ in db.rows(query):
-        texts = (
-            _tidy(cell) if cell and NUMBER.fullmatch(kind) else cell
-            for cell, kind in zip(cells, types.values(), strict=True)
-        )
+        texts = (cell and _tidy(cell, kind) for cell, kind in zip(cells, types.values(), strict=True))
         found[is_missing].append(dict(zip(types, texts, strict=True)))
     return found[True], found[False]
 
 
-def _tidy(number: str) -> str:
-    return re.sub(r"(\.\d*?)0+$", r"\1", number).removesuffix(".")
+def _tidy(text: str, kind: str) -> str:
+    """Without the zeros that widening has added."""
+    text = re.sub(r"\.0+\b|(\.\d*?)0+\b", r"\1", text) if "DECIMAL" in kind else text
+    return text.removesuffix(" 00:00:00") if kind == "TIMESTAMP" else text
 
 
 def _from_file(db: Session, path: Path, origin: Origin) -> list[dict[str, object]]:

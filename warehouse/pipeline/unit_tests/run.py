@@ -28,7 +28,7 @@ from warehouse.project.invocation import Invocation
 from warehouse.project.load import load_project
 from warehouse.project.method_calls import Methods
 from warehouse.project.project import Project, folded, wide_view
-from warehouse.project.reads import DeclaredTables, scope_of_mart, scope_of_transforms
+from warehouse.project.reads import DeclaredTables, scope_of
 from warehouse.project.unit_tests import UnitTest, read_unit_tests
 from warehouse.state.records import AGGREGATE, MACROS
 
@@ -38,9 +38,13 @@ def run_tests(directory: Path, invocation: Invocation, select: Sequence[str]) ->
     outcomes: dict[str, TestOutcome] = {}
     for variables in {ascii(test.vars): test.vars for test in tests.values()}.values():
         own = replace(invocation, vars={**invocation.vars, **variables})
-        project = load_project(directory, Methods(registry.FUNCTIONS, registry.options_of), own)
+        alike = {name: test for name, test in tests.items() if test.vars == variables}
+        try:
+            project = load_project(directory, Methods(registry.FUNCTIONS, registry.options_of), own)
+        except OptionError as error:
+            raise (next(iter(alike.values())).origin / "vars").error(error.problem) if variables else error from None
         with closing(_Sandbox(project, Cache(directory, own))) as sandbox:
-            outcomes |= {name: sandbox.run(name, test) for name, test in tests.items() if test.vars == variables}
+            outcomes |= {name: sandbox.run(name, test) for name, test in alike.items()}
     return [outcomes[name] for name in tests]
 
 
@@ -128,9 +132,7 @@ class _Sandbox:
         return table
 
     def _read_by(self, step: QueryStep[object]) -> list[str]:
-        schema = step.name.parts[0]
-        scope = scope_of_mart(self.project, schema) if schema in self.project.marts else scope_of_transforms()
-        return [*map(folded, self.tables.named_in(step.query, scope))]
+        return [*map(folded, self.tables.named_in(step.query, scope_of(self.project, step.name)))]
 
     def _all_read(self, step: QueryStep[object]) -> list[str]:
         direct = self._read_by(step)

@@ -223,7 +223,7 @@ META: dict[str, tuple[str, dict[str, str]]] = {
         "One row per column and column that it directly comes from.",
         {
             **_COLUMN_ID,
-            "how": "loaded, copied, looked up, computed or mined; untraced if only the tables are known.",
+            "how": "loaded, copied, looked up, computed, mined or formula; untraced if only the tables are known.",
             "source_schema": "The schema that it comes from. NULL for files.",
             "source_table": "The table, or the pattern of the files.",
             "source_column": "The column, or its header in the files.",

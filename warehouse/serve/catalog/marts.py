@@ -1,15 +1,18 @@
 """Describes transforms, and the tables, aggregates and models of marts."""
 
+from dataclasses import replace
+
 from warehouse.engine import parse
 from warehouse.engine.names import simplified
 from warehouse.engine.render import Name
 from warehouse.mining import registry
 from warehouse.mining.method import NAMES_COLUMNS
 from warehouse.project.aggregates import Aggregate
+from warehouse.project.macros import macros_called
 from warehouse.project.marts import Model, Query
 from warehouse.project.project import Project, folded, wide_view
 from warehouse.serve.catalog import glossary
-from warehouse.state.entries import Column, Entry, Known, Relationship, upstream_of
+from warehouse.state.entries import Column, Entry, Known, Relationship, Upstream, upstream_of
 
 
 def query_entry(
@@ -21,6 +24,17 @@ def query_entry(
     columns = trace(known, query, table.parts[0], list(known.types(table)), tables)
     kind = "transform" if table.parts[0] == "staging" else "mart view" if is_view else "mart table"
     return Entry(table, kind, description, columns)
+
+
+def through_macros(entry: Entry, project: Project, tables: list[Name]) -> Entry:
+    """A column that a macro gives is traced only as far as the tables that the query and its macros read."""
+    whole = [Upstream(table.parts[0], table.last, None) for table in tables]
+    columns = {
+        name: replace(each, how="untraced", upstream=list(dict.fromkeys([*each.upstream, *whole])))
+        for name, each in entry.columns.items()
+        if macros_called(each.expression or "", project.macros) or each.how == "untraced"
+    }
+    return replace(entry, columns=entry.columns | columns)
 
 
 def history_entry(known: Known, history: Name, table: Name, key: list[str]) -> Entry:

@@ -11,6 +11,7 @@ from warehouse.serve.catalog.sources import FILE, source_columns
 from warehouse.star.links import links_of
 from warehouse.star.wide import Wide
 from warehouse.state.entries import Column, Entry, Known, Relationship, Upstream, upstream_of
+from warehouse.state.records import FACT, Records
 
 
 def calendar_entry() -> Entry:
@@ -56,7 +57,7 @@ def ancestors_entry(known: Known, table: Name, dimension: str, names: dict[str, 
     return Entry(table, "ancestors", f"One row per {dimension} and each of its ancestors, itself included.", columns)
 
 
-def fact_entries(known: Known, project: Project, name: str, loaded_columns: list[str]) -> list[Entry]:
+def fact_entries(known: Known, project: Project, name: str, records: Records) -> list[Entry]:
     """The fact's table and its wide view."""
     fact, table = project.facts[name], fact_table(name)
     inputs = _inputs(known, project, fact)
@@ -80,9 +81,24 @@ def fact_entries(known: Known, project: Project, name: str, loaded_columns: list
         description += f" It is a bridge between {' and '.join(fact.dimensions)}."
     entry = Entry(table, "bridge" if fact.bridge else "fact", description, columns | keys, relationships)
     known.add(entry)
-    wide = _wide_columns(known, Wide(known.db, project, name, loaded_columns), table)
+    wide = _wide_columns(known, Wide(known.db, project, name, FACT.get(records, table).state.source_columns), table)
     about = f"{description} This is {table} with the attributes of its dimensions joined in."
-    return [entry, Entry(wide_view(name), "wide view", about, wide)]
+    return [entry, Entry(wide_view(name), "wide view", about, wide, formulas=_formulas(known, project, name, records))]
+
+
+def _formulas(known: Known, project: Project, name: str, records: Records) -> dict[str, Column]:
+    formulas = {measure: each.formula for measure, each in project.facts[name].measures.items() if each.formula}
+    if not formulas:
+        return {}
+    from warehouse.serve.cube.catalog import stars_among
+    from warehouse.serve.cube.measures import MeasureResolver
+
+    stars, traced = {star.name: star for star in stars_among(known.db, records)}, {}
+    for measure, text in formulas.items():
+        terms = MeasureResolver([], [*stars.values()], "").declared(stars[name], measure).terms
+        upstream = dict.fromkeys(Upstream("core", term.star.name, term.column) for term in terms)
+        traced[measure] = Column(text, "formula", list(upstream), text)
+    return traced
 
 
 def _wide_columns(known: Known, wide: Wide, fact: Name) -> dict[str, Column]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from warehouse.engine.names import free_name, match_name
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
+from warehouse.errors import OptionError
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.project import fact_table
 from warehouse.project.star import DATE
@@ -22,6 +23,10 @@ class AggregateTable:
     def __init__(self, table: Name, star: Star, others: Sequence[Star], aggregate: Aggregate) -> None:
         self.table, self.star = table, star
         declared = [column for name in aggregate.by for column in self._columns(name)]
+        if bridges := star.bridges_to(declared):
+            raise OptionError(
+                "by", f"a row can have several of {bridges[0].role}, so it would be stored several times."
+            )
         determined = star.determined_by(declared)  # these add no rows, and let it answer more queries
         self.columns = list(dict.fromkeys([*declared, *(column for column in star.types if column in determined)]))
         self.terms: dict[Term, str] = {}
@@ -30,7 +35,9 @@ class AggregateTable:
         wanted = MeasureResolver([star], others, "measures").resolve(aggregate.measures or usual)
         wanted.append(OutputMeasure.of(ROW_COUNT, Term(star, "count")))
         for measure in sorted(wanted, key=lambda measure: not measure.is_term):
-            for name, term in (part for part in measure.parts if part[1].star is star):
+            for name, term in (
+                part for part in measure.parts if part[1].star is star and not part[1].reads & star.bridged
+            ):
                 self._add_term(term, measure.name if measure.is_term else name)
                 if term.is_semi_additive:
                     self._add_term(term.as_of, f"{self.terms[term]}_as_of")
@@ -89,7 +96,7 @@ class AggregateTable:
         return compose("from (\n{}\n) order by all", rows)
 
     def _columns(self, name: str) -> list[str]:
-        if not match_name(name, self.star.types) and (role := match_name(name, self.star.joins)):
+        if not match_name(name, self.star.types) and (role := match_name(name, self.star.roles)):
             key = [] if role in self.star.date_roles else self.star.key_of(role)
             return [*key, *self.star.columns_of(role).values()]
         return self.star.path(column_in(self.star, name, "by"))

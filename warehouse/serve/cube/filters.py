@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warehouse.engine import parse
 from warehouse.engine.names import match_name
@@ -14,6 +14,9 @@ from warehouse.errors import OptionError
 from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.star import Star
 from warehouse.serve.cube.terms import NUMBER
+
+if TYPE_CHECKING:
+    from sqlglot import exp
 
 SHORTHAND = re.compile(r"([\w.]+)=(?!\s|.*\s(?:and|or)\s)([^=<>'()|]+)", re.IGNORECASE)
 NUMERAL = re.compile(r"-?\d+(\.\d+)?")
@@ -25,6 +28,7 @@ class Filter:
     sql: Sql
     columns: frozenset[str]
     is_slice: bool = False  # whether it fixes one column to one value
+    without_start: Sql | None = None  # if it gives one column a lower bound: what is left of it without that
 
 
 def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) -> dict[Star, list[Filter]]:
@@ -121,5 +125,16 @@ def _condition(stars: Sequence[Star], text: str) -> dict[Star, Filter]:
             and isinstance(tree.expression, exp.Literal)
             and (tree.expression.is_string or star.types[min(columns)] != "VARCHAR")  # '7' and '07' both equal 7
         )
-        found[star] = Filter(Sql(f"({sql})"), frozenset(columns), is_slice)
+        found[star] = Filter(Sql(f"({sql})"), frozenset(columns), is_slice, _without_start(tree, columns))
     return found
+
+
+def _without_start(condition: "exp.Expr", columns: set[str]) -> Sql | None:
+    from sqlglot import exp
+
+    bounded = condition.args.get("expression" if isinstance(condition, exp.LT | exp.LTE) else "this")
+    if len(columns) != 1 or not isinstance(bounded, exp.Column):
+        return None
+    if isinstance(condition, exp.Between):
+        return compose("({} <= {})", Name(*columns), Sql(condition.args["high"].sql("duckdb")))
+    return Sql("true") if isinstance(condition, exp.GT | exp.GTE | exp.LT | exp.LTE) else None

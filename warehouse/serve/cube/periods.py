@@ -13,7 +13,7 @@ YEARS = ("year", "iso_year", "fiscal_year")
 
 # Finest first: the attributes that identify a period, and SQL that numbers such periods consecutively.
 PERIODS: dict[tuple[str, ...], str] = {
-    ("date",): "(epoch({}) / 86400)",
+    ("date",): "ceil(epoch({}) / 86400)",
     ("year", "month", "day"): "(make_date({}, {}, {}) - date '1970-01-01')",
     ("iso_year", "iso_week"): "((make_date({}, 1, 4) - date '0001-01-01') // 7 + {})",
     ("fiscal_year", "fiscal_week"): (
@@ -43,7 +43,8 @@ class Period:
     def number(self, table: str, *, is_shifted: bool = False) -> Sql:
         """Years differ in length, so a period that `a_year_later` has moved is numbered as where it came from."""
         first, *rest = (Name(table, column) for column in self.columns)
-        return compose(self.pattern, compose("({} - 1)", first) if is_shifted and rest else first, *rest)
+        back = "({} - interval 1 year)" if self.pattern == PERIODS[DATE,] else "({} - 1)"
+        return compose(self.pattern, compose(back, first) if is_shifted else first, *rest)
 
 
 def period_among(star: Star, columns: Sequence[str], option: str) -> Period:
@@ -63,13 +64,25 @@ def all_periods(scan: FactScan, period: Period) -> FactScan:
     return replace(scan, filters=[each for each in scan.filters if each.columns - of_period])
 
 
+def from_the_beginning(scan: FactScan, period: Period) -> FactScan:
+    """All periods, and without the start of any range of the same dates."""
+    role = str(scan.star.date_role_of(scan.columns[period.columns[0]]))
+    filters = [
+        replace(each, sql=each.without_start) if each.without_start and _shifts(scan.star, role, each.columns) else each
+        for each in all_periods(scan, period).filters
+    ]
+    return replace(scan, filters=filters)
+
+
 def a_year_later(scan: FactScan) -> FactScan:
     """Reads each row as if it were a year later, so that the same filters and groups give the year before."""
     used = {*scan.columns.values(), *(column for each in scan.filters for column in each.columns)}
-    for role in scan.star.date_roles:
-        if shifts := _shifts(scan.star, role, used):
-            return replace(scan, shifts=shifts)
-    raise OptionError("versus", "this needs a period, to group by or in a condition such as year=2025.")
+    shifts = {
+        column: value for role in scan.star.date_roles for column, value in _shifts(scan.star, role, used).items()
+    }
+    if not shifts:
+        raise OptionError("versus", "this needs a period, to group by or in a condition such as year=2025.")
+    return replace(scan, shifts=shifts)
 
 
 def _shifts(star: Star, role: str, used: Collection[str]) -> dict[str, Sql]:

@@ -112,10 +112,23 @@ class CubeQueryBuilder:
         )
         rows = self.ctes.add("measures", query)
         for option, measures in self.running.items():
-            more_rows = running_totals(self.ctes, scans, measures, self._grouping_sets(), self.request, option)
+            more_rows = running_totals(self.ctes, rows, scans, measures, self._grouping_sets(), self.request, option)
+            of_period = self.star.determined_by(period_among(self.star, self.axes.columns, option).columns)
+            times = [column for column in self.axes.columns if column in of_period]
+            rows = self._with_groups_of(more_rows, rows, times, times)
             keys, added = [*self.axes.columns, GROUPING], [measure.name for measure in measures]
             rows = self.ctes.add(option, render("serve/cube/beside", rows=rows, more=more_rows, keys=keys, added=added))
         return rows
+
+    def _with_groups_of(self, other: Name, rows: Name, times: list[str], matched: list[str]) -> Name:
+        """A customer who has stopped buying still has last year's figure, and one for the year to date.
+
+        `times` are the columns that date a row, and `matched` those of them that mean the same in `other`.
+        """
+        if not (others := [column for column in self.axes.columns if column not in times]):
+            return rows
+        keys = {"times": [GROUPING, *times], "matched": [GROUPING, *matched], "others": others}
+        return self.ctes.add("all_groups", render("serve/cube/more_groups", rows=rows, other=other, **keys))
 
     def _running_measures(self, option: str) -> list[OutputMeasure]:
         if not (measures := [measure for measure in self.measures if measure.accumulates]):
@@ -170,7 +183,9 @@ class CubeQueryBuilder:
                 keys.remove(column)
                 sides = Name("cell", date), Name("cell", column), Name("earlier", column)
                 conditions.append(compose("({} is not null or {} is not distinct from {})", *sides))
-        return self._compared(rows, self._measures_cte(scans, {}), keys, None, conditions)
+        earlier, times = self._measures_cte(scans, {}), list(filter(self.star.date_role_of, columns))
+        rows = self._with_groups_of(earlier, rows, times, [column for column in times if column in keys])
+        return self._compared(rows, earlier, keys, None, conditions)
 
     def _compared(
         self, rows: Name, earlier: Name, keys: list[str], period: Period | None, conditions: Sequence[Sql] = ()

@@ -7,7 +7,7 @@ from warehouse.engine.render import Name, render
 from warehouse.errors import OptionError
 from warehouse.serve.cube.cells import GROUPING, FactScan, GroupingSet, cells
 from warehouse.serve.cube.ctes import CteChain
-from warehouse.serve.cube.periods import Period, a_year_later, all_periods, period_among
+from warehouse.serve.cube.periods import Period, a_year_later, from_the_beginning, period_among
 from warehouse.serve.cube.request import CubeRequest
 from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.terms import OutputMeasure
@@ -17,6 +17,7 @@ RUNNING = ("rolling", "to_date")  # the options
 
 def running_totals(
     ctes: CteChain,
+    shown: Name,
     scans: Sequence[FactScan],
     measures: Sequence[OutputMeasure],
     sets: Sequence[GroupingSet],
@@ -32,7 +33,7 @@ def running_totals(
     def widened(scan: FactScan) -> FactScan:
         """The added columns come first, so that the others keep their bits in the grouping."""
         own = {column: conformed([each.star for each in scans], column, option)[scan.star] for column in added}
-        scan = replace(all_periods(scan, period), columns=own | scan.columns)
+        scan = replace(from_the_beginning(scan, period), columns=own | scan.columns)
         return a_year_later(scan) if is_shifted else scan
 
     terms = list(dict.fromkeys(term for measure in measures for term in measure.terms))
@@ -41,6 +42,10 @@ def running_totals(
     query = render(
         "serve/cube/running_terms",
         cells=cells(ctes, [widened(scan) for scan in scans], terms, with_period),
+        shown=shown,
+        period=period.columns,
+        times=[GROUPING, *added, *(column for column in columns if column in of_period)],
+        others=[column for column in columns if column not in of_period],
         keys=keys,
         terms={term.label: term.over_window(Name("periods")) for term in terms},
         number=period.number("own", is_shifted=is_shifted),
@@ -55,8 +60,7 @@ def running_totals(
 def _longer_period(scans: Sequence[FactScan], period: Period, level: str) -> list[str]:
     """The columns that identify the period at whose start a total begins again."""
     star = scans[0].star
-    role = next((star.attributes[column].role for column in period.columns if column in star.attributes), None)
-    role = role or next(each for each in star.date_roles if star.key_of(each) == period.columns)
+    role = str(star.date_role_of(period.columns[0]))
     column = star.columns_of(role).get(level.lower()) or conformed([star], level, "to_date")[star]
     path = star.path(column)
     if not {*path} <= star.determined_by(period.columns) or period_among(star, path, "to_date").columns != path:

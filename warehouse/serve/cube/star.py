@@ -110,6 +110,12 @@ class Star:
         """The fact's own time comes first."""
         return sorted((role for role, join in self.joins.items() if join.link.is_date), key=lambda role: role != DATE)
 
+    def date_role_of(self, column: str) -> str | None:
+        """The role whose date this column is, or is an attribute of."""
+        return next(
+            (role for role in self.date_roles if column in (*self.columns_of(role).values(), *self.key_of(role))), None
+        )
+
     @cached_property
     def hierarchies(self) -> dict[str, list[str]]:
         calendars = {role: self.columns_of(role) for role in self.date_roles}

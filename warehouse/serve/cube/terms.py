@@ -38,6 +38,12 @@ class Term:
         return self.function not in ("min", "max") or bool(NUMBER.fullmatch(self.star.types[str(self.column)]))
 
     @property
+    def sql_type(self) -> str:
+        """Near enough to check a formula with."""
+        is_counted = self.function in COUNTS or self.star.types[str(self.column)] == "BOOLEAN"
+        return "BIGINT" if is_counted else self.star.types[str(self.column)]
+
+    @property
     def as_of(self) -> "Term":
         return replace(self, is_as_of=True)
 
