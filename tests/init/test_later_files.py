@@ -83,7 +83,7 @@ def test_line_numbers_complete_the_grain_and_products_give_the_price(init, write
     write("in/products_1.csv", "ProductKey,ProductName,ProductPrice,ProductCost\n1,Tea,1.50,1\n2,Bun,2.50,1\n")
     star = init("in")
     assert star.facts["sales"]["grain"] == ["order_number", "order_line_item"]
-    assert list(star.facts["sales"]["measures"]) == ["order_quantity", "revenue", "cost", "margin"]
+    assert list(star.facts["sales"]["measures"]) == ["order_quantity", "revenue", "cost", "profit", "margin"]
     write("in/sales_2.csv", table(header, [("2024-04-01", "A9", 1, 2, 1), ("2024-04-01", "A9", 1, 3, 1)]))
     star.run()
     assert star.one("select count(*), sum(revenue), sum(cost) from core.sales") == (12, 43, 22)
@@ -91,6 +91,25 @@ def test_line_numbers_complete_the_grain_and_products_give_the_price(init, write
     write("in/sales_3.csv", table(header, [("2099-01-01", "B1", 1, 1, 1)]))
     star.run()
     assert star.one("select sum(revenue) from core.sales") == 43 + 9
+
+
+@pytest.mark.parametrize("name", ["products", "prices"])
+def test_a_dated_price_list_gives_revenue_at_the_price_in_force(init, write, name):
+    write("in/sales.csv", table("order_date,product_id,quantity", [(march(n), f"P{n % 3}", 1) for n in range(18)]))
+    prices = [
+        (f"P{n}", price, "" if n == 2 else 1, since)
+        for n in range(3)
+        for price, since in ((2, march(0)), (4, march(9)))
+    ]
+    write(f"in/{name}.csv", table("product_id,price,cost,valid_from", prices))
+    if name == "prices":
+        write("in/products.csv", "product_id,product_name\nP0,Tea\nP1,Bun\nP2,Jam\n")
+    star = init("in")
+    assert list(star.facts) == ["sales"]
+    assert star.one("select sum(revenue), sum(profit) / (sum(profit) + sum(cost)) from core.sales") == (
+        54,
+        pytest.approx(2 / 3),
+    )
 
 
 def test_receipt_numbers_that_start_again_keep_their_charges(init, write):

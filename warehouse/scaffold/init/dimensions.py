@@ -50,7 +50,8 @@ class Dimensions:
             return self._of_lookup[table]
         assert table.key
         stem = words.stem(table.key)
-        name = stem if stem in words.ENTITY and table.noun not in words.ENTITY else table.noun
+        is_named_by_key = stem in words.ENTITY and table.noun not in words.ENTITY and stem not in self._section.settings
+        name = stem if is_named_by_key else table.noun
         entry = Entry({"from": table.name, "key": [table.key]})
         dimension = self._add(name, table, table.key, list(table.profiles), entry, comment)
         self._of_lookup[table] = dimension

@@ -15,6 +15,16 @@ def find_key(db: Session, table: Table, tables: list[Table]) -> None:
     first = next(iter(table.profiles))
     elsewhere = {name for other in tables if other is not table for name in other.profiles}
 
+    for name in (name for name in table.profiles if table.is_price_list and name in elsewhere and name in words.ITEM):
+        dates = [date for date, each in table.profiles.items() if each.is_calendar_date and date in words.CHANGE_DATE]
+        if (
+            words.is_identifier(name)
+            and table.has_no_nulls(name)
+            and not table.repeats(db, [name, dates[0]], per_file=True)
+        ):
+            table.key, table.key_repeats = name, table.repeats(db, [name], per_file=True)
+            return
+
     def key_evidence(column: Profile) -> tuple[bool, ...]:
         is_text = column.column.type == "text"
         is_shared = is_text and column.name in elsewhere and not table.time

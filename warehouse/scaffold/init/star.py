@@ -9,7 +9,7 @@ from warehouse.project.star import DATE
 from warehouse.scaffold.init import grains, words
 from warehouse.scaffold.init.currencies import guard_currencies
 from warehouse.scaffold.init.dependencies import embedded_dimensions, functional_dependencies
-from warehouse.scaffold.init.dimensions import Dimensions, Role
+from warehouse.scaffold.init.dimensions import Dimensions, DraftDimension, Role
 from warehouse.scaffold.init.draft import Draft, Entry
 from warehouse.scaffold.init.facts import Fact
 from warehouse.scaffold.init.measures import add_measures, aggregate_of, repeated_numbers
@@ -34,14 +34,17 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
     if len(lookups) == len(tables):
         lookups.remove(max(tables, key=lambda table: (table not in parents, table.count)))
     dimensions = Dimensions(db, draft.dimensions)
+    price_lists: dict[Table, DraftDimension] = {}  # by the table of the items that they price
     for table in sorted(lookups, key=lambda table: table not in parents):
+        if table.is_price_list and (own_key := table.references.pop(str(table.key), None)):
+            price_lists[own_key.parent] = dimensions.of_lookup(table, lookups)
         dimensions.of_lookup(table, lookups, "" if table in parents else "Nothing refers to this one.")
 
     own = {table: _fact(db, table, dimensions, lookups, headers.get(table)) for table in tables if table not in lookups}
     facts: list[Fact] = []
     for table, fact in sorted(own.items(), key=lambda pair: -pair[0].count):
         facts.append(with_header(db, fact, own[headers[table]], draft) if table in headers else fact)
-        add_listed_prices(db, facts[-1], draft)
+        add_listed_prices(db, facts[-1], price_lists, draft)
         if fact.repeated:
             taken = {*(each.name for each in tables), *(each.name for each in facts)} - {table.name}
             facts.append(_basket_fact(db, fact, taken))
@@ -69,8 +72,8 @@ def _header_of(table: Table) -> Table | None:
 
 
 def _looks_like_lookup(table: Table) -> bool:
-    if not table.key or table.key in table.references:
-        return False
+    if not table.key or table.key in table.references or table.is_price_list:
+        return bool(table.key) and table.is_price_list
     is_dated = table.time is not None and table.time not in words.SECONDARY_DATE
     return not (is_dated and table.numbers) if table.is_entity else not (is_dated or table.numbers)
 

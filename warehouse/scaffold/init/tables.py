@@ -132,6 +132,13 @@ class Table:
         return last in words.EVENT or (last in words.ORDER_PART and (self.name in words.EVENT or "line" in self.name))
 
     @property
+    def is_price_list(self) -> bool:
+        """Whether its only numbers are prices and costs, which hold from a date."""
+        is_dated = any(each.is_calendar_date and name in words.CHANGE_DATE for name, each in self.profiles.items())
+        are_prices = (each.name in words.PRICE or each.name in words.UNIT_COST for each in self.numbers)
+        return is_dated and bool(self.numbers) and all(are_prices) and not self.is_event
+
+    @property
     def is_entity(self) -> bool:
         return words.last_word(self.name) in words.ENTITY and not self.is_event
 

@@ -54,6 +54,7 @@ STATUS = NamePattern("status|state|type|kind")
 
 QUANTITY = NamePattern("quantity|qty|menge|anzahl|quantite|cantidad", "^units(?:_sold)?$")
 PRICE = NamePattern("price|unit_?price|unit_cost|einzelpreis|preis|prix|precio")
+UNIT_COST = NamePattern("cost|cogs|einkaufspreis", "(?:purchase|buy|buying|wholesale)_price")
 AMOUNT = NamePattern(
     "amount|amt|sales|revenue|total|subtotal|value|spend|paid|betrag|umsatz|montant|importe",
     "bedrag|belopp|beløp|importo|valor|kwota|сумма|金額|金额",
