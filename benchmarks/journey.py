@@ -99,9 +99,9 @@ class Project:
     def __init__(self, tool: str, exports: Exports, marts: int = 1, purpose: str = "") -> None:
         self.folder, self.exports = FOLDER / f"{tool}{purpose}, {exports.name}, {marts}", exports
         self.file, self.is_dbt = self.folder / "warehouse.duckdb", tool == "dbt"
-        self.file.unlink(missing_ok=True)
-        for built in (".warehouse", "data", "marts"):
+        for built in (".warehouse", "data", "marts") if self.is_dbt else (".",):
             shutil.rmtree(self.folder / built, ignore_errors=True)
+        self.file.unlink(missing_ok=True)
         (self.folder / "data").mkdir(parents=True)
         for file in exports.folder.glob("*.csv"):
             (self.folder / "data" / file.name).symlink_to(file)
