@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 import warehouse
-from warehouse.cli import cube, mine, run, serve, start, test
+from warehouse.cli import cube, erase, mine, run, serve, start, test
 from warehouse.cli.flags import WithFileFlags
 from warehouse.engine.interrupts import keep_interrupts
 from warehouse.errors import OptionError, WarehouseError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 COMMANDS: list[Callable[..., None]] = [
-    *(start.demo, start.init, run.run, test.test, run.status, run.unload, run.rollback),
+    *(start.demo, start.init, run.run, test.test, run.status, run.unload, run.rollback, erase.erase),
     *(serve.sql, serve.shell, cube.cube, serve.report, serve.export, start.schema),
 ]
 for command in COMMANDS:

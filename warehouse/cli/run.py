@@ -114,11 +114,20 @@ def run_and_print(project: Path, request: "Request | Rollback", invocation: Invo
     summary.raise_errors()
 
 
+def _erasure_text(summary: "Summary") -> str:
+    rebuilt = ", ".join(step.name for step in summary.steps if step.kind != "source")
+    done = "It would rebuild" if summary.dry_run else f"Run {summary.run_id} is published. It rebuilt"
+    reach = "\n  ".join(["Out of its reach, and for you to see to:", *summary.out_of_reach])
+    return "\n\n".join([plain_table([vars(each) for each in summary.erased]), f"{done} {rebuilt}.", reach])
+
+
 def _summary_text(summary: "Summary") -> str:
     plan = plain_table([{"step": step.name, "kind": step.kind, "why": step.reason} for step in summary.steps])
     if summary.restored_run_id:
         outlook = f"The next run would build:\n{plan}" if plan else "The next run has nothing to load."
         return f"Run {summary.restored_run_id} is published again. {outlook}"
+    if summary.erased and not summary.errors:
+        return _erasure_text(summary)
     if summary.dry_run and plan:
         return plan
     if not summary.published:

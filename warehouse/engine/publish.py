@@ -47,9 +47,17 @@ class Publisher:
                     "It is as it was. A run needs room for a second copy beside it."
                 ) from None
 
-    def finish_draft(self, db: Session | None = None) -> None:
-        """Says that the draft is complete. If it is open in `db`, this writes it out and closes that."""
-        if db:
+    def finish_draft(self, db: Session | None = None, *, compacts: bool = False) -> None:
+        """Says that the draft is complete. If it is open in `db`, this writes it out and closes that.
+
+        DuckDB leaves deleted rows in their blocks, and free blocks in the file. A compacted one has neither.
+        """
+        if db and compacts:
+            compacted = self.build_dir / f"compacted {self.draft.name}"
+            db.copy_to(compacted)
+            db.close()
+            compacted.replace(self.draft)
+        elif db:
             db.run(compose("checkpoint {}", CATALOG))
             db.close()
         self._finished = _identity(self.draft)

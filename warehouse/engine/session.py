@@ -24,6 +24,7 @@ LOG = logging.getLogger("warehouse")
 CATALOG = Name("_warehouse")
 STORAGE_VERSION = "v1.0.0"  # what the DuckDB 1.x inside BI drivers can open
 ROW_GROUP = 61_440  # half the usual, so that threads share the compression of a dimension too
+DRAFT_MODE = compose("storage_version {}, row_group_size {}, recovery_mode no_wal_writes", STORAGE_VERSION, ROW_GROUP)
 
 SESSIONS: "WeakSet[Session]" = WeakSet()  # for Ctrl-C to interrupt
 
@@ -62,11 +63,8 @@ class Session:
 
     def attach(self, path: Path, *, write: bool = False) -> None:
         """Only drafts are written, and a crash discards those, so they need no write-ahead log."""
-        mode = Sql("read_only")
+        mode = DRAFT_MODE if write else Sql("read_only")
         if write:
-            mode = compose(
-                "storage_version {}, row_group_size {}, recovery_mode no_wal_writes", STORAGE_VERSION, ROW_GROUP
-            )
             self.connection.execute("set checkpoint_threshold = '1TB'")  # one checkpoint, at the end
         self.connection.execute(compose("attach {} as {} ({}); use {}", path, CATALOG, mode, CATALOG).text)
 
@@ -74,6 +72,15 @@ class Session:
         """Attaches a second database, if it is not attached yet."""
         mode = Sql("read_write" if write else "read_only")
         self.connection.execute(compose("attach if not exists {} as {} ({})", path, alias, mode).text)
+
+    def copy_to(self, path: Path) -> None:
+        """Writes all that the attached file holds to a new one."""
+        self.run(
+            compose(
+                "attach {} as _copy ({}); copy from database {} to _copy; checkpoint _copy", path, DRAFT_MODE, CATALOG
+            )
+        )
+        self.run(Sql("detach _copy; pragma disable_checkpoint_on_shutdown"))
 
     def close(self) -> None:
         self.connection.close()

@@ -11,9 +11,12 @@ from tempfile import TemporaryDirectory
 from warehouse.engine import publish
 from warehouse.engine.progress import Progress
 from warehouse.engine.session import Session
+from warehouse.errors import BusyError
 from warehouse.mining import registry
 from warehouse.pipeline import catalog, graph, hooks, losses
 from warehouse.pipeline.cache import Cache
+from warehouse.pipeline.erasure import purge
+from warehouse.pipeline.erasure.request import erasing_for, what_goes
 from warehouse.pipeline.execute import Execution
 from warehouse.pipeline.functions import Functions
 from warehouse.pipeline.history import missed_runs, pinning, runlog
@@ -41,12 +44,17 @@ class FilesChanged(Exception):
 def build(database: Path, cache: Cache, request: Request, progress: Progress, summary: Summary) -> None:
     """Fills in `summary`. A unit's failure goes there too; any other is raised."""
     project = _load(cache)
-    every_source = [] if request.select or request.unload else project.all_sources
+    every_source = [] if request.select or request.only_removes else project.all_sources
     with cache.hashing(pattern for source in every_source for pattern in source.path):
         tables = CachedTables(project, cache)
         declared = graph.steps_of(project, tables)
         with closing(project.settings.session()) as reader, _holding(database, reader, request) as publisher:
             context = _context(reader, database, project, cache, request, publisher, summary)
+            context = replace(context, erasing=erasing_for(context, database))
+            if context.erasing.subjects or request.erase:
+                context = replace(context, request=replace(request, select=()))
+                erased = [each for each in what_goes(context, declared) if each.rows]
+                summary.erased = [*erased, *purge.around_the_file(database, context)]
             builder = _Builder(database, declared, publisher, progress, summary)
             while True:
                 try:
@@ -134,20 +142,26 @@ class _Builder:
 
     def is_complete(self, plan: Plan, request: Request) -> bool:
         """Whether the next run has nothing to do unless a file changes."""
-        return not (plan.errors or plan.is_volatile or self._has_stale_models or request.select or request.unload)
+        return not (plan.errors or plan.is_volatile or self._has_stale_models or request.select or request.only_removes)
 
     def carry_out(self, context: PlanContext) -> Plan:
         """Returns the part of the plan that succeeded."""
         plan, summary = make_plan(context, self.declared), self.summary
         planned = plan.describe()
+        if context.erasing.subjects and (plan.errors or len(plan.selected) < len(self.declared)):
+            raise next(iter(plan.errors), BusyError("A file is still being written, so the erasure has to wait."))
         accepted_gap = missed_runs.check(self.database, context, self.declared, plan)
-        must_publish = bool(accepted_gap) or (context.state.format or store.FORMAT) < store.FORMAT
+        must_publish = (
+            bool(accepted_gap or context.erasing.pending) or (context.state.format or store.FORMAT) < store.FORMAT
+        )
         while True:
             try:
                 notes = self._attempt(context, plan, must_publish=must_publish and not plan.errors)
                 break
             except UnitError as failure:  # there is no undoing half a unit, so the others start on a fresh draft
                 _require_files_unchanged(plan)
+                if context.erasing.subjects:  # which is published for all units or none
+                    raise failure.error from None
                 summary.steps, summary.files, summary.removed_files, summary.checks = [], [], [], []
                 plan = plan.without_unit(failure.unit, failure.error)
         summary.notes += [*accepted_gap, *(note for _, note in plan.notes), *notes]
@@ -157,6 +171,9 @@ class _Builder:
 
     def _attempt(self, context: PlanContext, plan: Plan, *, must_publish: bool) -> list[str]:
         """Returns the notes for the user."""
+        if self.publisher is None and context.erasing.pending:
+            self.summary.out_of_reach = purge.out_of_reach(context.db, context, self.database)
+            return []
         if self.publisher is None:
             return self._rehearse(context, plan) if losses.could_lose(plan, context) else []
         if plan.writes or must_publish:
@@ -177,6 +194,8 @@ class _Builder:
             with keeping_indexes(execution):
                 execution.build()
                 losses.guard(execution)
+            if context.erasing.pending:
+                purge.finish_draft(execution)
             _require_files_unchanged(plan)
             self._has_stale_models = any(record.stale_reason for record in execution.records.values())
             if not (must_publish or execution.has_news):
@@ -188,12 +207,17 @@ class _Builder:
                 execution.export()
                 execution.summarize(self.summary)
                 store.save_records(db, (execution.records | {described.key: described}).values())
+                if context.erasing.subjects:
+                    self.summary.out_of_reach = purge.out_of_reach(db, context, self.database)
+                compacts = bool(context.erasing.subjects) or any(each.compacts for each in execution.results.values())
                 with self.progress.working_on("publishing"):
-                    self._publish(db, context, publisher, is_partial=bool(plan.errors))
+                    self._publish(db, context, publisher, is_partial=bool(plan.errors), compacts=compacts)
         self._prune_versions(context)
         return execution.notes
 
-    def _publish(self, db: Session, context: PlanContext, publisher: publish.Publisher, *, is_partial: bool) -> None:
+    def _publish(
+        self, db: Session, context: PlanContext, publisher: publish.Publisher, *, is_partial: bool, compacts: bool
+    ) -> None:
         settings, arrival, files = context.project.settings, context.arrival, self.summary.files
         store.save_run(
             db,
@@ -203,8 +227,10 @@ class _Builder:
             loaded=sum(file.loaded for file in files),
             rejected=sum(file.rejected for file in files),
         )
-        publisher.finish_draft(db)
-        is_kept = settings.keep_versions and context.state.runs
+        publisher.finish_draft(db, compacts=compacts)
+        if context.erasing.pending:
+            purge.purge_beside(self.database, context)
+        is_kept = settings.keep_versions and context.state.runs and not context.erasing.pending
         keep_as = Versions(self.database).place_for(context.state.last_run_id) if is_kept else None
         hooks.expect_after_publish(settings, self.database, arrival.run_id)
         publisher.publish(keep_as)

@@ -124,6 +124,7 @@ class Execution:
             may_drop=step.key in self.plan.droppable,
             changes=changes,
             load_plan=planned.loads,
+            erasing=shared.erasing,
             outputs=outputs,
             notes=notes,
             on_publish=self.on_publish,

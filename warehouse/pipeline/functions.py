@@ -50,7 +50,7 @@ class Functions:
         unparsed = (body for name, body in macros.items() if name not in self._declared)  # whose tables are unknown
         reads_tables = any(word == "select" for body in unparsed for word, _ in parse.calls(body))
         return SqlEnvironment(
-            today=self._today if clocks == {"date"} else None,
+            today=self.today if clocks == {"date"} else None,
             macros=dict(sorted(macros.items())),
             is_volatile="time" in clocks or reads_tables,
         )
@@ -87,7 +87,7 @@ class Functions:
         return {name: body for name, body in (self.users_macros | self._declared).items() if name.endswith(f".{word}")}
 
     @cached_property
-    def _today(self) -> dt.date:
+    def today(self) -> dt.date:
         today: dt.date = self._db.value(Sql("select current_date"))
         return today
 

@@ -22,6 +22,7 @@ from warehouse.pipeline.steps.macros import DeclaredMacroStep, MacrosStep
 from warehouse.pipeline.steps.mart_file import MartFileStep
 from warehouse.pipeline.steps.model import ModelStep
 from warehouse.pipeline.steps.query import TableStep, TransformStep
+from warehouse.pipeline.steps.retention import RetentionStep
 from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project import reads
 from warehouse.project.checks import Check
@@ -37,6 +38,7 @@ from warehouse.project.project import (
     fact_table,
     folded,
     only_time_column,
+    retention_step,
     staging_table,
 )
 from warehouse.project.sources import Source
@@ -51,11 +53,14 @@ STAR_SCHEMAS = ("staging", "core")
 
 def steps_of(project: Project, tables: reads.DeclaredTables) -> list[AnyStep]:
     """Independent marts come first: if the core fails, it is they that are built a second time."""
-    marts = _in_order([step for name in project.marts for step in _mart(project, name, tables)])
+    marts = _in_order(
+        [*(step for name in project.marts for step in _mart(project, name, tables)), *_retentions(project, tables)]
+    )
     checks = _checks("core", CORE, project.checks, tables, reads.scope_of_checks(project))
     star = _star(project, tables, {folded(name) for step in checks for name in step.inputs})
     # A check runs as soon as what it reads is there.
-    late = [step for step in checks if any(name.parts[0] not in STAR_SCHEMAS for name in step.inputs)]
+    in_star = {step.key for step in star}
+    late = [step for step in checks if not in_star.issuperset(map(folded, step.inputs))]
     steps = [
         MacrosStep(MACROS, SHARED, Origin(), []),
         *(step for step in marts if step.unit != CORE),
@@ -162,6 +167,22 @@ def _storing_fact(project: Project, source: str) -> str | None:
     ((name, fact),) = facts.items()
     same_grain = not fact.grain or set(fact.grain) == set(project.key_of(source))
     return name if fact.from_ == [source] and fact.keeps_rows_whole and same_grain else None
+
+
+def _retentions(project: Project, tables: reads.DeclaredTables) -> Iterator[AnyStep]:
+    for name, fact in ((name, fact) for name, fact in project.facts.items() if fact.retain):
+        origin, scope = fact.origin / "retain", reads.scope_of_transforms()
+        if not (aggregates := project.aggregates_of(name)):
+            raise origin.error(f"no aggregate would hold the old periods of {name}. Declare one in a mart.")
+        transformed = {folded(table) for query in project.transforms.values() for table in tables.read_by(query, scope)}
+        for source in fact.from_:
+            is_shared = project.dimensions_from(source) or len(project.facts_from(source)) > 1
+            if source not in project.sources or is_shared or folded(staging_table(source)) in transformed:
+                raise origin.error(
+                    f"the rows of {source} could not be deleted. It has to be a source that no transform, "
+                    "dimension or other fact reads. Declare its files a second time for those."
+                )
+        yield RetentionStep(retention_step(name), CORE, origin, [fact_table(name), *aggregates], name, fact)
 
 
 def _mart(project: Project, name: str, tables: reads.DeclaredTables) -> Iterator[AnyStep]:

@@ -4,7 +4,9 @@ Everything in a warehouse can be rebuilt from its sources' rows, its dimensions'
 those are what it compares. It measures the two files, so no step need know that it loses something.
 """
 
+import datetime as dt
 import shlex
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,10 +18,23 @@ from warehouse.pipeline.loads.columns import renamed_columns
 from warehouse.pipeline.loads.plan import whence
 from warehouse.pipeline.plan import Plan, UnitError
 from warehouse.pipeline.steps.base import PlanContext
-from warehouse.project.project import folded
+from warehouse.project.project import folded, staging_table
 from warehouse.project.sources import FILE_DATE
+from warehouse.state.aged import AGED_DAYS, aged_of
 from warehouse.state.loads import Load, SourceRecord, SourceTables, source_label
-from warehouse.state.records import DIMENSION, HISTORY, SOURCE, AnyRecord, DimensionDefinition, DimensionState, Record
+from warehouse.state.records import (
+    AGGREGATE,
+    DIMENSION,
+    FACT,
+    HISTORY,
+    SOURCE,
+    AggregateState,
+    AnyRecord,
+    DimensionDefinition,
+    DimensionState,
+    Record,
+    SettingsDefinition,
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +59,8 @@ def guard(execution: Execution) -> None:
 def could_lose(plan: Plan, context: PlanContext) -> bool:
     """Whether a plan changes how something irreplaceable is stored."""
     state = context.state
+    if context.db.exists(AGED_DAYS) and (plan.retired or any(each.is_redefined for each in plan.steps)):
+        return True
     has_snapshots = any(record.state.snapshots for record in DIMENSION.among(state.records))
     is_at_stake = (
         has_snapshots
@@ -76,6 +93,7 @@ class _Comparison:
         loads = (load for each in execution.loads.values() for load in each)
         self.released = {load.file_id for load in loads if load.status in ("unloaded", "replaced")}
         self.released.update(*(each.loads.discarded for each in self.plan.steps if each.loads))
+        self.released_rows = sum((Counter(each.released) for each in execution.results.values()), Counter[int]())
 
     def losses(self) -> Iterator[Loss]:
         for source in SOURCE.among(self.before.records):
@@ -85,8 +103,11 @@ class _Comparison:
             if dimension.key in self.written:
                 yield from self._of_snapshots(dimension, self.now.get(dimension.key))
         for history in HISTORY.among(self.before.records):
-            if history.key in self.written:
+            if history.key in self.written and not (self.context.erasing.pending and history.key in self.now):
                 yield from self._of_history(history, self.now.get(history.key))
+        for aggregate in AGGREGATE.among(self.before.records):
+            if aggregate.key in self.written:
+                yield from self._of_old_periods(aggregate)
 
     def _of_source(self, old: SourceRecord, new: SourceRecord | None) -> Iterator[Loss]:
         stored = self.before.loads_of(source_label(old.name))
@@ -96,14 +117,25 @@ class _Comparison:
         published = SourceTables.of(old, self.execution.published.attach(self.db))
         had = _rows_by_load(self.db, [published.table, published.superseded])
         has = _rows_by_load(self.db, [SourceTables.of(new).table, SourceTables.of(new).superseded]) if new else {}
-        lost = {load: count for load in loads if (count := had.get(load.file_id, 0) - has.get(load.file_id, 0)) > 0}
+        missing = Counter(had) - Counter(has) - self.released_rows
+        lost = {load: missing[load.file_id] for load in loads if missing[load.file_id]}
         if lost:
             yield self._droppable(old, new, f"{counted(sum(lost.values()), 'row')} {whence(lost)}")
         if new and _restructures(self.plan) and (kept := [load for load in loads if load not in lost]):
-            yield from self._of_columns(old, new, published, kept)
+            is_erasing = bool(self.context.erasing.pending)
+            thinned = [load for load in kept if is_erasing or self.released_rows[load.file_id]]
+            whole = [load for load in kept if load not in thinned]
+            yield from self._of_columns(old, new, published, whole, compare_values=True) if whole else ()
+            yield from self._of_columns(old, new, published, thinned, compare_values=False) if not whole else ()
 
     def _of_columns(
-        self, old: SourceRecord, new: SourceRecord, published: SourceTables, loads: Sequence[Load]
+        self,
+        old: SourceRecord,
+        new: SourceRecord,
+        published: SourceTables,
+        loads: Sequence[Load],
+        *,
+        compare_values: bool,
     ) -> Iterator[Loss]:
         db, file_ids = self.db, [load.file_id for load in loads]
         before, after = (
@@ -122,12 +154,12 @@ class _Comparison:
         has = _profile(db, after, as_before)
         allowed = {each.lower().removeprefix("staging.") for each in self.context.request.drop_columns}
         for name in (name for name, (count, _) in had.items() if count and had[name] != has.get(name)):
-            if name in as_before:
+            if name in as_before and compare_values:
                 values = {"column": Name(name), "before": before, "converted": as_before[name], "after": after}
                 example = db.value(render("pipeline/changed_value", **values))
                 what = f'values of column "{name}", such as "{example}", {whence(loads)}'
                 yield Loss(new, what, f"{new_types[new_names[name]]} cannot hold them. Choose a wider type.", False)
-            else:
+            elif name not in as_before:
                 what = f'column "{name}": {counted(had[name][0], "value")} {whence(loads)}'
                 column = f"{source_label(new.name)}.{name}"
                 advice = f"Declare it again, or run with `--drop-column {shlex.quote(column)}` to lose it."
@@ -151,6 +183,32 @@ class _Comparison:
         had = self.db.value(compose(past, self.execution.published.table(self.db, old.name)))
         if had > (self.db.value(compose(past, new.name)) if new else 0):
             yield self._droppable(old, new, f"{counted(had, 'earlier version')} of its rows, which no file holds.")
+
+    def _of_old_periods(self, old: Record[SettingsDefinition, AggregateState]) -> Iterator[Loss]:
+        """Each term that it has for a time without detail must still be there, at its grain or a finer one."""
+        facts = [each for each in FACT.among(self.before.records) if each.key in old.inputs]
+        sources = [name for fact in facts for name in fact.definition.layout["from_"]]
+        if not (aged := aged_of(self.context.db, sources)):
+            return
+        was, new = old.state, self.now.get(old.key)
+        labels = [source_label(each.name) for name in sources if (each := self.now.get(folded(staging_table(name))))]
+        if labels and not aged_of(self.db, labels):  # the detail has been read again
+            return
+        holders = [
+            each.state
+            for each in AGGREGATE.among(self.execution.records)
+            if {*was.columns} <= {*each.state.columns} and facts[0].key in each.inputs
+        ]
+        lost = [
+            was.terms[label]
+            for label in was.terms
+            for since in [was.complete_from.get(label, dt.date.min)]
+            if since < aged.horizon
+            and not any(label in each.terms and each.complete_from.get(label, since) <= since for each in holders)
+        ]
+        if lost:
+            what = f"the only figures from before {aged.horizon} of {', '.join(lost)} by {listed(was.columns)}"
+            yield self._droppable(old, new, what)
 
     def _droppable(self, old: AnyRecord, new: AnyRecord | None, what: str) -> Loss:
         owner = new or old

@@ -155,7 +155,8 @@ def _plan_step(
     else:
         redefinition = "its declaration changed" if previous.definition != definition else ""
 
-    own_reason = redefinition or assessment.stale_reason
+    is_scrubbed = context.erasing.pending and step.is_scrubbed(context)
+    own_reason = redefinition or assessment.stale_reason or ("a member is erased" if is_scrubbed else None)
     seen = previous.inputs if previous else {}
     versions = {folded(name): records[folded(name)].changed_in_run for name in step.inputs if folded(name) in records}
     changed = [

@@ -11,6 +11,12 @@ class MistakenRequest(UsageError):
 
 
 @dataclass(frozen=True)
+class Erase:
+    dimension: str
+    keys: tuple[str | tuple[str, ...], ...]  # the parts of one are a tuple, or text with commas between
+
+
+@dataclass(frozen=True)
 class Request:
     select: tuple[str, ...] = ()
     full_refresh: bool = False
@@ -20,6 +26,12 @@ class Request:
     wait: float = 0
     unload: str | None = None
     undo_unload: str | None = None
+    erase: Erase | None = None
+
+    @property
+    def only_removes(self) -> bool:
+        """Whether it leaves new and changed files for the next run."""
+        return bool(self.unload or self.erase)
 
     @property
     def is_plain(self) -> bool:

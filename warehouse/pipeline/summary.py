@@ -50,6 +50,15 @@ class RemovedFile:
 
 
 @dataclass(frozen=True)
+class Erased:
+    """One place from which an erasure takes something."""
+
+    place: str
+    rows: int | None
+    what: str
+
+
+@dataclass(frozen=True)
 class CheckOutcome:
     name: str
     status: Literal["passed", "warning", "failed", "unknown"]
@@ -74,6 +83,8 @@ class Summary:
     files: list[FileSummary] = field(default_factory=list)
     removed_files: list[RemovedFile] = field(default_factory=list)
     histories: list[str] = field(default_factory=list)  # dimensions that gained versions dated by this run
+    erased: list[Erased] = field(default_factory=list)
+    out_of_reach: list[str] = field(default_factory=list)  # of an erasure
     checks: list[CheckOutcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[WarehouseError] = field(default_factory=list)
@@ -104,6 +115,7 @@ class Summary:
             "files": [asdict(file) for file in self.files],
             "removed_files": [asdict(file) for file in self.removed_files],
             "histories": self.histories,
+            **({"erased": [*map(asdict, self.erased)], "out_of_reach": self.out_of_reach} if self.erased else {}),
             "checks": [asdict(check) for check in (*self.checks, *failed_checks)],
             "notes": self.notes,
             "errors": [str(error) for error in self.errors],

@@ -25,6 +25,10 @@ def ancestors_table(dimension: str) -> Name:
     return Name("core", f"{dimension}_ancestors")
 
 
+def retention_step(fact: str) -> Name:
+    return Name("core", f"retention of {fact}")
+
+
 def fact_table(name: str) -> Name:
     return Name("core", f"fact_{name}")
 
@@ -89,6 +93,14 @@ class Project:
         direct = [target for target, _ in referrer.roles.values() if target != DATE]
         further = [each for target in direct for each in self.reached_from(self.dimensions[target])]
         return list(dict.fromkeys(direct + further))
+
+    def aggregates_of(self, fact: str) -> list[Name]:
+        aggregates = (
+            (Name(mart, name), each)
+            for mart, declared in self.marts.items()
+            for name, each in declared.aggregates.items()
+        )
+        return [name for name, each in aggregates if each.fact == fact]
 
     def facts_from(self, source: str) -> dict[str, Fact]:
         return {name: fact for name, fact in self.facts.items() if source in fact.from_}

@@ -16,6 +16,7 @@ from warehouse.project.project import (
     dimension_table,
     fact_table,
     folded,
+    retention_step,
     staging_table,
     wide_view,
 )
@@ -101,8 +102,9 @@ class DeclaredTables:
         own += [ancestors_table(name) for name, each in project.dimensions.items() if each.parent]
         for table in own:
             self._producers[folded(table)] = [table]
-        for name in project.facts:
-            self._producers[folded(fact_table(name))] = self._producers[folded(wide_view(name))] = [fact_table(name)]
+        for name, fact in project.facts.items():
+            producers = [fact_table(name), *([retention_step(name)] if fact.retain else [])]
+            self._producers[folded(fact_table(name))] = self._producers[folded(wide_view(name))] = producers
         for name in project.dimensions:  # those that refer to it add inferred members
             producers = [dimension_table(name), *(table for table, _ in project.references(name))]
             self._producers[folded(dimension_table(name))] = producers

@@ -93,6 +93,14 @@ class Fact(Referrer):
     measures: dict[str, Measure] = Field({}, description="The numbers to add up, and how.")
     omit: Several[str] = Field([], description="Columns to leave out, such as those a dimension holds.")
     aggregate: bool = Field(False, description="Load at a coarser grain: one row per `grain`, measures added up.")
+    retain: str | None = Field(
+        None,
+        pattern=r"^[1-9]\d{0,3} (day|week|month|quarter|year)s?$",
+        description="How long to keep its detail, such as `24 months`. Older periods live on in its aggregates alone.",
+    )
+    late_rows: Literal["stop", "skip"] = Field(
+        "stop", description="What to do with rows that would change a period whose detail is gone."
+    )
     bridge: Annotated[
         Bridge | None, BeforeValidator(lambda value: {} if value is True else None if value is False else value)
     ] = Field(
@@ -106,6 +114,8 @@ class Fact(Referrer):
         for name, measure in self.measures.items():
             if measure.aggregate in SEMI_ADDITIVE and not self.time:
                 raise OptionError(("measures", name), f"`{measure.aggregate}` needs the fact's `time`.")
+        if self.retain and not self.time:
+            raise OptionError("retain", "this needs the fact's `time`.")
         if self.bridge and (len(self.dimensions) != 2 or self.time):
             raise OptionError("bridge", "a bridge has exactly two `dimensions`, and no `time`.")
         if self.time and DATE in self.dimensions:

@@ -10,7 +10,7 @@ from warehouse.project.star import Fact
 from warehouse.star.links import Link, links_of
 
 
-def at_grain(db: Session, fact: Fact, rows: Name, ranks: Name) -> Name:
+def at_grain(db: Session, fact: Fact, rows: Name, ranks: Name, may_be_null: Collection[str]) -> Name:
     """One row per value of the grain, for rows that no source's key has made so already."""
     columns = [column for column in db.columns(rows) if column != "_file"]
     query = render(
@@ -24,11 +24,20 @@ def at_grain(db: Session, fact: Fact, rows: Name, ranks: Name) -> Name:
     )
     result = db.step("at_grain", query)
     if not fact.aggregate:
-        require_unique(db, result, fact.grain, f"Correct the data, or the grain in {fact.origin / 'grain'}.")
+        require_unique(
+            db,
+            result,
+            fact.grain,
+            f"Correct the data, or the grain in {fact.origin / 'grain'}.",
+            may_be_null=may_be_null,
+        )
     return result
 
 
-def require_unique(db: Session, rows: Name, key: list[str], advice: str) -> None:
+def require_unique(db: Session, rows: Name, key: list[str], advice: str, *, may_be_null: Collection[str] = ()) -> None:
+    """`may_be_null` are columns that an erasure has emptied. Rows that lack one are not compared."""
+    for column in may_be_null:
+        rows = db.view("identified", compose("from {} where {} is not null", rows, Name(column)))
     repeats = db.step("repeats", render("star/repeated_keys", rows=rows, key=key, not_null=key))
     for *values, times in db.rows(compose("from {} limit 1", repeats)):
         which = ", ".join(

@@ -256,6 +256,14 @@ class AggregateState:
     columns: list[str]  # those of the fact that it is grouped by
     terms: dict[str, str]  # the column that holds each term, by its label
     rows: int
+    # If the fact's old detail is gone: the day from which it has each term that it does not have for all time.
+    complete_from: dict[str, dt.date] = field(default_factory=dict)
+    meanings: dict[str, str] = field(default_factory=dict)  # of the columns it reads that a declaration defines
+
+
+@dataclass(frozen=True)
+class RetentionState:
+    next_boundary: dt.date | None  # the next day before which detail can go, once that is old enough
 
 
 @dataclass(frozen=True)
@@ -322,6 +330,7 @@ HISTORY = Kind("history", HistoryDefinition, Empty)
 ANCESTORS = Kind("ancestors", AncestorsDefinition, AncestorsState)
 MACRO = Kind("macro", MacroDefinition, Empty)
 AGGREGATE = Kind("aggregate", SettingsDefinition, AggregateState)
+RETENTION = Kind("retention", SettingsDefinition, RetentionState)
 MODEL = Kind("model", ModelDefinition, ModelState)
 CHECK = Kind("check", SettingsDefinition, CheckState)
 RECONCILIATION = Kind("reconciliation", SettingsDefinition, CheckState)
@@ -335,7 +344,7 @@ KINDS: dict[str, Kind[Any, Any]] = {
         "list[Kind[Any, Any]]",
         [
             *(SOURCE, TRANSFORM, DIMENSION, FACT, CALENDAR, TABLE, AGGREGATE, MODEL),
-            *(CHECK, RECONCILIATION, MART_FILE, MACROS, CATALOG, INCREMENTAL, HISTORY, ANCESTORS, MACRO),
+            *(CHECK, RECONCILIATION, MART_FILE, MACROS, CATALOG, INCREMENTAL, HISTORY, ANCESTORS, MACRO, RETENTION),
         ],
     )
 }

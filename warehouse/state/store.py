@@ -14,6 +14,7 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError
 from warehouse.state import migrations
+from warehouse.state.erasures import Erasure, read_erasures
 from warehouse.state.loads import Load
 from warehouse.state.records import KINDS, AnyRecord, Kind, Output, Record, Records
 
@@ -34,6 +35,7 @@ class State:
     records: Records = field(default_factory=dict)
     loads: tuple[Load, ...] = ()  # each source's in their order
     runs: tuple[PublishedRun, ...] = ()
+    erasures: tuple[Erasure, ...] = ()
 
     @property
     def last_run_id(self) -> int:
@@ -57,7 +59,7 @@ def read_state(db: Session) -> State:
     if (version := format_of(db)) is None:
         return State()
     runs = db.rows(compose("select run_id, started_at from {} order by run_id", RUNS))
-    return State(version, read_records(db), read_loads(db), tuple(map(PublishedRun._make, runs)))
+    return State(version, read_records(db), read_loads(db), tuple(map(PublishedRun._make, runs)), read_erasures(db))
 
 
 def read_records(db: Session, *kinds: Kind[Any, Any]) -> dict[str, AnyRecord]:

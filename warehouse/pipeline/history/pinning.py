@@ -20,7 +20,7 @@ def only_in(db: Session, other: Session, cache: Cache) -> list[str]:
     loads = [load for load in store.read_loads(db) if load.is_observed and load.sha256 not in elsewhere]
     loads = [load for load in loads if not cache.is_on_disk(load.path, load.sha256)]
     found = [f"{counted(sum(load.rows_loaded for load in loads), 'row')} {whence(loads)}"] if loads else []
-    if objects := _users_objects(db) - _users_objects(other):
+    if objects := users_objects(db) - users_objects(other):
         found.append(f"your own objects as they are there: {listed(sorted(name for name, _ in objects))}")
     return found
 
@@ -34,7 +34,7 @@ def holds_more(version: Path, database: Path, cache: Cache) -> bool:
     return True
 
 
-def _users_objects(db: Session) -> set[tuple[str, object]]:
+def users_objects(db: Session) -> set[tuple[str, object]]:
     """Each table, view and macro that no run made, with a checksum of its rows or else its definition."""
     ours = {folded(output.name) for record in store.read_records(db).values() for output in record.outputs}
     found = {(Name(schema, name), definition) for schema, name, definition in db.rows(render("pipeline/objects"))}

@@ -13,6 +13,8 @@ from warehouse.engine.locking import beside
 from warehouse.engine.permissions import restrict_like
 from warehouse.pipeline.summary import CheckOutcome, FileSummary, RemovedFile, StepSummary, Summary
 
+REMOVED = "(The message was removed by an erasure.)"
+
 
 @dataclass(frozen=True)
 class LoggedRun:
@@ -63,6 +65,22 @@ def append(database: Path, summary: Summary) -> None:
         restrict_like(database, path, is_writable=True)
         # The leading line break sets this entry apart from one that a crash cut short.
         log.write("\n" + json.dumps(summary.as_dict()))
+
+
+def remove_messages(database: Path) -> None:
+    """Leaves what runs did, and takes out all that may quote data. A line that a crash cut short goes whole."""
+    path, kept = path_of(database), []
+    for line in _lines(database):
+        with suppress(ValueError, KeyError, TypeError):
+            entry = json.loads(line)
+            entry |= {"notes": [], "rejects": [], "errors": [REMOVED] * bool(entry["errors"])}
+            entry["checks"] = [each | {"message": each["message"] and REMOVED} for each in entry.get("checks", [])]
+            kept.append("\n" + json.dumps(entry))
+    if path.exists():
+        draft = beside(database, "log.new")
+        draft.write_text("".join(kept), encoding="utf-8")
+        restrict_like(database, draft, is_writable=True)
+        draft.replace(path)
 
 
 def latest(database: Path, count: int) -> list[LoggedRun]:

@@ -14,6 +14,7 @@ from warehouse.engine.progress import Progress
 from warehouse.engine.render import Name
 from warehouse.engine.session import Session
 from warehouse.pipeline.cache import Cache
+from warehouse.pipeline.erasure.scrub import Erasing
 from warehouse.pipeline.files import open_for_writing
 from warehouse.pipeline.functions import Functions
 from warehouse.pipeline.loads.identity import Arrival
@@ -43,6 +44,7 @@ class PlanContext:
     build_dir: Path | None  # a dry run has none
     droppable: Collection[str]  # the steps that `--unreadable drop` applies to
     growing: Collection[str]  # files that were seen to change during this run
+    erasing: Erasing = field(default_factory=Erasing)
 
     @cached_property
     def open_for_writing(self) -> set[str]:
@@ -109,6 +111,7 @@ class BuildContext(Generic[D, S]):
     may_drop: bool  # whether `--unreadable drop` applies to it
     changes: Mapping[str, Change]  # of the inputs that have changed since it was last built, by their keys
     load_plan: LoadPlan | None
+    erasing: Erasing
     outputs: StepOutputs
     notes: list[str]
     on_publish: ExitStack  # unwinds once the warehouse is published, or with the error that prevented it
@@ -134,6 +137,8 @@ class Built(Generic[S]):
     failure: str | None = None  # why it failed, if it has kept its previous result
     dated_by_run: bool = False  # whether it has versions whose dates no file holds, and may have gained some
     revised_history: bool = False  # whether it took a withdrawn load out of its snapshots
+    released: Mapping[int, int] = field(default_factory=dict)  # by load: the rows that it was asked to delete
+    compacts: bool = False  # whether the file should be written anew, without its free blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +167,10 @@ class Step(Generic[D, S]):
 
     def assess(self, context: PlanContext, previous: Record[D, S] | None) -> Assessment:
         return Assessment()
+
+    def is_scrubbed(self, context: PlanContext) -> bool:
+        """Whether it keeps rows of its own that an erasure may have to change."""
+        return False
 
     def build(self, context: BuildContext[D, S]) -> Built[S]:
         raise NotImplementedError

@@ -6,6 +6,7 @@ from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
 from warehouse.project.project import Project
 from warehouse.project.star import Fact
 from warehouse.star import calendar, dimensions, facts
+from warehouse.state.aged import aged_of
 from warehouse.state.records import CALENDAR, FACT, CalendarDefinition, CalendarState
 
 
@@ -38,7 +39,10 @@ class CalendarStep(Step[CalendarDefinition, CalendarState]):
             depth = {name: len(project.reached_from(each)) for name, each in project.dimensions.items()}
             for name in sorted(depth, key=depth.__getitem__, reverse=True):  # those that refer to others first
                 dimensions.prune_inferred_members(db, project, name)
-        state = CalendarState(calendar.years_spanned(db, project))
+        years = calendar.years_spanned(db, project)
+        if aged := aged_of(db, project.sources):
+            years = [min([*years, aged.first.year]), max([*years, aged.horizon.year])]
+        state = CalendarState(years)
         has_changed = context.is_redefined or not previous or previous.state != state
         context.outputs.claim(self.name)
         if has_changed:

@@ -38,7 +38,7 @@ class DatabaseStep(SourceStep):
             cursor = None
         if context.build_dir is None:  # a dry run asks the database nothing
             plan = replace(self._superseding(plan, None), reason="its database may have changed")
-        elif not context.request.unload or cursor is None:
+        elif not context.request.only_removes or cursor is None:
             plan = self._with_fetch(context, plan, cursor, context.build_dir / f"{uuid4().hex}.parquet")
         if previous and "cursor" in previous.definition.file_format:  # it may hold rows that the database has purged
             plan = replace(plan, discarded=frozenset())

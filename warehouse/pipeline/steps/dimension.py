@@ -9,7 +9,7 @@ from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import Session
 from warehouse.pipeline.loads import order
 from warehouse.pipeline.loads.ranks import Ranking, claimed, local_times
-from warehouse.pipeline.steps.base import AnyStep, BuildContext, Built, Change, Step
+from warehouse.pipeline.steps.base import AnyStep, BuildContext, Built, Change, PlanContext, Step
 from warehouse.pipeline.steps.snapshots import Snapshots
 from warehouse.pipeline.steps.source import SourceStep
 from warehouse.project.project import Project, staging_table
@@ -46,6 +46,9 @@ class DimensionStep(Step[DimensionDefinition, DimensionState]):
         if record.definition.key != self.dimension.key:
             return 0
         return 2 * (old.get("from_") == new.get("from_")) + (old | {"from_": None} == new | {"from_": None})
+
+    def is_scrubbed(self, context: PlanContext) -> bool:
+        return bool(self.transforms)
 
     def build(self, context: Context) -> Built[DimensionState]:
         snapshots = Snapshots(context, self.dimension_name, self.dimension, self.transforms)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from warehouse.engine.render import Name, Sql, compose, names, quote
+from warehouse.pipeline.erasure.places import dimension_of
 from warehouse.pipeline.loads import order
 from warehouse.pipeline.loads.ranks import Ranking, claimed
 from warehouse.pipeline.measure_checks import check_computed, check_weight
@@ -25,7 +26,9 @@ def fact_layout(project: Project, name: str) -> DumpedSettings:
     """What decides a fact table's rows and columns. Measures do not, unless it adds them up."""
     fact = project.facts[name]
     own = fact.model_dump(
-        mode="json", exclude_defaults=True, exclude={"bridge"} if fact.aggregate else {"bridge", "measures"}
+        mode="json",
+        exclude_defaults=True,
+        exclude={"bridge", "retain", "late_rows", *([] if fact.aggregate else ["measures"])},
     )
     keys = [[link.role, *link.key] for link in links_of(project, fact)]
     return {**own, "keys": keys, "timezone": project.settings.timezone}
@@ -187,4 +190,6 @@ class FactStep(Step[FactDefinition, FactState]):
                     for file_id in order.in_doubt([load for load in loads if load.source == label], ranking.is_proven)
                 },
             )
-        return facts.at_grain(db, fact, rows, ranking.table())
+        erased = {dimension_of(context.project, each) for each in context.erasing.erasures}
+        emptied = {column for dimension, columns in fact.roles.values() if dimension in erased for column in columns}
+        return facts.at_grain(db, fact, rows, ranking.table(), emptied & {*fact.grain})

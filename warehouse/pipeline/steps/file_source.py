@@ -31,7 +31,7 @@ class FileSourceStep(SourceStep):
         stored = [replace(load, source=self.label) if load.source != self.label else load for load in before]
         found, waiting = self._find(context, stored)
         notes = [f"{label} is still being written, so it waits for the next run." for label in waiting]
-        folders = state.folders if context.request.unload else self._folders(context, state)
+        folders = state.folders if context.request.only_removes else self._folders(context, state)
         if waiting and self._needs_any(context, previous, waiting, stored, found):
             return Assessment(notes=notes, is_volatile=True, must_wait=True)
         if not previous and not found and self.key not in context.droppable:
@@ -39,14 +39,17 @@ class FileSourceStep(SourceStep):
                 f"No file matches {' or '.join(self.source.path)} in {context.project.directory}.\n"
                 f"Put the exports there, or correct the path in {self.source.origin / 'path'}."
             )
-        if not (folders or context.request.unload):
+        if not (folders or context.request.only_removes):
             notes.append(f"there is no folder {listed(map(fixed_folder, self.source.path))}")
 
         inherited = [] if previous else self._inherited(context, stored)
         planner = LoadPlanner(self._rules, [*stored, *inherited], state, found, waiting, context.cache)
         plan = replace(self._plan(context, previous, planner), before=before, folders=tuple(folders))
         reason = plan.reason
-        if not (reason or context.request.unload) and (state.patterns, state.folders) != (self.source.path, folders):
+        if not (reason or context.request.only_removes) and (state.patterns, state.folders) != (
+            self.source.path,
+            folders,
+        ):
             reason = "its path changed" if state.patterns else "the warehouse is migrated"
         return Assessment(reason, bool(waiting), self.with_rereads(context, previous, plan), [*notes, *planner.notes])
 
@@ -57,7 +60,7 @@ class FileSourceStep(SourceStep):
         if file := request.unload or request.undo_unload:
             named = {load.file_id for load in loads_named(file, context.state.loads, context.project.directory)}
             (planner.unload if request.unload else planner.undo_unload)(named)
-        if not request.unload or not previous:
+        if not request.only_removes or not previous:
             planner.find_changes(context.arrival)
         return planner.plan()
 

@@ -9,7 +9,7 @@ from warehouse.engine.session import Session
 from warehouse.errors import OptionError, suggest
 from warehouse.pipeline.cache import fingerprint
 from warehouse.pipeline.loads.ranks import local_times
-from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
+from warehouse.pipeline.steps.base import BuildContext, Built, Change, PlanContext, Step
 from warehouse.project.project import Project
 from warehouse.project.validate import VERSION_COLUMNS
 from warehouse.star.facts import require_unique
@@ -37,6 +37,9 @@ class HistoryStep(Step[HistoryDefinition, Empty]):
         has_same_name = record.name.last == self.name.last and record.definition.key == self.row_key
         return 2 * (record.definition == self.definition(project)) + has_same_name
 
+    def is_scrubbed(self, context: PlanContext) -> bool:
+        return True
+
     def build(self, context: Context) -> Built[Empty]:
         db, table, at = context.db, self.inputs[0], context.arrival.at
         columns = db.columns(table)
@@ -44,9 +47,14 @@ class HistoryStep(Step[HistoryDefinition, Empty]):
             raise OptionError("history", f'this needs the name "{taken}" for a column of its own. Rename yours.')
         for missing in (name for name in self.row_key if not match_name(name, columns)):
             raise OptionError("history", f'{table} has no column "{missing}". {suggest(missing, columns)}')
-        require_unique(db, table, self.row_key, f"Correct {table}, or its key in {self.origin / 'history'}.")
+        advice = f"Correct {table}, or its key in {self.origin / 'history'}."
+        require_unique(db, table, self.row_key, advice, may_be_null=self.row_key if context.erasing.erasures else ())
 
         is_reshaped = self._hold_columns(context, table)
+        for is_erased in context.erasing.conditions(
+            db, self.name, context.previous.name if context.previous else table
+        ):
+            is_reshaped |= bool(db.run(compose("delete from {} where {}", self.name, is_erased)))
         types = {name: kind for name, kind in db.columns(self.name).items() if name not in VERSION_COLUMNS}
         values_now = [
             compose("cast({} as {}) as {}", Name(name) if match_name(name, columns) else None, Sql(kind), Name(name))

@@ -16,7 +16,16 @@ from warehouse.pipeline.cache import fingerprint
 from warehouse.pipeline.steps.base import Assessment, BuildContext, Built, Change, PlanContext
 from warehouse.pipeline.steps.query import QueryStep, assess_sql
 from warehouse.project.project import fact_table, folded
-from warehouse.state.records import FACT, INCREMENTAL, SOURCE, IncrementalState, QueryDefinition, Reading, Record
+from warehouse.state.records import (
+    FACT,
+    INCREMENTAL,
+    RETENTION,
+    SOURCE,
+    IncrementalState,
+    QueryDefinition,
+    Reading,
+    Record,
+)
 
 Context = BuildContext[QueryDefinition, IncrementalState]
 
@@ -125,6 +134,7 @@ class IncrementalStep(QueryStep[IncrementalState]):
         viewed = FACT.find(records, fact_table(table.last)) if table.parts[0].lower() == "core" else None
         owner = viewed or FACT.find(records, table) or SOURCE.find(records, table)
         change = (context.change_of(owner.name) or Change(rebuilt=False)) if owner and not is_new else Change()
+        change = Change() if any(records[key].kind == RETENTION.name for key in context.changes) else change
         is_altered = change.altered & {*reading.columns} if viewed else change.altered
         files = None if change.rebuilt or is_altered else change.added | change.touched
         rows = compose("from {}", table)

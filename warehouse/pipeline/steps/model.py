@@ -72,7 +72,12 @@ class ModelStep(Step[ModelDefinition, ModelState]):
                     db.run(compose("create table {} as\n{}", drafts[table], query))
         except WarehouseError as error:
             failure = self._named(error)
-            if self.model.settings.on_error == "stop" or previous is None or previous.key != self.key:
+            if (
+                self.model.settings.on_error == "stop"
+                or context.erasing.pending
+                or previous is None
+                or previous.key != self.key
+            ):
                 raise failure from error
             for draft in drafts.values():
                 db.run(compose("drop table if exists {}", draft))
@@ -129,7 +134,9 @@ class ModelStep(Step[ModelDefinition, ModelState]):
                 for key, each in tables.items()
             }
         same_options = self._meaning(previous.definition) == self._meaning(context.definition)
-        same_options = same_options and not self._was_fitted_on_a_withdrawn_load(context, previous)
+        same_options = (
+            same_options and not context.erasing.pending and not self._was_fitted_on_a_withdrawn_load(context, previous)
+        )
         added = self._added(context) if same_options and not context.is_redefined else None
         return replace(
             job, previous=tables, same_options=same_options, added=db.view("added", added) if added else None

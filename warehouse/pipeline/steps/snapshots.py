@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.engine.session import CATALOG
+from warehouse.pipeline.erasure.places import dimension_of
 from warehouse.pipeline.loads.ranks import Ranking, local_times
 from warehouse.pipeline.steps.base import AnyStep, BuildContext
 from warehouse.pipeline.steps.query import TransformStep
@@ -59,6 +60,7 @@ class Snapshots:
             )
         if earlier:
             self._follow_renamed_columns(table, staging_table(transform))
+            self._scrub(table)
             self._revise(table, self.transforms[transform])
             if self._differs_from_latest(table, staging_table(transform)):
                 self.have_grown = True
@@ -77,6 +79,21 @@ class Snapshots:
             ranks,
             [(-run, after + run, True, "", times[started[run]] if has_history else BEGINNING) for run in self._runs],
         )
+
+    def _scrub(self, table: Name) -> None:
+        """An erased member's own rows go. Those that refer to one lose its key."""
+        db, project = self.db, self.context.project
+        for erasure in self.context.erasing.pending:
+            erased = dimension_of(project, erasure)
+            own = [self.dimension.key, self.dimension.parent] if erased == self.name else []
+            for columns in filter(
+                None, [*own, *(each for target, each in self.dimension.roles.values() if target == erased)]
+            ):
+                is_erased = erasure.matches(columns)
+                nulls = [compose("{} = null", column) for column in names(columns)]
+                is_own = erased == self.name and columns == self.dimension.key
+                change = compose("delete from {}", table) if is_own else compose("update {} set {}", table, nulls)
+                self.were_revised |= bool(db.run(compose("{} where {}", change, is_erased)))
 
     def _runs_in(self, table: Name) -> list[int]:
         return [run for (run,) in self.db.rows(compose("select distinct -_file from {}", table))]

@@ -3,11 +3,13 @@
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from warehouse.engine.render import Name, Sql, compose, names
 from warehouse.errors import DataError, counted
+from warehouse.pipeline.erasure.scrub import SourceScrubber
 from warehouse.pipeline.loads import columns
+from warehouse.pipeline.loads.late_rows import AgedSource
 from warehouse.pipeline.loads.overlap import refuse_overlap
 from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered, whence
 from warehouse.pipeline.loads.ranks import Ranking
@@ -20,6 +22,7 @@ from warehouse.project.sources import FILE_DATE, Source
 from warehouse.project.star import Dimension
 from warehouse.star.facts import require_unique
 from warehouse.star.upsert import SourceRows, UpsertRule
+from warehouse.state.aged import AGED_DAYS, AGED_KEYS, aged_of
 from warehouse.state.loads import Load, SourceRecord, SourceTables, source_label
 from warehouse.state.records import SOURCE, DumpedSettings, Revision, SourceDefinition, SourceState
 
@@ -98,6 +101,9 @@ class SourceStep(Step[SourceDefinition, SourceState]):
             self.source.file_order,
         )
 
+    def is_scrubbed(self, context: PlanContext) -> bool:
+        return bool(context.erasing.of_source(context.project, self.label, self.source, self.row_key))
+
     def must_reread(self, context: PlanContext, previous: SourceRecord) -> bool:
         """Whether its rows could come out otherwise now."""
         definition = self.definition(context.project)
@@ -140,6 +146,9 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         )
         reading = read_loads(db, self.source, plan, self.rule.unique_in_file, learned, self._may_lack(context, plan))
         context.notes.extend(reading.notes)
+        scrubber = context.erasing.of_source(context.project, self.label, self.source, self.row_key)
+        scrubber.scrub(db, reading.rows, keep_row_key=True)
+        scrubber.deleted.clear()  # those were never stored
 
         renamed = columns.renamed_columns(previous.definition, context.definition) if previous else {}
         loads = {
@@ -148,23 +157,47 @@ class SourceStep(Step[SourceDefinition, SourceState]):
             for load in plan.after
         }
         for old, new in plan.rewritten.items():
-            if self._has_only_grown(context, loads[old], loads[new], reading.rows):
+            if self._has_only_grown(context, loads[old], loads[new], reading.rows, scrubber.key_parts):
                 loads[old] = replace(loads[old], status="replaced", replaced_by=new)
         gone = expired(loads.values(), context.arrival.at)
         with_rows = numbered(load for load in loads.values() if load.has_rows and load.file_id not in gone)
+        self._set_aside_aged_rows(context, plan, list(loads.values()), reading.rows)
         if is_rebuilt and (carried := [load for load in with_rows if load.file_id not in plan.to_read]):
-            self._carry_over(context, carried, reading.rows)
-        change = self._store(context, with_rows, reading.rows, is_rebuilt=is_rebuilt)
+            self._carry_over(context, carried, reading.rows, scrubber.key_parts)
+        change = self._store(context, with_rows, reading.rows, scrubber, is_rebuilt=is_rebuilt)
         after = [*with_rows, *(load for load in loads.values() if not load.has_rows)]
         state = self._state(context, plan, reading.learned_formats)
-        return Built(state, change, loads=after, rejects=reading.rejects)
+        rejects = [
+            scrubber.without_values(each, loads[cast(int, each[-1])]) if scrubber else each for each in reading.rejects
+        ]
+        return Built(state, change, loads=after, rejects=rejects, released=scrubber.deleted)
+
+    def _set_aside_aged_rows(self, context: Context, plan: LoadPlan, loads: Sequence[Load], rows: Name) -> None:
+        db, previous = context.db, context.previous
+        if previous and previous.key != self.key and db.exists(AGED_DAYS):
+            for table in (AGED_DAYS, AGED_KEYS):
+                db.run(
+                    compose(
+                        "update {} set source = {} where source = {}", table, self.label, source_label(previous.name)
+                    )
+                )
+        facts = context.project.facts_from(self.name.last) if self.name.parts[0] == "staging" else {}
+        for fact in facts.values():
+            if fact.time and (aged := aged_of(db, fact.from_)):
+                source = AgedSource(db, self.label, list(self.source.output), self.row_key, fact)
+                if context.request.full_refresh and context.may_drop:
+                    source.forget()
+                else:
+                    context.notes.extend(source.set_aside(aged, rows, plan.before, loads, may_drop=context.may_drop))
 
     def _state(self, context: Context, plan: LoadPlan, learned_formats: dict[str, str]) -> SourceState:
         revisions = context.previous.state.revisions if context.previous else ()
         if runs := [load.run_id for load in plan.before if load.file_id in plan.revised]:
             revisions = (*revisions, Revision(min(runs), context.arrival.run_id))
         # `unload` looks for no changes, so an edited path is still news to the next run.
-        patterns = context.previous.state.patterns if context.previous and context.request.unload else self.source.path
+        patterns = (
+            context.previous.state.patterns if context.previous and context.request.only_removes else self.source.path
+        )
         return SourceState(
             learned_formats, patterns, list(plan.folders), dict(plan.stray_copies), revisions, plan.cursor
         )
@@ -186,11 +219,13 @@ class SourceStep(Step[SourceDefinition, SourceState]):
             for load in plan.after
         }
 
-    def _has_only_grown(self, context: Context, old: Load, new: Load, rows: Name) -> bool:
+    def _has_only_grown(self, context: Context, old: Load, new: Load, rows: Name, emptied: Collection[str]) -> bool:
         """Whether a file's new content has all its earlier rows. If not, it must be declared the next batch."""
         db, earlier = context.db, self._published_rows(context, [old])
         old_types, new_types = db.columns(earlier), db.columns(rows)
-        shared = names(each for each in self.source.output if old_types.get(each) == new_types[each]) or Sql("1")
+        shared = names(
+            each for each in self.source.output if old_types.get(each) == new_types[each] and each not in emptied
+        ) or Sql("1")
         query = "select count(*) from (select {0} from {1} except all select {0} from {2} where _file = {3})"
         lost = db.value(compose(query, shared, earlier, rows, new.file_id))
         if lost and self.source.on_change != "append":
@@ -208,7 +243,7 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         query = compose("from ({}) where _file in ({})", tables.all_rows, [load.file_id for load in loads])
         return context.db.view("published_rows", query)
 
-    def _carry_over(self, context: Context, loads: Sequence[Load], rows: Name) -> None:
+    def _carry_over(self, context: Context, loads: Sequence[Load], rows: Name, emptied: Collection[str]) -> None:
         """Adds the rows of earlier loads to `rows`, without reading their files.
 
         A value that a new type cannot hold becomes NULL here, and the guard against loss then stops the run.
@@ -228,9 +263,11 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         db.run(compose("insert into {} by name select {} from {}", rows, casts, earlier))
         if self.row_key and columns.is_read_differently(context.previous.definition, context.definition):
             advice = f"Rows loaded earlier do not fit the key of {self.name}. Put their files back, or change it."
-            require_unique(db, rows, [*self.rule.unique_in_file, "_file"], advice)
+            require_unique(db, rows, [*self.rule.unique_in_file, "_file"], advice, may_be_null=emptied)
 
-    def _store(self, context: Context, loads: Sequence[Load], rows: Name, *, is_rebuilt: bool) -> Change | None:
+    def _store(
+        self, context: Context, loads: Sequence[Load], rows: Name, scrubber: SourceScrubber, *, is_rebuilt: bool
+    ) -> Change | None:
         """Takes out the rows of loads that are gone, and upserts the new ones."""
         db, outputs, tables, plan = context.db, context.outputs, self.tables, context.load_plan
         assert plan
@@ -240,7 +277,8 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         restated = {file_id for file_id in before.keys() & after.keys() if before[file_id] != after[file_id]}
         for table in (tables.superseded, *([] if self.stored_in_fact else [self.name])):
             outputs.claim(table)
-        if not (is_rebuilt or added or gone or restated):
+        is_erasing = bool(scrubber and context.erasing.pending)
+        if not (is_rebuilt or added or gone or restated or is_erasing):
             return None
 
         if is_rebuilt:
@@ -255,10 +293,18 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         if self.counts_repeats and self.source.overlap == "stop":
             refuse_overlap(db, self.source, self.day, loads, after.keys() if is_rebuilt else added, rows, live)
         touched = restated | {file_id for file_id in gone if before[file_id] == "loaded"}
+        held = live or compose("select *, rowid as _row from {}", rows)
+        resent = scrubber.drop_resent(db, tables.table if live else rows, held, rows)
         upserted = stored.upsert(rows, restore=bool(touched) and not is_rebuilt)
         refuse_reused_keys(self.source, ranking, stored, upserted, rows)
         refuse_guesses(self.source, ranking, stored, upserted, rows)
         context.notes.extend(describe_wins(ranking, upserted, after.keys() if plan.is_reordered else added))
+
+        touched |= resent | (scrubber.take_out(db, tables.table, live, rows) if live and is_erasing else set())
+        if is_erasing or scrubber.key_parts:
+            found = [scrubber.scrub(db, rows), scrubber.scrub(db, tables.superseded, is_superseded=True)]
+            if not (any(found) or is_rebuilt or added or gone or restated):
+                return None
 
         if is_rebuilt and not self.stored_in_fact:
             outputs.store(self.name, compose("from {}", rows))

@@ -14,4 +14,5 @@ def cube_sql(db: Session, facts: str | Sequence[str], /, **options: Any) -> Sql:
     """The query for a `CubeRequest` on one fact, or on several through their conformed dimensions (drill-across)."""
     request = CubeRequest.parse(options)
     stars = published_stars(db)
-    return CubeQueryBuilder(stars, stars_named(stars, [facts] if isinstance(facts, str) else facts), request).query(db)
+    named = stars_named(stars, [facts] if isinstance(facts, str) else facts)
+    return CubeQueryBuilder(db, stars, named, request).query(db)

@@ -6,11 +6,13 @@ from weakref import WeakKeyDictionary
 
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError, suggest
+from warehouse.project.calendar import FISCAL_LEVELS
 from warehouse.project.project import wide_view
 from warehouse.serve.cube.bridges import across_bridge, up_to_ancestors
 from warehouse.serve.cube.navigation import StoredAggregate
 from warehouse.serve.cube.star import Star
 from warehouse.state import store
+from warehouse.state.aged import aged_of
 from warehouse.state.records import AGGREGATE, ANCESTORS, FACT, FactDefinition, FactState, Record, Records
 
 Stars = dict[Star, list[StoredAggregate]]  # each with its up-to-date aggregates, smallest first
@@ -50,7 +52,22 @@ def star_of(db: Session, fact: Record[FactDefinition, FactState]) -> Star:
         time=fact.state.time,
         computed=fact.state.computed,
         has_fiscal_weeks=fact.definition.calendar.settings.get("pattern", "months") != "months",
+        meanings=_meanings(fact),
+        aged=aged_of(db, fact.definition.layout["from_"]),
     )
+
+
+def _meanings(fact: Record[FactDefinition, FactState]) -> dict[str, str]:
+    fiscal = {name: value for name, value in fact.definition.calendar.settings.items() if name != "holidays"}
+    meanings = {
+        column: repr(sorted(fiscal.items()))
+        for column, attribute in fact.state.attributes.items()
+        if attribute.name in FISCAL_LEVELS
+    }
+    for column, each in fact.state.computed.items():
+        macros = [text for name, text in sorted(fact.definition.macros.items()) if name.lower() in each.sql.lower()]
+        meanings[column] = repr([each.sql, *macros, *(meanings[name] for name in each.reads if name in meanings)])
+    return meanings
 
 
 def stars_among(db: Session, records: Records) -> list[Star]:
@@ -74,7 +91,9 @@ def _read(db: Session) -> Stars:
     aggregates = sorted(AGGREGATE.among(records), key=lambda aggregate: aggregate.state.rows)
     return {
         star: [
-            StoredAggregate(aggregate.name, aggregate.state.columns, aggregate.state.terms)
+            StoredAggregate(
+                aggregate.name, aggregate.state.columns, aggregate.state.terms, aggregate.state.complete_from
+            )
             for aggregate in aggregates
             if aggregate.inputs.get(fact.key) == fact.changed_in_run
         ]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
+from warehouse.serve.cube.aged_navigation import across_old_periods
 from warehouse.serve.cube.bridges import through_bridges
 from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import Filter
@@ -27,6 +29,7 @@ class FactScan:
     aggregates: Sequence[StoredAggregate] = ()  # the aggregates that it may read instead, best first
     scope: Sql | None = None  # a condition on the fact table itself
     shifts: Mapping[str, Sql] = field(default_factory=dict)  # what to read in the place of some columns
+    db: Session | None = None  # given if the answer has to cover the periods whose detail is gone too
 
 
 def grouping(columns: Sequence[str], kept: GroupingSet) -> int:
@@ -61,7 +64,10 @@ def _passes(
     scan: FactScan, terms: list[Term], sets: Sequence[GroupingSet]
 ) -> Iterator[tuple[list[Term], Sequence[GroupingSet]]]:
     """One pass computes all additive terms. `first` and `last` need a pass for each time grain."""
-    if ordinary := [term for term in terms if not term.is_semi_additive]:
+    ordinary = [term for term in terms if not term.is_semi_additive]
+    if scan.db and scan.star.aged:  # the old periods of each may be in another aggregate
+        yield from (([term], [each]) for term in ordinary for each in sets)
+    elif ordinary:
         yield ordinary, sets
     by_period: dict[frozenset[str], list[GroupingSet]] = {}
     for each in sets:
@@ -90,6 +96,8 @@ def _partial_result(ctes: CteChain, scan: FactScan, terms: list[Term], sets: Seq
     own_sets = [[scan.columns[column] for column in each] for each in sets]
     grouped = {column for each in own_sets for column in each}
     stored = next((each for each in scan.aggregates if each.can_answer(terms, own_sets, filters)), None)
+    if scan.db and star.aged:
+        stored, filters = across_old_periods(scan.db, ctes, scan.aggregates, terms, own_sets, filters, scan.shifts)
     read, measured = grouped.union(*(each.columns for each in filters)), {each for term in terms for each in term.reads}
     rows = stored.table if stored else ctes.add(star.name, star.rows(read | measured, scan.scope))
     if shifted := [compose("{} as {}", value, Name(column)) for column, value in scan.shifts.items() if column in read]:

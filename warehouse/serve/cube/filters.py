@@ -29,6 +29,7 @@ class Filter:
     columns: frozenset[str]
     is_slice: bool = False  # whether it fixes one column to one value
     without_start: Sql | None = None  # if it gives one column a lower bound: what is left of it without that
+    start: Sql | None = None  # and that bound alone
 
 
 def filters_of(stars: Sequence[Star], where: Sequence[str | Mapping[str, Any]]) -> dict[Star, list[Filter]]:
@@ -125,16 +126,23 @@ def _condition(stars: Sequence[Star], text: str) -> dict[Star, Filter]:
             and isinstance(tree.expression, exp.Literal)
             and (tree.expression.is_string or star.types[min(columns)] != "VARCHAR")  # '7' and '07' both equal 7
         )
-        found[star] = Filter(Sql(f"({sql})"), frozenset(columns), is_slice, _without_start(tree, columns))
+        found[star] = Filter(Sql(f"({sql})"), frozenset(columns), is_slice, *_split_at_start(tree, columns))
     return found
 
 
-def _without_start(condition: "exp.Expr", columns: set[str]) -> Sql | None:
+def _split_at_start(condition: "exp.Expr", columns: set[str]) -> tuple[Sql | None, Sql | None]:
     from sqlglot import exp
 
-    bounded = condition.args.get("expression" if isinstance(condition, exp.LT | exp.LTE) else "this")
-    if len(columns) != 1 or not isinstance(bounded, exp.Column):
-        return None
+    is_mirrored = isinstance(condition, exp.LT | exp.LTE)
+    if len(columns) != 1 or not isinstance(condition.args.get("expression" if is_mirrored else "this"), exp.Column):
+        return None, None
+    column = Name(*columns)
     if isinstance(condition, exp.Between):
-        return compose("({} <= {})", Name(*columns), Sql(condition.args["high"].sql("duckdb")))
-    return Sql("true") if isinstance(condition, exp.GT | exp.GTE | exp.LT | exp.LTE) else None
+        low, high = (Sql(condition.args[end].sql("duckdb")) for end in ("low", "high"))
+        return compose("({} <= {})", column, high), compose("({} >= {})", column, low)
+    if isinstance(condition, exp.GT | exp.GTE | exp.LT | exp.LTE):
+        low = Sql(condition.args["this" if is_mirrored else "expression"].sql("duckdb"))
+        return Sql("true"), compose(
+            "({} >= {})" if isinstance(condition, exp.GTE | exp.LTE) else "({} > {})", column, low
+        )
+    return None, None

@@ -1,7 +1,8 @@
 """Aggregate navigation: whether a stored aggregate gives the same answer as its fact."""
 
+import datetime as dt
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from warehouse.engine.render import Name, Sql
 from warehouse.serve.cube.filters import Filter
@@ -13,6 +14,12 @@ class StoredAggregate:
     table: Name
     columns: list[str]  # those of the fact that it is grouped by
     terms: dict[str, str]  # the column that holds each term, by its label
+    gaps: dict[str, dt.date] = field(default_factory=dict)  # the first day of each term that lacks some old periods
+
+    def complete_from(self, term: Term) -> dt.date:
+        """A term that it does not store comes from its columns, which it has for as long as any term."""
+        labels = [term.label] if term.label in self.terms else self.terms
+        return min(self.gaps.get(label, dt.date.min) for label in labels)
 
     def can_answer(self, terms: Sequence[Term], sets: Sequence[Collection[str]], filters: Sequence[Filter]) -> bool:
         """Whether it gives the same terms as the fact would, in every grouping set."""

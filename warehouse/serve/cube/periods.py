@@ -68,7 +68,9 @@ def from_the_beginning(scan: FactScan, period: Period) -> FactScan:
     """All periods, and without the start of any range of the same dates."""
     role = str(scan.star.date_role_of(scan.columns[period.columns[0]]))
     filters = [
-        replace(each, sql=each.without_start) if each.without_start and _shifts(scan.star, role, each.columns) else each
+        replace(each, sql=each.without_start, start=None)
+        if each.without_start and _shifts(scan.star, role, each.columns)
+        else each
         for each in all_periods(scan, period).filters
     ]
     return replace(scan, filters=filters)

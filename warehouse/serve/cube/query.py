@@ -31,7 +31,7 @@ SORT_ORDERS = {  # calendar attributes that do not sort by their text
 class CubeQueryBuilder:
     """Resolves a request's names against the facts. `query` then adds one CTE for each feature requested."""
 
-    def __init__(self, stars: Stars, named: list[Star], request: CubeRequest) -> None:
+    def __init__(self, db: Session, stars: Stars, named: list[Star], request: CubeRequest) -> None:
         others = [star for star in stars if star not in named]
         measures = MeasureResolver(named, others, "measure").resolve(request.measure)
         facts = list(dict.fromkeys([*named, *(term.star for measure in measures for term in measure.terms)]))
@@ -46,6 +46,7 @@ class CubeQueryBuilder:
                 {column: resolved[star] for column, resolved in resolved_names.items()},
                 filters[star],
                 stars[star] if request.aggregates else [],
+                db=db,
             )
             for star in facts
         ]

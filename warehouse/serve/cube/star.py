@@ -9,6 +9,7 @@ from warehouse.project.calendar import FISCAL_LEVELS
 from warehouse.project.project import fact_table
 from warehouse.project.star import DATE
 from warehouse.star.wide import FACT, Attribute, Computed, Join, WideColumn, with_computed
+from warehouse.state.aged import Aged
 from warehouse.state.records import StoredMeasure
 
 CALENDAR_LEVELS = ("year", "quarter", "month", "date")
@@ -18,6 +19,10 @@ CALENDAR_PATHS = {
     "iso_week": "iso_year",
     **dict.fromkeys(FISCAL_LEVELS[1:], "fiscal_year"),
 }
+PERIOD_ATTRIBUTES = (  # each of these identifies one unbroken run of days
+    *((DATE,), ("year",), ("iso_year",), ("fiscal_year",)),
+    *((above, level) for level, above in CALENDAR_PATHS.items()),
+)
 CALENDAR_DEPENDENCIES = (  # attributes, and those that they determine
     (("year", "month", "day"), ("date",)),
     (("iso_year", "iso_week", "weekday"), ("date",)),
@@ -61,6 +66,8 @@ class Star:
     time: str | None
     computed: dict[str, Computed]
     has_fiscal_weeks: bool  # whether its fiscal periods are whole weeks, and not months
+    meanings: dict[str, str]  # of the columns whose values a declaration decides
+    aged: Aged | None  # the time whose detail is gone
     bridges: tuple[Bridge, ...] = ()  # their columns are among `types` and `attributes`, but not in the wide view
 
     def bridges_to(self, columns: Collection[str]) -> list[Bridge]:

@@ -1,0 +1,89 @@
+"""Keeps rows of periods whose detail is gone from counting again, and stops at those that would change them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.session import Session
+from warehouse.errors import DataError, counted
+from warehouse.project.star import Fact
+from warehouse.state.aged import AGED_DAYS, AGED_KEYS, Aged, key_hash
+from warehouse.state.loads import Load
+
+
+@dataclass(frozen=True)
+class AgedSource:
+    db: Session
+    label: str
+    columns: list[str]
+    key: list[str]
+    fact: Fact
+
+    @property
+    def time(self) -> Name:
+        return Name(str(self.fact.time))
+
+    @property
+    def has_aged_key(self) -> Sql:
+        """Whether a row has the key of one that is gone. A key that holds the date needs no such test."""
+        if not self.key or self.fact.time in self.key:
+            return Sql("false")
+        sources = [name.lower() for name in self.fact.from_]
+        return compose("{} in (select key_hash from {} where source in ({}))", key_hash(self.key), AGED_KEYS, sources)
+
+    def days_of(self, rows: Name, condition: Sql) -> Sql:
+        """The count and checksum of some rows, by load and day."""
+        query = "select _file as file_id, cast({} as date) as day, count(*) as row_count, sum(hash({})) as checksum"
+        return compose(
+            f"{query} from {{}} where {{}} group by 1, 2", self.time, names(sorted(self.columns)), rows, condition
+        )
+
+    def set_aside(
+        self, aged: Aged, rows: Name, before: Sequence[Load], after: Sequence[Load], *, may_drop: bool
+    ) -> list[str]:
+        """Deletes from `rows` all that belong to aged periods. Returns the notes for the user."""
+        db, is_old = self.db, compose("{} < {}", self.time, aged.horizon)
+        known = {load.file_id for load in before if load.has_rows}
+        counting = {load.file_id for load in after if load.status == "loaded"}
+        is_new = compose("_file not in ({})", known or 0)
+        days = db.step("old_days", self.days_of(rows, compose("{} and {}", is_old, is_new)))
+        values = {"source": self.label, "days": days}
+        late = db.rows(render("pipeline/late_days", **values))
+        moved = (
+            "select _file, min(cast({0} as date)), count(*) from {1} where {2} and ({3}) is not true and {4} group by 1"
+        )
+        late += db.rows(compose(moved, self.time, rows, is_new, is_old, self.has_aged_key))
+        ended = {load.file_id for load in before if load.status == "loaded"} - counting
+        withdrawn = db.rows(render("pipeline/withdrawn_days", files=ended, **values)) if ended else []
+        paths = {load.file_id: load.path for load in (*before, *after)}
+        if self.fact.late_rows == "stop":
+            self._refuse(aged, late, withdrawn if not may_drop else [], paths)
+        for file_id in ended:  # those that repeat its rows answer for them now
+            db.run(render("pipeline/hand_over_days", file_id=file_id, **values))
+        db.run(compose("delete from {} where {} or {}", rows, is_old, self.has_aged_key))
+        notes = [f"left out {counted(count, 'late row')} of {paths[file]}, from {day} on." for file, day, count in late]
+        return notes + [f"{counted(count, 'aged row')} of {paths[file]} still count." for file, _, count in withdrawn]
+
+    def _refuse(
+        self,
+        aged: Aged,
+        late: Collection[tuple[int, object, int]],
+        withdrawn: Collection[tuple[int, object, int]],
+        paths: dict[int, str],
+    ) -> None:
+        closed = f"Only summaries are left of the time before {aged.horizon}, so it cannot change."
+        skip = f"set `late_rows: skip` in {self.fact.origin}"
+        for file, day, count in late:
+            raise DataError(
+                f"{paths[file]} has {counted(count, 'row')}, from {day} on, that would add to or correct "
+                f"deleted detail. {closed}\nTake those rows out of the file, or {skip} to leave them out."
+            )
+        for file, day, count in withdrawn:
+            raise DataError(
+                f"{paths[file]} would take back {counted(count, 'row')}, from {day} on. {closed}\n"
+                f"Keep those rows, or {skip} to let them go on counting."
+            )
+
+    def forget(self) -> None:
+        for table in (AGED_DAYS, AGED_KEYS):
+            self.db.run(compose("delete from {} where source = {}", table, self.label))

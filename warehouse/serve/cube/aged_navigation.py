@@ -1,0 +1,96 @@
+"""Chooses where to read a fact whose old detail is gone, or says why a question cannot be answered."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from warehouse.engine.render import Name, Sql, compose, render
+from warehouse.engine.session import Session
+from warehouse.errors import DataError, listed
+from warehouse.project.star import DATE
+from warehouse.serve.cube.aged import aged_days, first_aged_day, in_aged_periods
+from warehouse.serve.cube.ctes import CteChain
+from warehouse.serve.cube.filters import Filter
+from warehouse.serve.cube.navigation import StoredAggregate
+from warehouse.serve.cube.star import Star
+from warehouse.serve.cube.terms import COMBINED_BY, Term
+
+
+def across_old_periods(
+    db: Session,
+    ctes: CteChain,
+    aggregates: Sequence[StoredAggregate],
+    terms: Sequence[Term],
+    sets: Sequence[Collection[str]],
+    filters: list[Filter],
+    shifts: Mapping[str, Sql],
+) -> tuple[StoredAggregate | None, list[Filter]]:
+    """The aggregate to read, or None for the fact, and the filters to apply to it."""
+    star = terms[0].star
+    able = [each for each in aggregates if each.can_answer(terms, sets, filters)]
+    if not (since := first_aged_day(db, star, filters, shifts)):
+        return next(iter(able), None), filters
+    complete = [each for each in aggregates if all(each.complete_from(term) <= since for term in terms)]
+    if stored := next((each for each in able if each in complete), None):
+        return stored, filters
+    if not shifts and (combined := _with_recent_detail(db, ctes, complete, terms, sets, filters)):
+        return combined
+    raise _detail_is_gone(star, able, terms, {column for each in sets for column in each})
+
+
+def _with_recent_detail(
+    db: Session,
+    ctes: CteChain,
+    aggregates: Sequence[StoredAggregate],
+    terms: Sequence[Term],
+    sets: Sequence[Collection[str]],
+    filters: Sequence[Filter],
+) -> tuple[StoredAggregate, list[Filter]] | None:
+    """Old periods and recent detail as one aggregate, for a range of dates that cuts no old period.
+
+    Also gives the filters that remain to be applied.
+    """
+    star = terms[0].star
+    dates = {star.time, star.columns_of(DATE).get(DATE)}
+    on_dates = [each for each in filters if each.columns and each.columns <= dates]
+    others = [each for each in filters if each not in on_dates]
+    if not on_dates or not all(term.function in COMBINED_BY for term in terms):
+        return None
+    for stored in (each for each in aggregates if each.can_answer(terms, sets, others)):
+        if any(term.label not in stored.terms for term in terms) or not _takes_whole_days(star, on_dates):
+            continue
+        days = aged_days(star, on_dates, {})
+        is_wanted = in_aged_periods(star, stored.columns, stored.table, days)
+        attributes = [compose("{} as {}", Name(name), Name(column)) for name, column in star.columns_of(DATE).items()]
+        cut = render("serve/cube/days_left_out", attributes=attributes, is_wanted=is_wanted, aged=star.aged, days=days)
+        if not db.rows(cut):
+            columns = sorted({column for each in (*sets, *(each.columns for each in others)) for column in each})
+            read = {*columns}.union(*(each.columns for each in on_dates), *(term.reads for term in terms))
+            query = render(
+                "serve/cube/old_and_recent",
+                table=stored.table,
+                is_wanted=is_wanted,
+                detail=star.rows(read),
+                columns=columns,
+                terms={stored.terms[term.label]: term.over_rows() for term in terms},
+                filters=on_dates,
+            )
+            return replace(stored, table=ctes.add(f"{star.name}_old_and_recent", query), columns=columns), others
+    return None
+
+
+def _takes_whole_days(star: Star, filters: Sequence[Filter]) -> bool:
+    return star.types[str(star.time)] == "DATE" or all(star.time not in each.columns for each in filters)
+
+
+def _detail_is_gone(
+    star: Star, aggregates: Sequence[StoredAggregate], terms: Sequence[Term], columns: Collection[str]
+) -> DataError:
+    """`aggregates` are those that could answer but for what they lack of old periods."""
+    assert star.aged
+    since = min([star.aged.horizon, *(max(each.complete_from(term) for term in terms) for each in aggregates)])
+    what = " and ".join(term.label.removeprefix(f"{star.name}.") for term in terms)
+    by = f" by {listed(sorted(columns))[:-1]}" if columns else ""
+    return DataError(
+        f"{star.name} has no detail before {star.aged.horizon}, and no aggregate holds {what}{by} for that time.\n"
+        f"This can be answered from {since} on: add the condition \"date >= '{since}'\"."
+    )
