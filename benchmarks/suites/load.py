@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.interfaces import ask
 from benchmarks.journey import DAILY_TOTALS, DBT, DECADE, SMALL, TOTALS, YEAR, Exports, Project
-from benchmarks.runner import COMMAND, PYTHON, Case, untimed
+from benchmarks.runner import COMMAND, PYTHON, WAREHOUSE, Case, untimed
 
 
 def first_load(tool, exports, clock, marts=1, settings=""):
@@ -57,6 +57,16 @@ def one_changed_table(tool, exports, clock, marts):
     return ask(project.file, TOTALS)
 
 
+def erasure(exports, clock, *, time_the_load=False):
+    """Household 1 buys in every year."""
+    project = Project("ours", exports)
+    project.run(by=clock.run if time_the_load else untimed)
+    if not time_the_load:
+        untimed("sync")
+        clock.run(WAREHOUSE, "erase", "household", "1", cwd=project.folder)
+    return ask(project.file, "select count(*), sum(sales_value) from core.sales")
+
+
 def case(title, contender, exports, target="", large=True, **details):
     ours, dbt = (partial(contender, tool, exports, **details) for tool in ("ours", "dbt"))
     name = f"run, {exports.name}{title}"
@@ -92,6 +102,16 @@ CASES = [
     case(", one new day", one_new_day, DECADE, "3×"),
     case(", one new day, with an incremental mart", one_new_day, DECADE, "3×", with_mart=True),
     case(", one new day", one_new_day, MANY_FILES),
+    Case(
+        f"erase, {DECADE.name}",
+        COMMAND,
+        partial(erasure, DECADE),
+        {"loading them": partial(erasure, DECADE, time_the_load=True)},
+        "1×",
+        prepare=DECADE.prepare,
+        large=True,
+        warm_up=False,
+    ),
     Case(
         f"run, {FIFTY.name}",
         COMMAND,
