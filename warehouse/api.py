@@ -79,12 +79,14 @@ class Warehouse:
         """Takes a file's rows out again. Runs then skip it until it changes, or until `undo`."""
         return self._run(Request(wait=wait, undo_unload=str(file)) if undo else Request(wait=wait, unload=str(file)))
 
-    def erase(self, dimension: str, *keys: object, dry_run: bool = False, wait: float = 0) -> Summary:
+    def erase(
+        self, dimension: str, *keys: object, dry_run: bool = False, change_totals: bool = False, wait: float = 0
+    ) -> Summary:
         """Removes members of a dimension for good. A key of several parts is a tuple."""
         if not keys:
             raise UsageError("Name the keys of the members to erase.")
         texts = tuple(tuple(map(str, key)) if isinstance(key, tuple) else str(key) for key in keys)
-        return self._run(Request(dry_run=dry_run, wait=wait, erase=Erase(dimension, texts)))
+        return self._run(Request(dry_run=dry_run, wait=wait, erase=Erase(dimension, texts, change_totals)))
 
     def rollback(self, to: int | None = None, *, wait: float = 0) -> Summary:
         """Publishes a kept version again: that of run `to`, or else the one before. Its `steps` are the next run's."""

@@ -224,3 +224,52 @@ def test_a_customer_of_the_demo(demo, tmp_path, uncompressed):
     assert leaks(shop.directory, ["C0600"])  # so the search would have found it
     assert shop.cube("sales", by="month").fetchall() == before
     assert shop.sql("select count(*) from merchandising.segments").fetchall() == [(599,)]
+
+
+ORDERS = """
+sources:
+  people: {path: data/people.csv, columns: {code: text, email: text, rate: integer}}
+  orders:
+    path: data/orders.csv
+    columns: {day: date, buyer: text, paid_by: text, contact: text, customer_phone: text, amount: integer}
+dimensions:
+  customer: {from: people, key: code}
+facts:
+  orders:
+    from: orders
+    time: day
+    dimensions: {customer: buyer, payer: {dimension: customer, columns: paid_by}}
+    measures: {amount: %s}
+"""
+
+
+def load_orders(wh, write, measure):
+    write("etl/s.yml", ORDERS % measure)
+    write("data/people.csv", "code,email,rate\nann,ann@example.org,2\nbob,bob@example.org,3\n")
+    write(
+        "data/orders.csv",
+        "day,buyer,paid_by,contact,customer_phone,amount\n"
+        "2024-01-01,ann,ann,ann@example.org,555-1,1\n2024-01-02,bob,ann,bob@example.org,555-2,2\n"
+        "2024-01-03,bob,bob,bob@example.org,555-2,4\n",
+    )
+    wh.run()
+
+
+def test_a_row_that_names_two_members_keeps_what_is_the_others(wh, write):
+    load_orders(wh, write, "sum")
+    wh.erase("customer", "ann")
+    assert wh.sql("select buyer, paid_by, contact, customer_phone from core.orders order by day").fetchall() == [
+        (None, None, None, None),
+        ("bob", None, "bob@example.org", "555-2"),
+        ("bob", "bob", "bob@example.org", "555-2"),
+    ]
+
+
+@pytest.mark.parametrize("measure", ["last", "sum, fee: {aggregate: sum, sql: amount * customer_rate}"])
+def test_totals_change_only_when_asked(wh, write, measure):
+    load_orders(wh, write, measure)
+    with pytest.raises(DataError, match="totals would change"):
+        wh.erase("customer", "ann", "bob")
+    assert len(wh.sql("from core.dim_customer where code is not null")) == 2
+    wh.erase("customer", "ann", "bob", change_totals=True)
+    assert len(wh.sql("from core.dim_customer where code is not null")) == 0

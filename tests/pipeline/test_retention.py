@@ -200,6 +200,37 @@ def test_an_erased_member_leaves_the_old_periods(aged):
     assert aged.amounts(by=["store", "region"]) == [("a", "North", 13), (None, None, 2)]
 
 
+def test_a_file_may_grow_after_an_erasure(aged):
+    aged.wh.erase("store", "b")
+    aged.sales(1, [*OLD, (5, "2024-08-06", "a", 16)])
+    aged.wh.run(select="core")
+    assert aged.amounts() == [(31,)]
+    aged.sales(2, [(2, "2024-02-05", "b", 3)])
+    with pytest.raises(DataError, match="would add to or correct"):
+        aged.wh.run()
+
+
+@pytest.mark.parametrize("column", ["{type: integer, from: id}", "{type: integer, sql: id * 100}"])
+def test_old_periods_are_not_added_to_a_column_that_means_something_else(aged, column):
+    aged.edit("etl/s.yml", "amount: integer", "amount: {type: integer, from: [total, amount]}")
+    aged.wh.run()
+    aged.edit("etl/s.yml", "{type: integer, from: [total, amount]}", column)
+    with pytest.raises(DataError, match="would lose the only figures"):
+        aged.wh.run()
+
+
+@pytest.mark.parametrize("option", [{"rolling": 7}, {"change": True}, {"to_date": "month"}, {"versus": "year"}])
+def test_the_date_from_which_a_question_that_looks_back_is_answered(tmp_path, today, option):
+    both = aged, whole = Project(tmp_path / "a", "retain: 3 months"), Project(tmp_path / "w", "")
+    for project in both:
+        project.sales(1, [(day, dt.date(2024, 1, 1) + dt.timedelta(day), "a", day) for day in range(500)])
+        project.wh.run()
+    with pytest.raises(DataError, match="can be answered from") as refusal:
+        aged.amounts(by="date", where="date >= '2024-04-01'", **option)
+    advised = {"by": "date", "where": str(refusal.value).split('"')[-2], **option}
+    assert aged.amounts(**advised) == whole.amounts(**advised) != []
+
+
 def test_the_file_shrinks(tmp_path, today):
     project, draw = Project(tmp_path, ""), random.Random(0)
     project.edit("etl/s.yml", "grain: id", "")

@@ -42,7 +42,7 @@ def test_the_date_is_read_each_day(shop, monkeypatch):
     shop.write("marts/m/ages.sql", "select age(sold_on::timestamp) from core.sales")
     shop.run()
     assert shop.run().steps == []
-    monkeypatch.setattr(Functions, "_today", dt.date.today() + dt.timedelta(days=2))
+    monkeypatch.setattr(Functions, "today", dt.date.today() + dt.timedelta(days=2))
     assert [(step.name, step.reason) for step in shop.run().steps] == [("m.ages", "the date has changed")]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from warehouse.engine.render import Name, Sql, compose, names, render
 from warehouse.errors import UsageError
 from warehouse.pipeline.erasure.places import dimension_of
+from warehouse.pipeline.meanings import Meanings, mean_the_same
 from warehouse.pipeline.steps.base import BuildContext
 from warehouse.project.project import fact_table, folded
 from warehouse.serve.cube.aged import in_aged_periods, period_attributes
@@ -19,7 +20,9 @@ from warehouse.state.records import AGGREGATE, AggregateState, SettingsDefinitio
 Context = BuildContext[SettingsDefinition, AggregateState]
 
 
-def old_periods(context: Context, summary: AggregateTable) -> tuple[Name | None, dict[str, dt.date]]:
+def old_periods(
+    context: Context, summary: AggregateTable, meanings: Meanings
+) -> tuple[Name | None, dict[str, dt.date]]:
     """Its rows for the time whose detail is gone, and for each term that lacks some of that time, where it begins.
 
     They come from whichever published aggregate of the fact gives most of its terms: as a rule, its own.
@@ -29,8 +32,8 @@ def old_periods(context: Context, summary: AggregateTable) -> tuple[Name | None,
     _require_whole_periods(context, summary, star.aged.horizon)
     lacking = dict.fromkeys((term.label for term in summary.terms), star.aged.horizon)
     offers = [
-        (each, [term for term in summary.terms if _gives(each, meanings, summary, term)])
-        for each, meanings in _published(context, summary)
+        (each, [term for term in summary.terms if _gives(each, summary, term, before, meanings)])
+        for each, before in _published(context, summary)
     ]
     stored, terms = max(
         offers,
@@ -68,7 +71,7 @@ def _require_whole_periods(context: Context, summary: AggregateTable, horizon: d
         )
 
 
-def _published(context: Context, summary: AggregateTable) -> Iterator[tuple[StoredAggregate, dict[str, str]]]:
+def _published(context: Context, summary: AggregateTable) -> Iterator[tuple[StoredAggregate, Meanings]]:
     fact, records = folded(fact_table(summary.star.name)), AGGREGATE.among(context.published.state.records)
     for record in sorted(records, key=lambda each: each.key != folded(summary.table)):
         if fact in record.inputs:
@@ -76,8 +79,8 @@ def _published(context: Context, summary: AggregateTable) -> Iterator[tuple[Stor
             yield StoredAggregate(table, state.columns, state.terms, state.complete_from), state.meanings
 
 
-def _gives(stored: StoredAggregate, meanings: dict[str, str], summary: AggregateTable, term: Term) -> bool:
-    is_same = all(meanings.get(name) == summary.meanings.get(name) for name in {*summary.columns, *term.reads})
+def _gives(stored: StoredAggregate, summary: AggregateTable, term: Term, before: Meanings, now: Meanings) -> bool:
+    is_same = mean_the_same(summary.star, {*summary.columns, *term.reads}, before, now)
     return is_same and term.label in stored.terms and stored.can_answer([term], [summary.columns], [])
 
 

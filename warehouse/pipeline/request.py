@@ -14,6 +14,7 @@ class MistakenRequest(UsageError):
 class Erase:
     dimension: str
     keys: tuple[str | tuple[str, ...], ...]  # the parts of one are a tuple, or text with commas between
+    may_change_totals: bool = False
 
 
 @dataclass(frozen=True)

@@ -41,5 +41,5 @@ def keys_needed(steps: Sequence[AnyStep], removed: Iterable[Named], named: Colle
     while todo:
         if (key := todo.pop()) not in chosen:
             chosen.add(key)
-            todo += star - chosen if key in star else inputs.get(key, [])
+            todo += [*(star - chosen if key in star else ()), *inputs.get(key, [])]
     return chosen | {step.key for step in steps if not step.writes and {*inputs[step.key]} <= chosen}

@@ -258,7 +258,7 @@ class AggregateState:
     rows: int
     # If the fact's old detail is gone: the day from which it has each term that it does not have for all time.
     complete_from: dict[str, dt.date] = field(default_factory=dict)
-    meanings: dict[str, str] = field(default_factory=dict)  # of the columns it reads that a declaration defines
+    meanings: dict[str, list[str]] = field(default_factory=dict)  # what each column that it reads may be made from
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ judged as (
     group by column_name, _is_erased, text, _member
 )
 
-select column_name
+select column_name, avg(repeats::integer)
 from judged
 group by column_name
 having bool_or(repeats and _is_erased) or avg(repeats::integer) >= 0.5

@@ -5,6 +5,7 @@ create table if not exists meta.aged_days (
     day date,
     row_count bigint,
     checksum hugeint,
+    figures_checksum hugeint,  -- of the columns that no erasure empties
     horizon date
 );
 comment on table meta.aged_days is 'One row per load and day whose detail is gone, with a checksum of those rows.';

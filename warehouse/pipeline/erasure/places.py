@@ -37,8 +37,12 @@ def places_in(project: Project, label: str, source: Source, row_key: list[str], 
     by_name = {simplified(name): name for name in source.output}
     named = [[by_name.get(simplified(part), "") for part in parts] for parts in erasure.key_names]
     for columns in (each for each in (*declared, *named) if {*each} <= source.output.keys()):
-        if all(place.columns != columns for place in found):
-            found.append(_place(project, dimension, label, source, row_key, columns))
+        place = _place(project, dimension, label, source, row_key, columns)
+        found = [
+            replace(each, repeats=[*each.repeats, *place.repeats]) if each.columns == columns else each
+            for each in found
+        ]
+        found += [place] if all(each.columns != columns for each in found) else []
     protected = _needed_by_facts(project, label, row_key)
     return [replace(each, repeats=_with_derived(source, each, protected)) for each in found]
 
@@ -64,11 +68,16 @@ def discover(db: Session, project: Project, records: Records, erasure: Erasure) 
             continue
         rows = db.view("rows", SourceTables.of(record).all_rows)
         known = replace(erasure, places=[each for each in traced if _binds(db, rows, each)])
-        for place in places_in(project, label, source, record.definition.key, known):
+        found = places_in(project, label, source, record.definition.key, known)
+        shares = [_repeated_values(db, rows, source, place, erasure) for place in found]
+        for place, own_shares in zip(found, shares, strict=True):
             is_own = label in own and any(each.source == label and each.key == place.key for each in known.places)
             is_own = is_own and not _refers(project, erasure.dimension, label, place)
             repeats = [column for origin, column in described if origin == label and is_own]
-            repeats += _repeated_values(db, rows, source, place, erasure)
+            # Where a row names two members, such as a buyer and a payer, a column tells of the one that it fits best.
+            repeats += [
+                name for name, share in own_shares.items() if all(share >= each.get(name, 0) for each in shares)
+            ]
             describes = label not in counted if is_own else place.describes
             places.append(replace(place, repeats=sorted({*place.repeats, *repeats}), describes=describes))
     return places
@@ -145,6 +154,10 @@ def _place(
     inputs = {name.lower(): name for name in own.from_} if own else {}
     is_own = bool(own and label in inputs and columns == own.key)
     stems = {name.lower().rpartition("_")[0] or name.lower() for name in columns} - GENERIC_NAMES
+    referrers = (each for each in project.referrers.values() if label in map(str.lower, each.from_))
+    stems.update(
+        role.lower() for each in referrers for role, link in each.roles.items() if link == (dimension, columns)
+    )
     repeats = [name for name in source.output if any(name.lower().startswith(f"{stem}_") for stem in stems)]
     repeats += own.attributes_among(list(source.output)) if own and is_own else []
     if is_own:
@@ -176,13 +189,13 @@ def _with_derived(source: Source, place: Place, protected: set[str]) -> list[str
     return [name for name in source.output if name in found - protected - {*place.columns}]
 
 
-def _repeated_values(db: Session, rows: Name, source: Source, place: Place, erasure: Erasure) -> list[str]:
-    """The text columns that mostly hold values of an attribute, or hold one of the members' own in their rows."""
+def _repeated_values(db: Session, rows: Name, source: Source, place: Place, erasure: Erasure) -> dict[str, float]:
+    """The text columns that repeat an attribute, in most rows or in the members' own, with the share that does."""
     table = dimension_table(erasure.dimension)
     attributes = [name for name, kind in db.columns(table).items() if kind == "VARCHAR"]
     texts = [name for name, column in source.output.items() if column.type == "text" and name not in place.columns]
     if not (attributes and texts):
-        return []
+        return {}
     members = members_among(db, rows, place.key, erasure.salt, erasure.digests)
     query = render(
         "pipeline/erasure/repeating_columns",
@@ -197,7 +210,7 @@ def _repeated_values(db: Session, rows: Name, source: Source, place: Place, eras
         sampled_rows=SAMPLED_ROWS,
         min_length=MIN_TELLING_LENGTH,
     )
-    return [name for (name,) in db.rows(query)]
+    return dict(db.rows(query))
 
 
 def members_among(db: Session, rows: Name, key: list[str], salt: str, digests: Iterable[str]) -> Name:

@@ -13,7 +13,7 @@ from warehouse.pipeline.history import pinning, runlog
 from warehouse.pipeline.history.versions import Versions
 from warehouse.pipeline.steps.base import PlanContext
 from warehouse.pipeline.summary import Erased
-from warehouse.project.project import dimension_table
+from warehouse.project.project import dimension_table, fact_table, folded
 from warehouse.state import erasures, store
 from warehouse.state.loads import SourceTables
 from warehouse.state.records import FACT, HISTORY, SOURCE
@@ -61,6 +61,12 @@ def finish_draft(execution: Execution) -> None:
                     f"Have {' and '.join(declared.from_)} keep rows whose key is NULL, as a left join does. "
                     "Nothing was changed."
                 )
+    if context.request.erase and not context.request.erase.may_change_totals and not redefined:
+        from warehouse.pipeline.erasure.totals import require_same_totals
+
+        changed = {each.step.key for each in execution.plan.steps if each.is_redefined}
+        facts = {name for name in context.project.facts if folded(fact_table(name)) not in changed}
+        require_same_totals(context.db, db, facts)
     if context.erasing.subjects:
         db.run(compose("update {} set value = null", store.REJECTS))
     erasures.save_erasures(db, context.erasing.erasures)

@@ -102,6 +102,12 @@ class SourceScrubber:
             if any(name in each.columns and not each.describes for each, *_ in self.places)
         ]
 
+    @property
+    def may_be_erased(self) -> Sql:
+        """A condition for every scrubbed row that had an erased member, and perhaps others."""
+        tests = (compose("{} is null", name) for place, *_ in self.places for name in names(place.columns))
+        return Sql("true" if self.key_parts else " or ".join(map(quote, tests)) or "false")
+
     def found_in(self, db: Session, rows: Name) -> Iterator[tuple[Place, Sql]]:
         """Each place at which some rows have an erased member, with a condition for those rows."""
         for place, salt, digests in self.places:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from warehouse.engine.render import Name, Sql, compose, names, render
+from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
 from warehouse.project.star import Fact
@@ -33,13 +33,26 @@ class AgedSource:
 
     def days_of(self, rows: Name, condition: Sql) -> Sql:
         """The count and checksum of some rows, by load and day."""
-        query = "select _file as file_id, cast({} as date) as day, count(*) as row_count, sum(hash({})) as checksum"
-        return compose(
-            f"{query} from {{}} where {{}} group by 1, 2", self.time, names(sorted(self.columns)), rows, condition
-        )
+        measured = {
+            column
+            for name, each in self.fact.measures.items()
+            if each.aggregate != "count_distinct"
+            for column in each.columns(name)
+        }
+        keys = {column for _, columns in self.fact.roles.values() for column in columns}
+        figures = [str(self.fact.time), *sorted((measured - keys) & {*self.columns})]
+        values = {"time": self.time, "columns": sorted(self.columns), "figures": figures}
+        return render("pipeline/day_checksums", rows=rows, condition=condition, **values)
 
     def set_aside(
-        self, aged: Aged, rows: Name, before: Sequence[Load], after: Sequence[Load], *, may_drop: bool
+        self,
+        aged: Aged,
+        rows: Name,
+        before: Sequence[Load],
+        after: Sequence[Load],
+        may_be_erased: Sql,
+        *,
+        may_drop: bool,
     ) -> list[str]:
         """Deletes from `rows` all that belong to aged periods. Returns the notes for the user."""
         db, is_old = self.db, compose("{} < {}", self.time, aged.horizon)
@@ -48,7 +61,8 @@ class AgedSource:
         is_new = compose("_file not in ({})", known or 0)
         days = db.step("old_days", self.days_of(rows, compose("{} and {}", is_old, is_new)))
         values = {"source": self.label, "days": days}
-        late = db.rows(render("pipeline/late_days", **values))
+        erased_days = compose("select cast({} as date) from {} where {}", self.time, rows, may_be_erased)
+        late = db.rows(render("pipeline/late_days", erased_days=erased_days, **values))
         moved = (
             "select _file, min(cast({0} as date)), count(*) from {1} where {2} and ({3}) is not true and {4} group by 1"
         )

@@ -8,7 +8,7 @@ from warehouse.pipeline.steps.base import BuildContext, Built, Change, PlanConte
 from warehouse.project.aggregates import Aggregate
 from warehouse.project.project import Project
 from warehouse.state.aged import AGED_DAYS
-from warehouse.state.records import AGGREGATE, AggregateState, SettingsDefinition
+from warehouse.state.records import AGGREGATE, FACT, AggregateState, SettingsDefinition
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class AggregateStep(Step[SettingsDefinition, AggregateState]):
         return context.db.exists(AGED_DAYS)
 
     def build(self, context: BuildContext[SettingsDefinition, AggregateState]) -> Built[AggregateState]:
+        from warehouse.pipeline.meanings import meanings_of
         from warehouse.pipeline.old_periods import old_periods, with_old_periods
         from warehouse.serve.cube.aggregate_table import AggregateTable
         from warehouse.serve.cube.catalog import stars_among
@@ -45,9 +46,10 @@ class AggregateStep(Step[SettingsDefinition, AggregateState]):
         else:
             context.outputs.claim(self.name)
             return Built(stored, None)
+        meanings = meanings_of(context.project, summary.star, FACT.get(context.records, self.inputs[0]).definition)
         complete_from: dict[str, dt.date] = {}
         if summary.star.aged:
-            old, complete_from = old_periods(context, summary)
+            old, complete_from = old_periods(context, summary, meanings)
             query = with_old_periods(summary, query, old)
         rows = context.outputs.store(self.name, query)
-        return Built(AggregateState(summary.columns, summary.term_columns, rows, complete_from, summary.meanings))
+        return Built(AggregateState(summary.columns, summary.term_columns, rows, complete_from, meanings))

@@ -161,7 +161,7 @@ class SourceStep(Step[SourceDefinition, SourceState]):
                 loads[old] = replace(loads[old], status="replaced", replaced_by=new)
         gone = expired(loads.values(), context.arrival.at)
         with_rows = numbered(load for load in loads.values() if load.has_rows and load.file_id not in gone)
-        self._set_aside_aged_rows(context, plan, list(loads.values()), reading.rows)
+        self._set_aside_aged_rows(context, plan, list(loads.values()), reading.rows, scrubber.may_be_erased)
         if is_rebuilt and (carried := [load for load in with_rows if load.file_id not in plan.to_read]):
             self._carry_over(context, carried, reading.rows, scrubber.key_parts)
         change = self._store(context, with_rows, reading.rows, scrubber, is_rebuilt=is_rebuilt)
@@ -172,7 +172,9 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         ]
         return Built(state, change, loads=after, rejects=rejects, released=scrubber.deleted)
 
-    def _set_aside_aged_rows(self, context: Context, plan: LoadPlan, loads: Sequence[Load], rows: Name) -> None:
+    def _set_aside_aged_rows(
+        self, context: Context, plan: LoadPlan, loads: Sequence[Load], rows: Name, erased: Sql
+    ) -> None:
         db, previous = context.db, context.previous
         if previous and previous.key != self.key and db.exists(AGED_DAYS):
             for table in (AGED_DAYS, AGED_KEYS):
@@ -188,7 +190,9 @@ class SourceStep(Step[SourceDefinition, SourceState]):
                 if context.request.full_refresh and context.may_drop:
                     source.forget()
                 else:
-                    context.notes.extend(source.set_aside(aged, rows, plan.before, loads, may_drop=context.may_drop))
+                    context.notes.extend(
+                        source.set_aside(aged, rows, plan.before, loads, erased, may_drop=context.may_drop)
+                    )
 
     def _state(self, context: Context, plan: LoadPlan, learned_formats: dict[str, str]) -> SourceState:
         revisions = context.previous.state.revisions if context.previous else ()

@@ -1,7 +1,8 @@
 """Chooses where to read a fact whose old detail is gone, or says why a question cannot be answered."""
 
+import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
@@ -15,6 +16,14 @@ from warehouse.serve.cube.star import Star
 from warehouse.serve.cube.terms import COMBINED_BY, Term
 
 
+@dataclass(frozen=True)
+class Lookback:
+    """A scan reads all earlier periods, but needs no more than some days before those that are shown."""
+
+    shown: Sequence[Filter]
+    days: int
+
+
 def across_old_periods(
     db: Session,
     ctes: CteChain,
@@ -23,18 +32,24 @@ def across_old_periods(
     sets: Sequence[Collection[str]],
     filters: list[Filter],
     shifts: Mapping[str, Sql],
+    lookback: Lookback | None,
 ) -> tuple[StoredAggregate | None, list[Filter]]:
     """The aggregate to read, or None for the fact, and the filters to apply to it."""
     star = terms[0].star
     able = [each for each in aggregates if each.can_answer(terms, sets, filters)]
-    if not (since := first_aged_day(db, star, filters, shifts)):
+    assert star.aged
+    margin = dt.timedelta(lookback.days if lookback else 0)
+    affected = replace(star, aged=replace(star.aged, horizon=star.aged.horizon + margin))
+    if not (since := first_aged_day(db, affected, lookback.shown if lookback else filters, shifts)):
         return next(iter(able), None), filters
+    since = max(since - margin, star.aged.first)
     complete = [each for each in aggregates if all(each.complete_from(term) <= since for term in terms)]
     if stored := next((each for each in able if each in complete), None):
         return stored, filters
     if not shifts and (combined := _with_recent_detail(db, ctes, complete, terms, sets, filters)):
         return combined
-    raise _detail_is_gone(star, able, terms, {column for each in sets for column in each})
+    margin += dt.timedelta(366 if shifts else 0)
+    raise _detail_is_gone(star, able, terms, {column for each in sets for column in each}, margin)
 
 
 def _with_recent_detail(
@@ -83,11 +98,15 @@ def _takes_whole_days(star: Star, filters: Sequence[Filter]) -> bool:
 
 
 def _detail_is_gone(
-    star: Star, aggregates: Sequence[StoredAggregate], terms: Sequence[Term], columns: Collection[str]
+    star: Star,
+    aggregates: Sequence[StoredAggregate],
+    terms: Sequence[Term],
+    columns: Collection[str],
+    margin: dt.timedelta,
 ) -> DataError:
     """`aggregates` are those that could answer but for what they lack of old periods."""
     assert star.aged
-    since = min([star.aged.horizon, *(max(each.complete_from(term) for term in terms) for each in aggregates)])
+    since = min([star.aged.horizon, *(max(each.complete_from(term) for term in terms) for each in aggregates)]) + margin
     what = " and ".join(term.label.removeprefix(f"{star.name}.") for term in terms)
     by = f" by {listed(sorted(columns))[:-1]}" if columns else ""
     return DataError(

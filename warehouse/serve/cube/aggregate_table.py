@@ -52,10 +52,6 @@ class AggregateTable:
         """The fact's columns on which its rows depend."""
         return {*self.columns, *(column for term in self.terms for column in term.reads)}
 
-    @property
-    def meanings(self) -> dict[str, str]:
-        return {column: meaning for column, meaning in self.star.meanings.items() if column in self.reads}
-
     def full_refresh(self) -> Sql:
         return self._sorted(self._rows(None))
 

@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 
 from warehouse.engine.session import Session
 from warehouse.errors import UsageError, suggest
-from warehouse.project.calendar import FISCAL_LEVELS
 from warehouse.project.project import wide_view
 from warehouse.serve.cube.bridges import across_bridge, up_to_ancestors
 from warehouse.serve.cube.navigation import StoredAggregate
@@ -52,22 +51,8 @@ def star_of(db: Session, fact: Record[FactDefinition, FactState]) -> Star:
         time=fact.state.time,
         computed=fact.state.computed,
         has_fiscal_weeks=fact.definition.calendar.settings.get("pattern", "months") != "months",
-        meanings=_meanings(fact),
         aged=aged_of(db, fact.definition.layout["from_"]),
     )
-
-
-def _meanings(fact: Record[FactDefinition, FactState]) -> dict[str, str]:
-    fiscal = {name: value for name, value in fact.definition.calendar.settings.items() if name != "holidays"}
-    meanings = {
-        column: repr(sorted(fiscal.items()))
-        for column, attribute in fact.state.attributes.items()
-        if attribute.name in FISCAL_LEVELS
-    }
-    for column, each in fact.state.computed.items():
-        macros = [text for name, text in sorted(fact.definition.macros.items()) if name.lower() in each.sql.lower()]
-        meanings[column] = repr([each.sql, *macros, *(meanings[name] for name in each.reads if name in meanings)])
-    return meanings
 
 
 def stars_among(db: Session, records: Records) -> list[Star]:

@@ -6,7 +6,7 @@ from itertools import product
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
-from warehouse.serve.cube.aged_navigation import across_old_periods
+from warehouse.serve.cube.aged_navigation import Lookback, across_old_periods
 from warehouse.serve.cube.bridges import through_bridges
 from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import Filter
@@ -30,6 +30,7 @@ class FactScan:
     scope: Sql | None = None  # a condition on the fact table itself
     shifts: Mapping[str, Sql] = field(default_factory=dict)  # what to read in the place of some columns
     db: Session | None = None  # given if the answer has to cover the periods whose detail is gone too
+    lookback: Lookback | None = None
 
 
 def grouping(columns: Sequence[str], kept: GroupingSet) -> int:
@@ -97,7 +98,9 @@ def _partial_result(ctes: CteChain, scan: FactScan, terms: list[Term], sets: Seq
     grouped = {column for each in own_sets for column in each}
     stored = next((each for each in scan.aggregates if each.can_answer(terms, own_sets, filters)), None)
     if scan.db and star.aged:
-        stored, filters = across_old_periods(scan.db, ctes, scan.aggregates, terms, own_sets, filters, scan.shifts)
+        stored, filters = across_old_periods(
+            scan.db, ctes, scan.aggregates, terms, own_sets, filters, scan.shifts, scan.lookback
+        )
     read, measured = grouped.union(*(each.columns for each in filters)), {each for term in terms for each in term.reads}
     rows = stored.table if stored else ctes.add(star.name, star.rows(read | measured, scan.scope))
     if shifted := [compose("{} as {}", value, Name(column)) for column, value in scan.shifts.items() if column in read]:

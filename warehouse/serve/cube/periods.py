@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from warehouse.engine.render import Name, Sql, compose
 from warehouse.errors import OptionError
 from warehouse.project.star import DATE
+from warehouse.serve.cube.aged_navigation import Lookback
 from warehouse.serve.cube.cells import FactScan
 from warehouse.serve.cube.star import Star
 
@@ -27,6 +28,8 @@ PERIODS: dict[tuple[str, ...], str] = {
     **{(year,): "{}" for year in YEARS},
 }
 
+LONGEST_DAYS = {"date": 1, "day": 1, "week": 7, "month": 31, "period": 42, "quarter": 98, "year": 371}
+
 # 29 February has no date a year later. It becomes the last moment of the 28th, and so keeps its place in order.
 TIME_A_YEAR_LATER = (
     "case when month({0}) = 2 and day({0}) = 29"
@@ -39,6 +42,7 @@ TIME_A_YEAR_LATER = (
 class Period:
     columns: list[str]
     pattern: str
+    longest_days: int
 
     def number(self, table: str, *, is_shifted: bool = False) -> Sql:
         """Years differ in length, so a period that `a_year_later` has moved is numbered as where it came from."""
@@ -54,8 +58,23 @@ def period_among(star: Star, columns: Sequence[str], option: str) -> Period:
         calendar = star.columns_of(role) | ({DATE: key} if key in columns and star.types[key] == "DATE" else {})
         for attributes, pattern in PERIODS.items():
             if all(calendar.get(attribute) in columns for attribute in attributes):
-                return Period([calendar[attribute] for attribute in attributes], pattern)
+                return Period([calendar[attribute] for attribute in attributes], pattern, longest_days(attributes[-1]))
     raise OptionError(option, "this needs a period to group by: a year, quarter, month, week or date.")
+
+
+def longest_days(level: str) -> int:
+    """The most days that a period of a calendar level has.
+
+    >>> longest_days("iso_week")
+    7
+    """
+    return LONGEST_DAYS.get(level.lower().rpartition("_")[2], LONGEST_DAYS["year"])
+
+
+def looking_back(scan: FactScan, days: int) -> FactScan:
+    """To be called before the scan's filters are widened."""
+    earlier = scan.lookback or Lookback(scan.filters, 0)
+    return replace(scan, lookback=replace(earlier, days=earlier.days + days))
 
 
 def all_periods(scan: FactScan, period: Period) -> FactScan:

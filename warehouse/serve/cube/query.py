@@ -13,7 +13,7 @@ from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import filters_of
 from warehouse.serve.cube.levels import axes_of
 from warehouse.serve.cube.measures import MeasureResolver
-from warehouse.serve.cube.periods import Period, a_year_later, all_periods, period_among
+from warehouse.serve.cube.periods import Period, a_year_later, all_periods, looking_back, period_among
 from warehouse.serve.cube.request import CubeRequest
 from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.running import RUNNING, running_totals
@@ -165,12 +165,11 @@ class CubeQueryBuilder:
 
     def _with_change(self, rows: Name) -> Name:
         period = period_among(self.star, self.axes.columns, "change")
-        unbounded = [all_periods(scan, period) for scan in self.scans]
+        unbounded = [all_periods(looking_back(scan, 2 * period.longest_days - 1), period) for scan in self.scans]
+        is_bounded = [scan.filters for scan in unbounded] != [scan.filters for scan in self.scans]
         of_period = self.star.determined_by(period.columns)
         keys = [column for column in self.axes.columns if column not in of_period]
-        return self._compared(
-            rows, rows if unbounded == self.scans else self._measures_cte(unbounded, {}), keys, period
-        )
+        return self._compared(rows, self._measures_cte(unbounded, {}) if is_bounded else rows, keys, period)
 
     def _versus_year(self, rows: Name) -> Name:
         scans, columns = [a_year_later(scan) for scan in self.scans], self.axes.columns

@@ -7,7 +7,14 @@ from warehouse.engine.render import Name, render
 from warehouse.errors import OptionError
 from warehouse.serve.cube.cells import GROUPING, FactScan, GroupingSet, cells
 from warehouse.serve.cube.ctes import CteChain
-from warehouse.serve.cube.periods import Period, a_year_later, from_the_beginning, period_among
+from warehouse.serve.cube.periods import (
+    Period,
+    a_year_later,
+    from_the_beginning,
+    longest_days,
+    looking_back,
+    period_among,
+)
 from warehouse.serve.cube.request import CubeRequest
 from warehouse.serve.cube.resolve import conformed
 from warehouse.serve.cube.terms import OutputMeasure
@@ -30,10 +37,12 @@ def running_totals(
     restarts = _longer_period(scans, period, str(request.to_date)) if option == "to_date" else []
     added = [column for column in restarts if column not in columns]
 
+    days = longest_days(str(request.to_date)) if option == "to_date" else (request.rolling or 1) * period.longest_days
+
     def widened(scan: FactScan) -> FactScan:
         """The added columns come first, so that the others keep their bits in the grouping."""
         own = {column: conformed([each.star for each in scans], column, option)[scan.star] for column in added}
-        scan = replace(from_the_beginning(scan, period), columns=own | scan.columns)
+        scan = replace(from_the_beginning(looking_back(scan, days - 1), period), columns=own | scan.columns)
         return a_year_later(scan) if is_shifted else scan
 
     terms = list(dict.fromkeys(term for measure in measures for term in measure.terms))

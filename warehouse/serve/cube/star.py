@@ -66,7 +66,6 @@ class Star:
     time: str | None
     computed: dict[str, Computed]
     has_fiscal_weeks: bool  # whether its fiscal periods are whole weeks, and not months
-    meanings: dict[str, str]  # of the columns whose values a declaration decides
     aged: Aged | None  # the time whose detail is gone
     bridges: tuple[Bridge, ...] = ()  # their columns are among `types` and `attributes`, but not in the wide view
 
