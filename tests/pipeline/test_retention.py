@@ -200,6 +200,14 @@ def test_an_erased_member_leaves_the_old_periods(aged):
     assert aged.amounts(by=["store", "region"]) == [("a", "North", 13), (None, None, 2)]
 
 
+def test_a_file_may_grow_after_a_column_is_added(aged):
+    aged.edit("etl/s.yml", "amount: integer", "amount: integer, tax: {type: integer, sql: amount // 2}")
+    aged.edit("etl/s.yml", "amount: sum", "amount: sum\n      tax: sum")
+    aged.sales(1, [*OLD, (5, "2024-08-06", "a", 16)])
+    aged.wh.run()
+    assert aged.amounts() == [(31,)]
+
+
 def test_a_file_may_grow_after_an_erasure(aged):
     aged.wh.erase("store", "b")
     aged.sales(1, [*OLD, (5, "2024-08-06", "a", 16)])

@@ -94,24 +94,17 @@ def _follow_dimensions(context: Context, summary: AggregateTable, old: Name, col
         attributes = {
             column: name for name, column in star.columns_of(role).items() if column in columns and column not in key
         }
-        for erasure in (
-            each for each in context.erasing.pending if dimension_of(context.project, each) == join.link.dimension
-        ):
-            if {*key} <= {*columns}:
-                is_erased = erasure.matches(key)
-                nulls = [compose("{} = null", name) for name in names({*key, *attributes})]
-                db.run(compose("update {} set {} where {}", old, nulls, is_erased))
-        for condition in context.erasing.conditions(db, old, Name("core", star.name)) if attributes else ():
-            if any(subject.dimension == join.link.dimension for subject in context.erasing.subjects):
-                db.run(
-                    compose(
-                        "update {} set {} where {}",
-                        old,
-                        [compose("{} = null", name) for name in names(attributes)],
-                        condition,
-                    )
-                )
-        if attributes and {*key} <= {*columns} and not join.link.history:
+        has_key, erasing = {*key} <= {*columns}, context.erasing
+        if has_key:
+            erasures = (each for each in erasing.pending if dimension_of(context.project, each) == join.link.dimension)
+            theirs = [each.matches(key) for each in erasures]
+        else:  # a row is theirs if it has a value that no other member has
+            subjects = (each for each in erasing.subjects if attributes and each.dimension == join.link.dimension)
+            theirs = [*filter(None, (each.rows_in(db, old, Name("core", star.name)) for each in subjects))]
+        nulls = [compose("{} = null", name) for name in names({*attributes, *(key if has_key else ())})]
+        for condition in theirs:
+            db.run(compose("update {} set {} where {}", old, nulls, condition))
+        if attributes and has_key and not join.link.history:
             db.run(render("pipeline/follow_dimension", old=old, link=join.link, key=key, attributes=attributes))
 
 

@@ -6,6 +6,8 @@ create table if not exists meta.aged_days (
     row_count bigint,
     checksum hugeint,
     figures_checksum hugeint,  -- of the columns that no erasure empties
+    checksum_columns varchar[],
+    figures_checksum_columns varchar[],
     horizon date
 );
 comment on table meta.aged_days is 'One row per load and day whose detail is gone, with a checksum of those rows.';

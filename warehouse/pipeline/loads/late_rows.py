@@ -11,6 +11,11 @@ from warehouse.state.aged import AGED_DAYS, AGED_KEYS, Aged, key_hash
 from warehouse.state.loads import Load
 
 
+def follow_rename(db: Session, old_label: str, new_label: str) -> None:
+    for table in (AGED_DAYS, AGED_KEYS) if db.exists(AGED_DAYS) else ():
+        db.run(compose("update {} set source = {} where source = {}", table, new_label, old_label))
+
+
 @dataclass(frozen=True)
 class AgedSource:
     db: Session
@@ -41,7 +46,17 @@ class AgedSource:
         }
         keys = {column for _, columns in self.fact.roles.values() for column in columns}
         figures = [str(self.fact.time), *sorted((measured - keys) & {*self.columns})]
-        values = {"time": self.time, "columns": sorted(self.columns), "figures": figures}
+        checksums = {"checksum": sorted(self.columns), "figures_checksum": figures}
+        query = "select min(day), max(day), {} from {} where source = {} group by all"
+        earlier = {
+            name: [
+                (first, last, columns)
+                for first, last, columns in self.db.rows(compose(query, Name(f"{name}_columns"), AGED_DAYS, self.label))
+                if {*columns} <= {*self.columns}
+            ]
+            for name in checksums
+        }
+        values = {"time": self.time, "checksums": checksums, "earlier": earlier}
         return render("pipeline/day_checksums", rows=rows, condition=condition, **values)
 
     def set_aside(

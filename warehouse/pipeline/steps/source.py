@@ -9,7 +9,7 @@ from warehouse.engine.render import Name, Sql, compose, names
 from warehouse.errors import DataError, counted
 from warehouse.pipeline.erasure.scrub import SourceScrubber
 from warehouse.pipeline.loads import columns
-from warehouse.pipeline.loads.late_rows import AgedSource
+from warehouse.pipeline.loads.late_rows import AgedSource, follow_rename
 from warehouse.pipeline.loads.overlap import refuse_overlap
 from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered, whence
 from warehouse.pipeline.loads.ranks import Ranking
@@ -22,7 +22,7 @@ from warehouse.project.sources import FILE_DATE, Source
 from warehouse.project.star import Dimension
 from warehouse.star.facts import require_unique
 from warehouse.star.upsert import SourceRows, UpsertRule
-from warehouse.state.aged import AGED_DAYS, AGED_KEYS, aged_of
+from warehouse.state.aged import aged_of
 from warehouse.state.loads import Load, SourceRecord, SourceTables, source_label
 from warehouse.state.records import SOURCE, DumpedSettings, Revision, SourceDefinition, SourceState
 
@@ -176,13 +176,8 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         self, context: Context, plan: LoadPlan, loads: Sequence[Load], rows: Name, erased: Sql
     ) -> None:
         db, previous = context.db, context.previous
-        if previous and previous.key != self.key and db.exists(AGED_DAYS):
-            for table in (AGED_DAYS, AGED_KEYS):
-                db.run(
-                    compose(
-                        "update {} set source = {} where source = {}", table, self.label, source_label(previous.name)
-                    )
-                )
+        if previous and previous.key != self.key:
+            follow_rename(db, source_label(previous.name), self.label)
         facts = context.project.facts_from(self.name.last) if self.name.parts[0] == "staging" else {}
         for fact in facts.values():
             if fact.time and (aged := aged_of(db, fact.from_)):
