@@ -2,11 +2,13 @@
 -- all of that day's, or all that one load had.
 -- Where an erasure may have changed a day's rows, only their figures are compared.
 with counted as (
-    select day, row_count, checksum, figures_checksum from meta.aged_days where source = {{ source }}
+    select day, row_count, checksum, figures_checksum
+    from meta.aged_days
+    where source = {{ source }} and {{ repeatable }}
     union all
     select day, sum(row_count), sum(checksum), sum(figures_checksum)
     from meta.aged_days
-    where source = {{ source }}
+    where source = {{ source }} and {{ repeatable }}
     group by day
 )
 

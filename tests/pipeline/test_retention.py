@@ -227,16 +227,58 @@ def test_old_periods_are_not_added_to_a_column_that_means_something_else(aged, c
         aged.wh.run()
 
 
-@pytest.mark.parametrize("option", [{"rolling": 7}, {"change": True}, {"to_date": "month"}, {"versus": "year"}])
+@pytest.mark.parametrize(
+    "option", [{"rolling": 7}, {"change": True}, {"to_date": "month"}, {"to_date": "year"}, {"versus": "year"}]
+)
 def test_the_date_from_which_a_question_that_looks_back_is_answered(tmp_path, today, option):
     both = aged, whole = Project(tmp_path / "a", "retain: 3 months"), Project(tmp_path / "w", "")
     for project in both:
         project.sales(1, [(day, dt.date(2024, 1, 1) + dt.timedelta(day), "a", day) for day in range(500)])
         project.wh.run()
     with pytest.raises(DataError, match="can be answered from") as refusal:
-        aged.amounts(by="date", where="date >= '2024-04-01'", **option)
+        aged.amounts(by="date", **option)
     advised = {"by": "date", "where": str(refusal.value).split('"')[-2], **option}
     assert aged.amounts(**advised) == whole.amounts(**advised) != []
+
+
+@pytest.mark.parametrize(("before", "after", "total"), [("sales", "[sales, web]", 31), ("[sales, web]", "sales", 15)])
+def test_old_periods_neither_gain_nor_lose_a_source(tmp_path, today, before, after, total):
+    project = Project(tmp_path, "retain: 3 months")
+    web = "  web: {path: data/web.csv, key: id, columns: {id: integer, sold: date, store_id: text, amount: integer}}\n"
+    project.edit("etl/s.yml", "  stores:", f"{web}  stores:")
+    project.edit("etl/s.yml", "from: sales", f"from: {before}")
+    project.write("data/web.csv", "id,sold,store_id,amount\n9,2024-01-09,a,16\n")
+    project.sales(1, OLD)
+    project.wh.run()
+    project.edit("etl/s.yml", f"from: {before}", f"from: {after}")
+    with pytest.raises(DataError, match="before 2024-04-01"):
+        project.wh.run()
+    project.wh.run(full_refresh=True, unreadable="drop")
+    assert project.amounts() == [(total,)]
+
+
+def test_a_real_repeat_of_an_aged_day_is_late(tmp_path, today):
+    project = Project(tmp_path, "retain: 3 months")
+    project.edit("etl/s.yml", "grain: id", "")
+    project.edit("etl/s.yml", "on_change:", "overlap: keep, on_change:")
+    for rows in (OLD, [*OLD, (5, "2024-08-06", "a", 16)]):
+        project.sales(1, rows)
+        project.wh.run()
+    project.sales(2, OLD[:1])
+    with pytest.raises(DataError, match="would add to or correct"):
+        project.wh.run()
+
+
+def test_a_former_value_of_an_erased_member_leaves_the_old_periods(tmp_path, today):
+    project = Project(tmp_path, "retain: 3 months")
+    project.edit("marts/m/mart.yml", "month, store", "month, region")
+    project.edit("etl/s.yml", "data/stores.csv", "data/stores*.csv")
+    project.sales(1, OLD)
+    project.wh.run()
+    project.write("data/stores_2.csv", "store_id,region\nb,West\n")
+    project.wh.run()
+    project.wh.erase("store", "b")
+    assert project.amounts(by="region") == [("North", 13), (None, 2)]
 
 
 def test_the_file_shrinks(tmp_path, today):

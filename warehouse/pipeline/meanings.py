@@ -14,10 +14,15 @@ Meanings = dict[str, list[str]]  # by column. One that is read from a file has a
 
 def meanings_of(project: Project, star: Star, fact: FactDefinition) -> Meanings:
     fiscal = repr(sorted((name, value) for name, value in fact.calendar.settings.items() if name != "holidays"))
-    meanings = {column: [fiscal] for column, each in star.attributes.items() if each.name in FISCAL_LEVELS}
+    meanings: Meanings = {}
     for source in (project.sources[name] for name in fact.layout["from_"] if name in project.sources):
         for column in source.columns:
             meanings.setdefault(column, []).extend(_made_from(source, column))
+    for column, attribute in star.attributes.items():
+        if attribute.role in star.date_roles:
+            date = star.key_of(attribute.role)[0]
+            calendar = fiscal if attribute.name in FISCAL_LEVELS else ""
+            meanings[column] = [each + calendar for each in meanings.get(date, [date])]
     for column, each in star.computed.items():
         macros = [text for name, text in sorted(fact.macros.items()) if name.lower() in each.sql.lower()]
         meanings[column] = [repr([each.sql, *macros])]

@@ -29,7 +29,7 @@ def erasing_for(context: PlanContext, database: Path) -> Erasing:
     pending = [each for each in erasures.read_beside(database) if each not in applied]
     if asked := context.request.erase:
         pending.append(_tombstone(context, asked, [*applied, *pending]))
-    subjects = filter(None, (Subject.of(db, context.project, each) for each in pending))
+    subjects = filter(None, (Subject.of(db, context.project, context.state.records, each) for each in pending))
     return Erasing([*applied, *pending], pending, list(subjects))
 
 

@@ -11,10 +11,11 @@ from warehouse.engine.names import match_name
 from warehouse.engine.render import Name, Sql, compose, names, quote, render
 from warehouse.engine.session import Session
 from warehouse.pipeline.erasure.places import dimension_of, is_member, members_among, places_in
-from warehouse.project.project import Project, dimension_table, folded
+from warehouse.project.project import Project, dimension_table, folded, staging_table
 from warehouse.project.sources import Source
 from warehouse.state.erasures import Erasure, Place
-from warehouse.state.loads import Load
+from warehouse.state.loads import Load, SourceTables
+from warehouse.state.records import SOURCE, Records
 
 Cells = dict[str, list[str]]  # values by column
 
@@ -29,16 +30,24 @@ class Subject:
     copies: dict[str, dict[str, str]]  # by table: the column of the dimension that each of its own repeats
 
     @classmethod
-    def of(cls, db: Session, project: Project, erasure: Erasure) -> "Subject | None":
+    def of(cls, db: Session, project: Project, records: Records, erasure: Erasure) -> "Subject | None":
         name = dimension_of(project, erasure)
         if not name or not db.exists(table := dimension_table(name)):
             return None
         key, types = project.dimensions[name].key, db.columns(table)
         is_erased = erasure.matches(key)
         columns = [column for column, kind in types.items() if kind == "VARCHAR" or column in (*key, f"{name}_key")]
+        described = [compose("select {} from {}", names(columns), table)]
+        for source in filter(
+            None, (SOURCE.find(records, staging_table(each)) for each in project.dimensions[name].from_)
+        ):
+            rows = db.view("rows", SourceTables.of(source).all_rows)  # which have the values that it once had
+            if {*key} <= {*(shared := [column for column in columns if column in db.columns(rows)])}:
+                described.append(compose("select distinct {} from {}", names(shared), rows))
+        known = db.view("described", Sql(" union all by name ".join(map(quote, described))))
         own: Cells = {}
         for column, value in db.rows(
-            render("pipeline/erasure/own_values", table=table, columns=columns, is_erased=is_erased)
+            render("pipeline/erasure/own_values", table=known, columns=columns, is_erased=is_erased)
         ):
             own.setdefault(column, []).append(value)
         copies: dict[str, dict[str, str]] = {}

@@ -7,8 +7,32 @@ from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
 from warehouse.errors import DataError, counted
 from warehouse.project.star import Fact
-from warehouse.state.aged import AGED_DAYS, AGED_KEYS, Aged, key_hash
+from warehouse.state.aged import AGED_DAYS, AGED_KEYS, Aged, aged_of, key_hash
 from warehouse.state.loads import Load
+
+
+def forget(db: Session, label: str) -> None:
+    for table in (AGED_DAYS, AGED_KEYS) if db.exists(AGED_DAYS) else ():
+        db.run(compose("delete from {} where source = {}", table, label))
+
+
+def require_same_sources(db: Session, table: Name, fact: Fact, sources_before: Collection[str]) -> None:
+    """The summaries of old periods can neither give up one source's rows nor take in another's."""
+    advice = (
+        "Undo that, or run with `--full-refresh --unreadable drop`. "
+        "That reads all files again, and drops the figures of any that are gone."
+    )
+    for name in sorted({*sources_before} - {*fact.from_}):
+        if aged := aged_of(db, [name]):
+            raise DataError(
+                f"{table} no longer reads {name}, whose rows from before {aged.horizon} are in its summaries.\n{advice}"
+            )
+    aged, query = aged_of(db, fact.from_), "select count(*) from {} where {} < {}"
+    if aged and fact.time and (count := db.value(compose(query, table, Name(fact.time), aged.horizon))):
+        raise DataError(
+            f"{table} would gain {counted(count, 'row')} from before {aged.horizon}, "
+            f"of which only summaries are left.\n{advice}"
+        )
 
 
 def follow_rename(db: Session, old_label: str, new_label: str) -> None:
@@ -23,6 +47,7 @@ class AgedSource:
     columns: list[str]
     key: list[str]
     fact: Fact
+    has_real_repeats: bool = False  # whether a row that two files hold counts twice
 
     @property
     def time(self) -> Name:
@@ -73,16 +98,17 @@ class AgedSource:
         db, is_old = self.db, compose("{} < {}", self.time, aged.horizon)
         known = {load.file_id for load in before if load.has_rows}
         counting = {load.file_id for load in after if load.status == "loaded"}
+        ended = {load.file_id for load in before if load.status == "loaded"} - counting
+        repeatable = compose("file_id in ({})", ended or 0) if self.has_real_repeats else Sql("true")
         is_new = compose("_file not in ({})", known or 0)
         days = db.step("old_days", self.days_of(rows, compose("{} and {}", is_old, is_new)))
         values = {"source": self.label, "days": days}
         erased_days = compose("select cast({} as date) from {} where {}", self.time, rows, may_be_erased)
-        late = db.rows(render("pipeline/late_days", erased_days=erased_days, **values))
+        late = db.rows(render("pipeline/late_days", erased_days=erased_days, repeatable=repeatable, **values))
         moved = (
             "select _file, min(cast({0} as date)), count(*) from {1} where {2} and ({3}) is not true and {4} group by 1"
         )
         late += db.rows(compose(moved, self.time, rows, is_new, is_old, self.has_aged_key))
-        ended = {load.file_id for load in before if load.status == "loaded"} - counting
         withdrawn = db.rows(render("pipeline/withdrawn_days", files=ended, **values)) if ended else []
         paths = {load.file_id: load.path for load in (*before, *after)}
         if self.fact.late_rows == "stop":
@@ -112,7 +138,3 @@ class AgedSource:
                 f"{paths[file]} would take back {counted(count, 'row')}, from {day} on. {closed}\n"
                 f"Keep those rows, or {skip} to let them go on counting."
             )
-
-    def forget(self) -> None:
-        for table in (AGED_DAYS, AGED_KEYS):
-            self.db.run(compose("delete from {} where source = {}", table, self.label))

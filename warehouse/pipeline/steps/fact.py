@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from warehouse.engine.render import Name, Sql, compose, names, quote
 from warehouse.pipeline.erasure.places import dimension_of
 from warehouse.pipeline.loads import order
+from warehouse.pipeline.loads.late_rows import require_same_sources
 from warehouse.pipeline.loads.ranks import Ranking, claimed
 from warehouse.pipeline.measure_checks import check_computed, check_weight
 from warehouse.pipeline.steps.base import BuildContext, Built, Change, Step
@@ -83,6 +84,10 @@ class FactStep(Step[FactDefinition, FactState]):
             columns = previous.state.source_columns
         else:  # even with no rows to add, this checks the columns and their types
             columns = self._load(context, loaded, None if is_reloaded else added | touched)
+        if has_new_layout:
+            starts_over = context.request.full_refresh and context.may_drop
+            sources_before = previous.definition.layout["from_"] if previous and not starts_over else []
+            require_same_sources(db, self.name, self.fact, sources_before)
         wide = self._store_views(context, columns, reshaped)
         if self.fact.bridge and self.fact.bridge.weight:
             check_weight(db, context.functions, self.fact_name, self.fact.bridge.weight)

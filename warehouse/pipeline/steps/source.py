@@ -9,7 +9,7 @@ from warehouse.engine.render import Name, Sql, compose, names
 from warehouse.errors import DataError, counted
 from warehouse.pipeline.erasure.scrub import SourceScrubber
 from warehouse.pipeline.loads import columns
-from warehouse.pipeline.loads.late_rows import AgedSource, follow_rename
+from warehouse.pipeline.loads.late_rows import AgedSource, follow_rename, forget
 from warehouse.pipeline.loads.overlap import refuse_overlap
 from warehouse.pipeline.loads.plan import LoadPlan, expired, numbered, whence
 from warehouse.pipeline.loads.ranks import Ranking
@@ -178,16 +178,17 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         db, previous = context.db, context.previous
         if previous and previous.key != self.key:
             follow_rename(db, source_label(previous.name), self.label)
+        starts_over = context.request.full_refresh and context.may_drop
+        if starts_over or not previous:
+            forget(db, self.label)
         facts = context.project.facts_from(self.name.last) if self.name.parts[0] == "staging" else {}
         for fact in facts.values():
-            if fact.time and (aged := aged_of(db, fact.from_)):
-                source = AgedSource(db, self.label, list(self.source.output), self.row_key, fact)
-                if context.request.full_refresh and context.may_drop:
-                    source.forget()
-                else:
-                    context.notes.extend(
-                        source.set_aside(aged, rows, plan.before, loads, erased, may_drop=context.may_drop)
-                    )
+            if fact.time and not starts_over and (aged := aged_of(db, fact.from_)):
+                has_real_repeats = self.counts_repeats and self.source.overlap == "keep"
+                source = AgedSource(db, self.label, list(self.source.output), self.row_key, fact, has_real_repeats)
+                context.notes.extend(
+                    source.set_aside(aged, rows, plan.before, loads, erased, may_drop=context.may_drop)
+                )
 
     def _state(self, context: Context, plan: LoadPlan, learned_formats: dict[str, str]) -> SourceState:
         revisions = context.previous.state.revisions if context.previous else ()

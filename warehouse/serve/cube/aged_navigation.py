@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.engine.session import Session
@@ -22,34 +22,48 @@ class Lookback:
 
     shown: Sequence[Filter]
     days: int
+    days_after_horizon: int  # how soon it needs none without detail: no more than `days`
 
 
-def across_old_periods(
-    db: Session,
-    ctes: CteChain,
-    aggregates: Sequence[StoredAggregate],
-    terms: Sequence[Term],
-    sets: Sequence[Collection[str]],
-    filters: list[Filter],
-    shifts: Mapping[str, Sql],
-    lookback: Lookback | None,
-) -> tuple[StoredAggregate | None, list[Filter]]:
-    """The aggregate to read, or None for the fact, and the filters to apply to it."""
-    star = terms[0].star
-    able = [each for each in aggregates if each.can_answer(terms, sets, filters)]
-    assert star.aged
-    margin = dt.timedelta(lookback.days if lookback else 0)
-    affected = replace(star, aged=replace(star.aged, horizon=star.aged.horizon + margin))
-    if not (since := first_aged_day(db, affected, lookback.shown if lookback else filters, shifts)):
-        return next(iter(able), None), filters
-    since = max(since - margin, star.aged.first)
-    complete = [each for each in aggregates if all(each.complete_from(term) <= since for term in terms)]
-    if stored := next((each for each in able if each in complete), None):
-        return stored, filters
-    if not shifts and (combined := _with_recent_detail(db, ctes, complete, terms, sets, filters)):
-        return combined
-    margin += dt.timedelta(366 if shifts else 0)
-    raise _detail_is_gone(star, able, terms, {column for each in sets for column in each}, margin)
+@dataclass
+class OldPeriods:
+    """Serves the scans of one query. It gathers their refusals, so that the date that it advises suits them all."""
+
+    db: Session
+    refusals: list[tuple[dt.date, str]] = field(default_factory=list)
+
+    def choose(
+        self,
+        ctes: CteChain,
+        aggregates: Sequence[StoredAggregate],
+        terms: Sequence[Term],
+        sets: Sequence[Collection[str]],
+        filters: list[Filter],
+        shifts: Mapping[str, Sql],
+        lookback: Lookback | None,
+    ) -> tuple[StoredAggregate | None, list[Filter]]:
+        """The aggregate to read, or None for the fact, and the filters to apply to it."""
+        star, lookback = terms[0].star, lookback or Lookback(filters, 0, 0)
+        assert star.aged
+        able = [each for each in aggregates if each.can_answer(terms, sets, filters)]
+        reach, clear_from = dt.timedelta(lookback.days), star.aged.horizon + dt.timedelta(lookback.days_after_horizon)
+        affected = replace(star, aged=replace(star.aged, horizon=clear_from))
+        if not (first_shown := first_aged_day(self.db, affected, lookback.shown, shifts)):
+            return next(iter(able), None), filters
+        since = max(first_shown - reach, star.aged.first)
+        complete = [each for each in aggregates if all(each.complete_from(term) <= since for term in terms)]
+        if stored := next((each for each in able if each in complete), None):
+            return stored, filters
+        if not shifts and (combined := _with_recent_detail(self.db, ctes, complete, terms, sets, filters)):
+            return combined
+        earliest = min([clear_from, *(max(map(each.complete_from, terms)) + reach for each in able)])
+        self.refusals.append((earliest + dt.timedelta(366 if shifts else 0), _what_is_gone(terms, sets)))
+        return None, filters
+
+    def require_answerable(self) -> None:
+        if self.refusals:
+            since, reason = max(self.refusals)
+            raise DataError(f"{reason}\nThis can be answered from {since} on: add the condition \"date >= '{since}'\".")
 
 
 def _with_recent_detail(
@@ -97,19 +111,9 @@ def _takes_whole_days(star: Star, filters: Sequence[Filter]) -> bool:
     return star.types[str(star.time)] == "DATE" or all(star.time not in each.columns for each in filters)
 
 
-def _detail_is_gone(
-    star: Star,
-    aggregates: Sequence[StoredAggregate],
-    terms: Sequence[Term],
-    columns: Collection[str],
-    margin: dt.timedelta,
-) -> DataError:
-    """`aggregates` are those that could answer but for what they lack of old periods."""
+def _what_is_gone(terms: Sequence[Term], sets: Sequence[Collection[str]]) -> str:
+    star, columns = terms[0].star, {column for each in sets for column in each}
     assert star.aged
-    since = min([star.aged.horizon, *(max(each.complete_from(term) for term in terms) for each in aggregates)]) + margin
     what = " and ".join(term.label.removeprefix(f"{star.name}.") for term in terms)
     by = f" by {listed(sorted(columns))[:-1]}" if columns else ""
-    return DataError(
-        f"{star.name} has no detail before {star.aged.horizon}, and no aggregate holds {what}{by} for that time.\n"
-        f"This can be answered from {since} on: add the condition \"date >= '{since}'\"."
-    )
+    return f"{star.name} has no detail before {star.aged.horizon}, and no aggregate holds {what}{by} for that time."

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from warehouse.engine.render import Name, Sql, compose, render
-from warehouse.engine.session import Session
-from warehouse.serve.cube.aged_navigation import Lookback, across_old_periods
+from warehouse.serve.cube.aged_navigation import Lookback, OldPeriods
 from warehouse.serve.cube.bridges import through_bridges
 from warehouse.serve.cube.ctes import CteChain
 from warehouse.serve.cube.filters import Filter
@@ -29,7 +28,7 @@ class FactScan:
     aggregates: Sequence[StoredAggregate] = ()  # the aggregates that it may read instead, best first
     scope: Sql | None = None  # a condition on the fact table itself
     shifts: Mapping[str, Sql] = field(default_factory=dict)  # what to read in the place of some columns
-    db: Session | None = None  # given if the answer has to cover the periods whose detail is gone too
+    old_periods: OldPeriods | None = None  # given if the answer has to cover the periods whose detail is gone too
     lookback: Lookback | None = None
 
 
@@ -66,7 +65,7 @@ def _passes(
 ) -> Iterator[tuple[list[Term], Sequence[GroupingSet]]]:
     """One pass computes all additive terms. `first` and `last` need a pass for each time grain."""
     ordinary = [term for term in terms if not term.is_semi_additive]
-    if scan.db and scan.star.aged:  # the old periods of each may be in another aggregate
+    if scan.old_periods and scan.star.aged:  # the old periods of each may be in another aggregate
         yield from (([term], [each]) for term in ordinary for each in sets)
     elif ordinary:
         yield ordinary, sets
@@ -97,9 +96,9 @@ def _partial_result(ctes: CteChain, scan: FactScan, terms: list[Term], sets: Seq
     own_sets = [[scan.columns[column] for column in each] for each in sets]
     grouped = {column for each in own_sets for column in each}
     stored = next((each for each in scan.aggregates if each.can_answer(terms, own_sets, filters)), None)
-    if scan.db and star.aged:
-        stored, filters = across_old_periods(
-            scan.db, ctes, scan.aggregates, terms, own_sets, filters, scan.shifts, scan.lookback
+    if scan.old_periods and star.aged:
+        stored, filters = scan.old_periods.choose(
+            ctes, scan.aggregates, terms, own_sets, filters, scan.shifts, scan.lookback
         )
     read, measured = grouped.union(*(each.columns for each in filters)), {each for term in terms for each in term.reads}
     rows = stored.table if stored else ctes.add(star.name, star.rows(read | measured, scan.scope))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from warehouse.engine.render import Name, Sql, compose
+from warehouse.engine.render import Name, Sql, compose, render
 from warehouse.errors import OptionError
 from warehouse.project.star import DATE
 from warehouse.serve.cube.aged_navigation import Lookback
@@ -71,10 +71,16 @@ def longest_days(level: str) -> int:
     return LONGEST_DAYS.get(level.lower().rpartition("_")[2], LONGEST_DAYS["year"])
 
 
-def looking_back(scan: FactScan, days: int) -> FactScan:
-    """To be called before the scan's filters are widened."""
-    earlier = scan.lookback or Lookback(scan.filters, 0)
-    return replace(scan, lookback=replace(earlier, days=earlier.days + days))
+def looking_back(scan: FactScan, days: int, restarts: Sequence[str] = ()) -> FactScan:
+    """To be called before the scan's filters are widened. It looks no further than the period that `restarts` give."""
+    earlier, star, margin = scan.lookback or Lookback(scan.filters, 0, 0), scan.star, days
+    calendar = {column: attribute for attribute, column in star.columns_of(DATE).items()}
+    if restarts and star.aged and scan.old_periods and calendar.keys() >= {*restarts}:
+        period = [calendar[column] for column in restarts]
+        margin = scan.old_periods.db.value(
+            render("serve/cube/days_to_next_period", period=period, day=star.aged.horizon)
+        )
+    return replace(scan, lookback=Lookback(earlier.shown, earlier.days + days, earlier.days_after_horizon + margin))
 
 
 def all_periods(scan: FactScan, period: Period) -> FactScan:

@@ -7,6 +7,7 @@ from warehouse.engine.names import free_name
 from warehouse.engine.render import Name, Sql, compose, names, quote, render
 from warehouse.engine.session import Session
 from warehouse.errors import OptionError
+from warehouse.serve.cube.aged_navigation import OldPeriods
 from warehouse.serve.cube.catalog import Stars
 from warehouse.serve.cube.cells import GROUPING, FactScan, GroupingSet, bits, cells, grouping
 from warehouse.serve.cube.ctes import CteChain
@@ -36,6 +37,7 @@ class CubeQueryBuilder:
         measures = MeasureResolver(named, others, "measure").resolve(request.measure)
         facts = list(dict.fromkeys([*named, *(term.star for measure in measures for term in measure.terms)]))
         self.request, self.star, self.ctes = request, facts[0], CteChain()
+        self.old_periods = OldPeriods(db)
         filters = filters_of(facts, request.where)
         sliced = [column for each in filters[self.star] if each.is_slice for column in each.columns]
         self.axes = axes_of(facts, request, sliced)
@@ -46,7 +48,7 @@ class CubeQueryBuilder:
                 {column: resolved[star] for column, resolved in resolved_names.items()},
                 filters[star],
                 stars[star] if request.aggregates else [],
-                db=db,
+                old_periods=self.old_periods,
             )
             for star in facts
         ]
@@ -57,11 +59,15 @@ class CubeQueryBuilder:
 
     def query(self, db: Session) -> Sql:
         request, axes = self.request, self.axes
+        if request.change and not request.versus:
+            days = period_among(self.star, axes.columns, "change").longest_days
+            self.scans = [looking_back(scan, 2 * days - 1) for scan in self.scans]
         rows = self._measures_cte(self.scans, self._shares() if request.share else {})
         if request.versus:
             rows = self._versus_year(rows)
         elif request.change:
             rows = self._with_change(rows)
+        self.old_periods.require_answerable()
         if request.top:
             rows = self._top(rows)
         values: dict[str, Name | Sql] = {name: Name(name) for name in self.outputs}
@@ -165,11 +171,12 @@ class CubeQueryBuilder:
 
     def _with_change(self, rows: Name) -> Name:
         period = period_among(self.star, self.axes.columns, "change")
-        unbounded = [all_periods(looking_back(scan, 2 * period.longest_days - 1), period) for scan in self.scans]
-        is_bounded = [scan.filters for scan in unbounded] != [scan.filters for scan in self.scans]
+        unbounded = [all_periods(scan, period) for scan in self.scans]
         of_period = self.star.determined_by(period.columns)
         keys = [column for column in self.axes.columns if column not in of_period]
-        return self._compared(rows, self._measures_cte(unbounded, {}) if is_bounded else rows, keys, period)
+        return self._compared(
+            rows, rows if unbounded == self.scans else self._measures_cte(unbounded, {}), keys, period
+        )
 
     def _versus_year(self, rows: Name) -> Name:
         scans, columns = [a_year_later(scan) for scan in self.scans], self.axes.columns

@@ -42,7 +42,7 @@ def running_totals(
     def widened(scan: FactScan) -> FactScan:
         """The added columns come first, so that the others keep their bits in the grouping."""
         own = {column: conformed([each.star for each in scans], column, option)[scan.star] for column in added}
-        scan = replace(from_the_beginning(looking_back(scan, days - 1), period), columns=own | scan.columns)
+        scan = replace(from_the_beginning(looking_back(scan, days - 1, restarts), period), columns=own | scan.columns)
         return a_year_later(scan) if is_shifted else scan
 
     terms = list(dict.fromkeys(term for measure in measures for term in measure.terms))
