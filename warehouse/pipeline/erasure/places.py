@@ -89,7 +89,7 @@ class _Lineage:
     def __init__(self, db: Session, project: Project) -> None:
         self.project, self.sources = project, {name.lower() for name in project.sources}
         self._upstream: dict[tuple[str, str], list[tuple[str, str, str | None]]] = {}
-        for table, column, *upstream in db.rows(render("pipeline/erasure/staging_lineage")):
+        for table, column, *upstream in db.rows(render("state/staging_lineage")):
             self._upstream.setdefault((table, column), []).append(tuple(upstream))
 
     def origins(self, table: str, column: str) -> Iterator[tuple[str, str]]:

@@ -51,7 +51,7 @@ class Subject:
         ):
             own.setdefault(column, []).append(value)
         copies: dict[str, dict[str, str]] = {}
-        for copy, column, original in db.rows(render("pipeline/erasure/copies", table=table.last)):
+        for copy, column, original in db.rows(render("state/copied_columns", table=table.last)):
             copies.setdefault(copy, {})[column] = original
         return cls(erasure, name, own, copies)
 

@@ -82,7 +82,7 @@ class AgedSource:
             for name in checksums
         }
         values = {"time": self.time, "checksums": checksums, "earlier": earlier}
-        return render("pipeline/day_checksums", rows=rows, condition=condition, **values)
+        return render("state/aged/day_checksums", rows=rows, condition=condition, **values)
 
     def set_aside(
         self,
@@ -104,17 +104,17 @@ class AgedSource:
         days = db.step("old_days", self.days_of(rows, compose("{} and {}", is_old, is_new)))
         values = {"source": self.label, "days": days}
         erased_days = compose("select cast({} as date) from {} where {}", self.time, rows, may_be_erased)
-        late = db.rows(render("pipeline/late_days", erased_days=erased_days, repeatable=repeatable, **values))
+        late = db.rows(render("state/aged/late_days", erased_days=erased_days, repeatable=repeatable, **values))
         moved = (
             "select _file, min(cast({0} as date)), count(*) from {1} where {2} and ({3}) is not true and {4} group by 1"
         )
         late += db.rows(compose(moved, self.time, rows, is_new, is_old, self.has_aged_key))
-        withdrawn = db.rows(render("pipeline/withdrawn_days", files=ended, **values)) if ended else []
+        withdrawn = db.rows(render("state/aged/withdrawn_days", files=ended, **values)) if ended else []
         paths = {load.file_id: load.path for load in (*before, *after)}
         if self.fact.late_rows == "stop":
             self._refuse(aged, late, withdrawn if not may_drop else [], paths)
         for file_id in ended:  # those that repeat its rows answer for them now
-            db.run(render("pipeline/hand_over_days", file_id=file_id, **values))
+            db.run(render("state/aged/hand_over_days", file_id=file_id, **values))
         db.run(compose("delete from {} where {} or {}", rows, is_old, self.has_aged_key))
         notes = [f"left out {counted(count, 'late row')} of {paths[file]}, from {day} on." for file, day, count in late]
         return notes + [f"{counted(count, 'aged row')} of {paths[file]} still count." for file, _, count in withdrawn]
