@@ -122,6 +122,7 @@ def aged(tmp_path, today):
 def test_detail_goes_by_whole_periods_as_time_passes(aged, today):
     assert aged.wh.sql("select id from core.sales order by 1").fetchall() == [(3,), (4,)]
     assert aged.wh.run().status == "unchanged"
+    assert aged.wh.status()["facts"][0]["detail_from"] == "2024-04-01"
     today(dt.date(2030, 1, 1))
     aged.wh.run()
     assert aged.wh.sql("select id from core.sales").fetchall() == [(4,)]  # the latest period may not be complete

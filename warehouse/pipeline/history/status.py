@@ -9,7 +9,8 @@ from warehouse.engine.session import Session
 from warehouse.pipeline.history import runlog
 from warehouse.pipeline.history.versions import Versions
 from warehouse.state import store
-from warehouse.state.records import FACT
+from warehouse.state.aged import aged_of
+from warehouse.state.records import FACT, Records
 
 LAST_RUNS = 10
 
@@ -22,7 +23,6 @@ def status(db: Session, database: Path) -> dict[str, list[dict[str, Any]]]:
         if each.run_id != state.last_run_id
     ]
     versions += [_version(state.last_run_id, "published", database)] if state.runs else []
-    facts = [(fact.name.parts, fact.state.time) for fact in FACT.among(state.records)]
     return {
         "runs": [
             {
@@ -38,7 +38,7 @@ def status(db: Session, database: Path) -> dict[str, list[dict[str, Any]]]:
         ],
         "versions": sorted(versions, key=lambda version: version["run"]),
         "sources": db.relation(store.listing("source_status")).to_dicts() if state.format else [],
-        "facts": db.relation(render("pipeline/status_of_facts", facts=facts)).to_dicts() if facts else [],
+        "facts": _facts(db, state.records),
         "rejects": db.relation(store.listing("reject_status")).to_dicts() if state.format else [],
         "stale": [
             {"model": str(each.name), "because": each.stale_reason}
@@ -47,6 +47,16 @@ def status(db: Session, database: Path) -> dict[str, list[dict[str, Any]]]:
         ],
         "failed_rejects": runs[-1].rejects if runs else [],
     }
+
+
+def _facts(db: Session, records: Records) -> list[dict[str, Any]]:
+    facts = list(FACT.among(records))
+    timed = [(fact.name.parts, fact.state.time) for fact in facts]
+    rows = db.relation(render("pipeline/status_of_facts", facts=timed)).to_dicts() if facts else []
+    aged = {str(fact.name): each for fact in facts if (each := aged_of(db, fact.definition.layout["from_"]))}
+    for row in rows if aged else ():
+        row["detail_from"] = aged[row["fact"]].horizon.isoformat() if row["fact"] in aged else None
+    return rows
 
 
 def _version(run_id: int, state: str, path: Path) -> dict[str, Any]:
