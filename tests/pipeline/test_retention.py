@@ -242,11 +242,12 @@ def test_the_date_from_which_a_question_that_looks_back_is_answered(tmp_path, to
     assert aged.amounts(**advised) == whole.amounts(**advised) != []
 
 
+@pytest.mark.parametrize("key", ["key: id,", ""])
 @pytest.mark.parametrize(("before", "after", "total"), [("sales", "[sales, web]", 31), ("[sales, web]", "sales", 15)])
-def test_old_periods_neither_gain_nor_lose_a_source(tmp_path, today, before, after, total):
+def test_old_periods_neither_gain_nor_lose_a_source(tmp_path, today, before, after, total, key):
     project = Project(tmp_path, "retain: 3 months")
-    web = "  web: {path: data/web.csv, key: id, columns: {id: integer, sold: date, store_id: text, amount: integer}}\n"
-    project.edit("etl/s.yml", "  stores:", f"{web}  stores:")
+    web = f"web: {{path: data/web.csv, {key} columns: {{id: integer, sold: date, store_id: text, amount: integer}}}}\n"
+    project.edit("etl/s.yml", "  stores:", f"  {web}  stores:")
     project.edit("etl/s.yml", "from: sales", f"from: {before}")
     project.write("data/web.csv", "id,sold,store_id,amount\n9,2024-01-09,a,16\n")
     project.sales(1, OLD)

@@ -1,5 +1,6 @@
 """The step that loads a source: it reads new files, and upserts their rows."""
 
+import datetime as dt
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -184,11 +185,22 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         facts = context.project.facts_from(self.name.last) if self.name.parts[0] == "staging" else {}
         for fact in facts.values():
             if fact.time and not starts_over and (aged := aged_of(db, fact.from_)):
+                if (context.is_redefined or context.request.full_refresh) and self._holds_rows_before(
+                    context, plan, fact.time, aged.horizon
+                ):
+                    continue  # no summary has those, so they stay, and the fact refuses them
                 has_real_repeats = self.counts_repeats and self.source.overlap == "keep"
                 source = AgedSource(db, self.label, list(self.source.output), self.row_key, fact, has_real_repeats)
                 context.notes.extend(
                     source.set_aside(aged, rows, plan.before, loads, erased, may_drop=context.may_drop)
                 )
+
+    def _holds_rows_before(self, context: Context, plan: LoadPlan, column: str, day: dt.date) -> bool:
+        if not (loads := [load for load in plan.before if load.has_rows]):
+            return False
+        db, rows = context.db, self._published_rows(context, loads)
+        query = compose("from {} where try_cast({} as timestamp) < {} limit 1", rows, Name(column), day)
+        return column in db.columns(rows) and bool(db.rows(query))
 
     def _state(self, context: Context, plan: LoadPlan, learned_formats: dict[str, str]) -> SourceState:
         revisions = context.previous.state.revisions if context.previous else ()
