@@ -116,6 +116,11 @@ class BuildContext(Generic[D, S]):
     notes: list[str]
     on_publish: ExitStack  # unwinds once the warehouse is published, or with the error that prevented it
 
+    @property
+    def starts_over(self) -> bool:
+        """Whether it was told to be built from the files alone, and lose what they no longer hold."""
+        return self.request.full_refresh and self.may_drop
+
     def change_of(self, name: Name) -> Change | None:
         return self.changes.get(folded(name))
 

@@ -85,8 +85,7 @@ class FactStep(Step[FactDefinition, FactState]):
         else:  # even with no rows to add, this checks the columns and their types
             columns = self._load(context, loaded, None if is_reloaded else added | touched)
         if has_new_layout:
-            starts_over = context.request.full_refresh and context.may_drop
-            sources_before = previous.definition.layout["from_"] if previous and not starts_over else []
+            sources_before = previous.definition.layout["from_"] if previous and not context.starts_over else []
             require_same_sources(db, self.name, self.fact, sources_before)
         wide = self._store_views(context, columns, reshaped)
         if self.fact.bridge and self.fact.bridge.weight:

@@ -74,7 +74,7 @@ class HistoryStep(Step[HistoryDefinition, Empty]):
         db, previous = context.db, context.previous
         context.outputs.claim(self.name)
         earlier, old, new = None, {}, db.columns(table)
-        if previous and not (context.request.full_refresh and context.may_drop):
+        if previous and not context.starts_over:
             earlier = self.name if previous.key == self.key else context.published.table(db, previous.name)
             old = db.columns(earlier)
         types = {name: kind for name, kind in old.items() if name not in VERSION_TYPES}

@@ -38,7 +38,7 @@ class Snapshots:
         self.were_revised = self.have_grown = False
         self._runs: set[int] = set()
         kept = context.previous.state.snapshots if context.previous else {}
-        if context.request.full_refresh and context.may_drop:
+        if context.starts_over:
             kept = {}
         # A transform that takes another's place takes over its snapshots.
         left = [table for transform, table in kept.items() if transform not in transforms]

@@ -179,12 +179,11 @@ class SourceStep(Step[SourceDefinition, SourceState]):
         db, previous = context.db, context.previous
         if previous and previous.key != self.key:
             follow_rename(db, source_label(previous.name), self.label)
-        starts_over = context.request.full_refresh and context.may_drop
-        if starts_over or not previous:
+        if context.starts_over or not previous:
             forget(db, self.label)
         facts = context.project.facts_from(self.name.last) if self.name.parts[0] == "staging" else {}
         for fact in facts.values():
-            if fact.time and not starts_over and (aged := aged_of(db, fact.from_)):
+            if fact.time and not context.starts_over and (aged := aged_of(db, fact.from_)):
                 if (context.is_redefined or context.request.full_refresh) and self._holds_rows_before(
                     context, plan, fact.time, aged.horizon
                 ):

@@ -14,11 +14,9 @@ from warehouse.serve.cube.star import PERIOD_ATTRIBUTES, Star
 def period_attributes(star: Star, columns: Collection[str], aggregate: Name) -> dict[str, str]:
     """The columns that identify an aggregate's period, each with its name in the calendar."""
     calendar = star.columns_of(DATE) if star.time else {}
-    if not any(all(calendar.get(each) in columns for each in period) for period in PERIOD_ATTRIBUTES):
+    periods = (period for period in PERIOD_ATTRIBUTES if all(calendar.get(each) in columns for each in period))
+    if not (used := {each for period in periods for each in period}):
         raise UsageError(f"{aggregate} needs a period in its `by`, such as year, since {star.name} has `retain`.")
-    used = {
-        each for period in PERIOD_ATTRIBUTES if all(calendar.get(each) in columns for each in period) for each in period
-    }
     return {column: attribute for attribute, column in calendar.items() if attribute in used}
 
 
