@@ -85,9 +85,20 @@ def pypi_dbscan(eps, points):
 
 @_adds_columns
 def library_hdbscan(min_size, points):
+    """With threads, as its worker processes would stay for five minutes and keep this one from ending."""
+    import joblib
     from hdbscan import HDBSCAN
 
-    model = HDBSCAN(min_size, 9, approx_min_span_tree=False).fit(points)
+    with joblib.parallel_config(backend="threading"):
+        model = HDBSCAN(min_size, 9, approx_min_span_tree=False).fit(points)
+    return {"cluster": model.labels_, "strength": model.probabilities_}
+
+
+@_adds_columns
+def fast_hdbscan(min_size, points):
+    from fast_hdbscan import HDBSCAN
+
+    model = HDBSCAN(min_cluster_size=min_size, min_samples=9).fit(points)
     return {"cluster": model.labels_, "strength": model.probabilities_}
 
 

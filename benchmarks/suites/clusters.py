@@ -61,12 +61,14 @@ def dbscan(rows, width, eps, **details):
 
 
 def hdbscan(rows):
-    options, rivals = (
-        {"min_size": rows // 100, "min_points": 10},
-        {"hdbscan": partial(peers.library_hdbscan, rows // 100)},
-    )
+    min_size = rows // 100
+    options = {"min_size": min_size, "min_points": 10, "scale": "none"}
+    rivals = {
+        "hdbscan": partial(peers.library_hdbscan, min_size),
+        "fast_hdbscan": partial(peers.fast_hdbscan, min_size),
+    }
     answer = "count(distinct cluster), count(*) filter (cluster >= 0)"
-    return work("hdbscan", rows, 2, {**options, "scale": "none"}, answer, rivals, within(0.01), "0.87×")
+    return work("hdbscan", rows, 2, options, answer, rivals, within(0.01), "0.87×")
 
 
 def in_shops(rows):
