@@ -96,9 +96,10 @@ def library_hdbscan(min_size, points):
 
 @_adds_columns
 def fast_hdbscan(min_size, points):
+    import numpy as np
     from fast_hdbscan import HDBSCAN
 
-    model = HDBSCAN(min_cluster_size=min_size, min_samples=9).fit(points)
+    model = HDBSCAN(min_cluster_size=min_size, min_samples=9).fit(np.ascontiguousarray(points))
     return {"cluster": model.labels_, "strength": model.probabilities_}
 
 
