@@ -142,3 +142,10 @@ def expanded(templates: Mapping[str, Template]) -> Iterator[Rule]:
 
 def escaped(sql: str) -> str:
     return sql.replace("{", "{{").replace("}", "}}")
+
+
+def sliced(function: str, size: str, first: str = "{1:integer}", last: str = "{2:integer}") -> str:
+    """From one position to another, both included. A negative one counts from the end."""
+    start, end = (f"if({each} < 0, {size}({{0}}) + {each} + 1, {each})" for each in (first, last))
+    start = f"if({start} < 1, 1, {start})"
+    return f"{function}({{0}}, {start}, if({end} < {start}, 0, {end} - {start} + 1))"
