@@ -34,4 +34,8 @@ def aged_dates(db: Session, sources: Iterable[str]) -> list[dt.date]:
 
 def key_hash(key: Iterable[str]) -> Sql:
     """DuckDB's own `hash` may change between its releases."""
-    return compose("md5_number_lower(concat_ws(chr(31), {}))", names(sorted(key)))
+    return compose("md5_number_lower({})", key_text(key))
+
+
+def key_text(key: Iterable[str]) -> Sql:
+    return compose("concat_ws(chr(31), {})", names(sorted(key)))

@@ -10,11 +10,11 @@ fetched as (
     group by digest
 ),
 
-typed(digest, key_hash, shown) as (
-    select distinct on ({{ digest }}) {{ digest }}, {{ key_hash }}, concat_ws(', ', {{ key | names }})
+typed(digest, key_hash, key_text) as (
+    select distinct on ({{ digest }}) {{ digest }}, {{ key_hash }}, {{ key_text }}
     from {{ typed }}
 )
 
-select fetched.digest, fetched.is_rejected, typed.key_hash, typed.shown
+select fetched.digest, fetched.is_rejected, typed.key_hash, typed.key_text
 from fetched
 left join typed on typed.digest = fetched.digest and not fetched.is_rejected

@@ -15,7 +15,7 @@ from warehouse.intake.read import read_source
 from warehouse.pipeline.fetching.spool import DIGEST, read
 from warehouse.pipeline.loads.reading import Reading
 from warehouse.project.sources import Column, Source
-from warehouse.state.aged import key_hash
+from warehouse.state.aged import key_hash, key_text
 
 
 def lacking(listing: Name, held: Name) -> Sql:
@@ -52,20 +52,20 @@ class Digests:
             file=read(path),
             typed=typed,
             digest=Name(DIGEST),
-            key=self.key,
             key_hash=key_hash(self.key),
+            key_text=key_text(self.key),
             rejected_lines=[line for _, _, line, *_ in reading.rejects],
         )
         return self.db.step("keyed", query)
 
     def replace(self, gone: Sql, new: Name, loaded: Name) -> Name:
         """Takes some digests out, and puts those of the `loaded` rows in. Returns the key hashes that are gone."""
-        db, hashed = self.db, key_hash(self.key)
+        db, key = self.db, key_text(self.key)
         outdated = compose("from {} where digest in ({}) or digest in (select digest from {})", self.table, gone, new)
         before = db.step("outdated", compose("select key_hash {}", outdated))
         db.run(compose("delete {}", outdated))
         self._require_new_keys(new)
-        db.run(render("pipeline/fetching/add_digests", table=self.table, new=new, loaded=loaded, key_hash=hashed))
+        db.run(render("pipeline/fetching/add_digests", table=self.table, new=new, loaded=loaded, key_text=key))
         return db.step("deleted_keys", compose("from {} anti join {} using (key_hash)", before, self.table))
 
     def forget_keys(self, but_of: Sql) -> None:
@@ -75,9 +75,10 @@ class Digests:
 
     def _require_new_keys(self, new: Name) -> None:
         """The intake sees a key's rows disagree only if they come in one fetch."""
-        query = "select shown from {} semi join {} using (key_hash) order by all limit 1"
+        query = "select replace(key_text, chr(31), ', ') from {} semi join {} using (key_hash) order by all limit 1"
         if example := self.db.value(compose(query, new, self.table)):
+            key = ", ".join(sorted(self.key))
             raise DataError(
-                f'The key ({", ".join(self.key)}) "{example}" identifies several fetched rows, and they differ.\n'
+                f'The key ({key}) "{example}" identifies several fetched rows, and they differ.\n'
                 f"Correct them, or declare a key that tells them apart in {self.source.origin / 'key'}."
             )
