@@ -75,6 +75,7 @@ def test_small_and_empty_groups(wh, call, result):
     [
         ("kmeans_fit([[1], [1, 2]], 1)", "kmeans_fit takes points that all have the same length."),
         ("pam_fit([[1]], 1.5)", "pam_fit takes a whole k from 1 to 2,000 (got 1.5)."),
+        ("kmeans_fit([[1]], null)", "kmeans_fit takes a whole k from 1 to 2,000 (got NULL)."),
         ("dbscan_fit([[1]], 0, 1)", "dbscan_fit takes an eps above 0 and a whole min_points (got 0 and 1)."),
         ("normalize_fit([1], 'log')", "normalize_fit takes the scale 'minmax' or 'zscore' (got 'log')."),
     ],

@@ -48,7 +48,8 @@ def dbscan_fit(groups: pa.ChunkedArray, distances: pa.ChunkedArray, counts: pa.C
         _groups("dbscan_fit", groups), to_numpy(distances), to_numpy(counts), strict=True
     ):
         if not (0 < eps < np.inf and 1 <= min_points < 2**62 and min_points % 1 == 0):
-            raise DataError(f"dbscan_fit takes an eps above 0 and a whole min_points (got {eps:g} and {min_points:g}).")
+            given = f"{_shown(eps)} and {_shown(min_points)}"
+            raise DataError(f"dbscan_fit takes an eps above 0 and a whole min_points (got {given}).")
         labelled.append(np.full(length, np.nan))
         if places.size:
             labelled[-1][places] = largest_first(label_points(points, 2.0, eps, int(min_points), threads=1)[0])
@@ -67,7 +68,7 @@ def _centers(
     fitted = []
     for (points, _, _), k in zip(_groups(name, groups), to_numpy(ks), strict=True):
         if not (1 <= k <= MAX_CLUSTERS and k % 1 == 0):
-            raise DataError(f"{name} takes a whole k from 1 to {MAX_CLUSTERS:,} (got {k:g}).")
+            raise DataError(f"{name} takes a whole k from 1 to {MAX_CLUSTERS:,} (got {_shown(k)}).")
         if points.size:
             distinct_count = 1 + np.count_nonzero(np.diff(points).any(axis=0))
             centers, sizes = fit(points, int(min(k, distinct_count)))
@@ -76,6 +77,10 @@ def _centers(
     values = np.concatenate([np.zeros(0), *(each.ravel() for each in fitted)])
     centers = to_lists(values, [len(center) for each in fitted for center in each])
     return to_lists(centers, [len(each) for each in fitted]).cast(pa.list_(pa.list_(pa.float64())))
+
+
+def _shown(argument: float) -> str:
+    return "NULL" if np.isnan(argument) else f"{argument:g}"
 
 
 def _groups(name: str, groups: pa.ChunkedArray) -> Iterator[tuple[Floats, Integers, int]]:
