@@ -33,7 +33,7 @@ class Profile(NamedTuple):
     invalid_value: str | None  # a value that does not parse as the candidate type
     whole_digits: int | None = None
     decimals: int | None = None
-    is_code: bool | None = None  # digits that are an identifier, such as 02116
+    is_code: bool | None = None  # digits that are an identifier or a label, such as 02116
     is_float: bool | None = None
     has_fraction: bool | None = None
     has_time: bool | None = None
