@@ -48,7 +48,7 @@ def test_a_shopify_export(most_lines, init, write):
     )
     assert star.one("select count(*), min(email) from starter.segments") == (25, "c0@example.com")
     if most_lines > 1:
-        assert (star.models["rules"]["basket"], star.models["rules"]["item"]) == ("name", "lineitem_name")
+        assert (star.models["rules"]["basket"], star.models["rules"]["item"]) == (["name", "date"], "lineitem_name")
         assert star.one("select count(*) from starter.rules") > 0
 
 

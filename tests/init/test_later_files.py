@@ -149,7 +149,7 @@ def test_lines_that_are_exported_again_count_once(init, write):
     [
         ("date,customer_id", "2024-01-05,1", "2024-02-05,2", ["order_id", "customer_id", "date"]),
         ("sold_at", "2024-01-05 10:00", "2024-01-06 10:00", ["order_id", "date"]),
-        ("date,store_id", "2024-01-05,1", "2024-01-05,2", ["order_id", "store_id"]),
+        ("date,store_id", "2024-01-05,1", "2024-01-05,2", ["order_id", "store_id", "date"]),
         ("date,customer_id", "2024-01-05,1", "2024-01-06,1", "order_id"),
     ],
 )
@@ -161,3 +161,23 @@ def test_orders_that_share_a_number_are_separate_baskets(columns, first, second,
     assert star.models["rules"]["basket"] == basket
     support = star.one("select support from starter.rules where antecedent = ['beer'] and consequent = ['crisps']")
     assert support == (0.5 if basket == "order_id" else 0.25)
+
+
+def pair_lines(scope, orders=range(40)):
+    return [(order, scope, item) for order in orders for item in [("tea", "milk"), ("jam", "bread")][order % 2]]
+
+
+@pytest.mark.parametrize("later", ["2024-02-05,A,1", "2024-01-05,B,1", "2024-02-05,A,"])
+def test_order_numbers_that_start_again_in_a_later_file_are_new_baskets(later, init, write):
+    header = "order_id,date,store_id,customer_id,product"
+    write("sales_1.csv", table(header, pair_lines("2024-01-05,A,1")))
+    star = init("sales_1.csv")
+    write("sales_2.csv", table(header, [(order, later, item) for order in range(40) for item in ("beer", "crisps")]))
+    star.run()
+    assert star.one("select count, support from starter.rules where antecedent = ['beer']") == (40, 0.5)
+
+
+@pytest.mark.parametrize("scopes", [("A,1", "B,2", "C,", "D,"), ("A,1", "A,2", "A,", "B,"), ("A,1", "B,2", ",3", ",")])
+def test_reused_order_numbers_keep_the_baskets_of_guests(scopes, init, write):
+    write("sales.csv", table("order_id,store_id,customer_id,product", [row for s in scopes for row in pair_lines(s)]))
+    assert init("sales.csv").one("select count, support from starter.rules where antecedent = ['tea']") == (80, 0.5)

@@ -23,6 +23,7 @@ class Fact:
     roles: dict[str, Role]
     basket: str | None = None  # the order or receipt that several rows belong to
     basket_scope: list[str] = field(default_factory=list)  # what tells baskets of one number apart
+    reuse_shown_by: list[str] = field(default_factory=list)  # the columns in which lines of one number differ
     grain: list[str] = field(default_factory=list)
     omit: list[str] = field(default_factory=list)
     measures: Entry = field(default_factory=Entry)
@@ -41,6 +42,10 @@ class Fact:
     def in_source(self, column: str) -> Name | Sql:
         """A column of its table, or the wide view's `date`, as an expression over the table's rows."""
         return compose("cast({} as date)", Name(self.table.time or DATE)) if column == DATE else Name(column)
+
+    def has_no_nulls(self, column: str) -> bool:
+        """Of a column that `in_source` takes."""
+        return self.table.has_no_nulls((self.table.time or DATE) if column == DATE else column)
 
     def column_in_view(self, role: str, attribute: str) -> str:
         name = prefixed(role, attribute)

@@ -42,26 +42,28 @@ def find_basket(db: Session, table: Table, header: Table | None) -> str | None:
     return None
 
 
-def scope_of_basket(db: Session, fact: Fact) -> list[str]:
-    """The columns that tell baskets of one number apart, where numbers restart by the day, the file or the store.
+def find_basket_scope(db: Session, fact: Fact) -> None:
+    """Finds the columns that tell baskets of one number apart, as numbers may restart by the day, file or store.
 
     One customer's order may span days and stores. So where there are customers, only they show a number to be reused.
     """
     table = fact.table
-    customers, outlets = (
+    customers, places = (
         [role.column for role in fact.roles_like(kind) if role.column in table.profiles]
         for kind in (words.CUSTOMER, words.OUTLET)
     )
-    parts = customers[:1] or outlets
     if table.time and table.time == fact.time and table.time not in words.SECONDARY_DATE:
-        parts.append(DATE)
-    if not (fact.basket and parts):
-        return []
+        places.append(DATE)
+    if not (parts := [*customers[:1], *places]):
+        return
     query = render(
         "scaffold/varies_in_basket", rows=table.rows, basket=fact.basket, parts=[*map(fact.in_source, parts)]
     )
     varying = [name for name, varies in zip(parts, db.rows(query)[0], strict=True) if varies]
-    return [] if customers and customers[0] not in varying else varying
+    if {*(customers[:1] or places)} & {*varying}:
+        fact.basket_scope, fact.reuse_shown_by = parts, varying
+    elif "immutable" not in table.entry.settings:  # which would stop a later file that reuses numbers
+        fact.basket_scope = [name for name in places if name not in varying and fact.has_no_nulls(name)]
 
 
 def find_line_numbers(db: Session, table: Table, basket: str) -> None:

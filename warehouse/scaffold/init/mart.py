@@ -122,10 +122,7 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
     where = " and ".join(map(str, conditions)) or None
     if fact.basket:
         entry.set("where", where, "Leaves out returns.")
-        entry.set("basket", [fact.basket, *fact.basket_scope] if fact.basket_scope else fact.basket)
-        if fact.basket_scope:
-            differing = " or ".join(fact.basket_scope)
-            entry.mark("basket", f"lines with one {fact.basket} differ in {differing}, so it takes them for several.")
+        _set_basket(db, fact, entry)
     else:
         entry.set("where", where, "Leaves out returns and unknown customers.")
         entry.set("basket", [customer, DATE], "No column names a basket, so a customer's day stands for one.")
@@ -137,6 +134,20 @@ def _rules(db: Session, fact: Fact, draft: Draft) -> Entry | None:
         entry.set("min_lift", 0)
         entry.mark("min_lift", f"no pair of items goes together more than by chance. With more data, set {MIN_LIFT}.")
     return entry
+
+
+def _set_basket(db: Session, fact: Fact, entry: Entry) -> None:
+    scope = fact.basket_scope
+    entry.set("basket", [fact.basket, *scope] if scope else fact.basket)
+    if fact.reuse_shown_by:
+        differing = " or ".join(fact.reuse_shown_by)
+        entry.mark("basket", f"lines with one {fact.basket} differ in {differing}, so it takes them for several.")
+    elif scope:
+        entry.comments["basket"] = f"With {' and '.join(scope)}, in case a later file uses the same numbers again."
+    if optional := [name for name in scope if name == _customer(fact) or not fact.has_no_nulls(name)]:
+        filled = [compose("coalesce({0}::varchar, '') as {0}", quote_if_needed(db, name)) for name in optional]
+        query = compose("select * replace ({}) from {}", filled, fact.view(db))
+        entry.set("from", query.text, f"Keeps the baskets that have no {' or '.join(optional)}.")
 
 
 def _hashed(fact: Fact, columns: list[str]) -> Sql:

@@ -96,7 +96,7 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
         fact.time = FILE_DATE
 
     if fact.basket and not header:
-        fact.basket_scope = grains.scope_of_basket(db, fact)
+        grains.find_basket_scope(db, fact)
         fact.repeated = repeated_numbers(db, table, fact.basket)
         fact.omit += [name for name, is_certain in fact.repeated.items() if is_certain]
     add_measures(db, fact, is_dated=bool(fact.time or header))
