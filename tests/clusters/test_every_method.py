@@ -26,7 +26,7 @@ every_method = pytest.mark.parametrize(("method", "options"), METHODS.items(), i
 @every_method
 def test_row_order_and_threads_make_no_difference(mine, write, method, options):
     random = np.random.default_rng(0)
-    points = random.normal(size=(9000 if method in ("kmeans", "dbscan") else 2500, 2)).round(2)
+    points = random.normal(size=({"kmeans": 9000, "dbscan": 9000, "hdbscan": 17_000}.get(method, 2500), 2)).round(2)
     results = []
     for threads in (1, 3):
         warehouse = Warehouse(write(f"{threads}/warehouse.yml", f"threads: {threads}").parent)

@@ -57,7 +57,7 @@ def hdbscan(job: Job, options: Hdbscan) -> Result:
             if level.has_groups:  # likewise if only one of the groups were large enough
                 second_largest = np.sort(np.bincount(level.labels + 1)[1:])[-2] * rows.count // sample.shape[1]
                 min_size = min(min_size, max(int(second_largest) * 3 // 4, 2))
-        labels, strengths = _label(rows.points, rows.space.power, min_size, min_points, cut, rows.features.threads)
+        labels, strengths = _label(rows.points, rows.space.power, min_size, min_points, cut)
     if rows.count and (labels < 0).all():
         notes.append("Every row is noise. Lower min_size or min_points.")
     quality = {"min_size": min_size, "min_points": min_points}
@@ -65,24 +65,22 @@ def hdbscan(job: Job, options: Hdbscan) -> Result:
 
 
 def _label(
-    points: "Floats", power: float, min_size: int, min_points: int, cut: float | None, threads: int
+    points: "Floats", power: float, min_size: int, min_points: int, cut: float | None
 ) -> "tuple[Integers, Floats]":
     """Each point's cluster and its strength of membership. With `cut`, the clusters are those at that one distance.
 
     scikit-learn's HDBSCAN compares every point with every other, where this library's uses trees.
+    It gets one thread, since with more it breaks ties between distances in another way.
     """
     import numpy as np
 
     with extra("analytics"):
         from hdbscan import HDBSCAN
-        from joblib import parallel_config
 
     metric = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}.get(power, "minkowski")
     model = HDBSCAN(
-        min_size, min_points - 1, metric=metric, p=power, approx_min_span_tree=False, core_dist_n_jobs=threads
-    )
-    with parallel_config(backend="threading"):  # its default is processes, which would outlive the work
-        model.fit(np.ascontiguousarray(points.T))
+        min_size, min_points - 1, metric=metric, p=power, approx_min_span_tree=False, core_dist_n_jobs=1
+    ).fit(np.ascontiguousarray(points.T))
     if cut:
         labels = model.dbscan_clustering(cut, min_size).astype(np.int64)
         return labels, (labels >= 0).astype(np.float64)
