@@ -70,10 +70,10 @@ select
         ),
         {% elif cast.kind == "datetime" %}
         -- 2009-10 and 2010-11 are fiscal years, unless a value such as 2009-11 shows that they are months.
-        'is_code': bool_and(case
-            when {{ value }} is null then null
-            when month({{ value }}) = year({{ value }}) % 100 + 1 then regexp_full_match({{ text }}, ' *[0-9]{4}[-/][0-9]{2} *')
-            else false
+        'is_years': bool_and(case
+            when strlen({{ text }}) = 7 and regexp_full_match({{ text }}, '[0-9]{4}[-/][0-9]{2}')
+                then ({{ text }}[3:4]::integer + 1) % 100 = {{ text }}[6:7]::integer
+            when {{ value }} is not null or {{ sql.is_invalid(cast) }} then false
         end),
         'has_time': bool_or(contains({{ text }}, ':') or {{ cast.stage_column("normalized") }}.time <> '' or try({{ cast.stage_column("unchecked") }}::timestamp::time) > '00:00'),
         'has_zone': bool_or(suffix({{ text }}, 'Z') or {{ cast.stage_column("normalized") }}.zone <> '') or {{ "%z" in cast.fast_format.lower() }},

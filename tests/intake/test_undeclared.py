@@ -57,6 +57,12 @@ def test_types_are_checked_on_all_rows(undeclared, monkeypatch, most_grouped):
     assert len(rows) == 501
 
 
+def test_fiscal_years_are_not_taken_for_bad_dates(undeclared):
+    years = ["1999-00", "2009-10", "2010-11", "2011-12", "2012-13"]
+    _, rows, notes = undeclared("year,n\n" + "".join(f"{year},1\n" for year in years))
+    assert (rows, notes) == ([(year, "1") for year in years], [])
+
+
 def test_ambiguous_columns_stay_text(undeclared):
     content = "day;weight\n03/04/2024;1.234\n"
     _, rows, notes = undeclared(content)

@@ -33,7 +33,8 @@ class Profile(NamedTuple):
     invalid_value: str | None  # a value that does not parse as the candidate type
     whole_digits: int | None = None
     decimals: int | None = None
-    is_code: bool | None = None  # digits that are an identifier or a label, such as 02116
+    is_code: bool | None = None  # digits that are an identifier, such as 02116
+    is_years: bool | None = None  # fiscal years, such as 2009-10
     is_float: bool | None = None
     has_fraction: bool | None = None
     has_time: bool | None = None
@@ -70,7 +71,7 @@ def infer(
         profiles = _profiles(Scanner(opener, tables, needed_candidates, scanner.learned))
     for name, profile in profiles.items():
         types[name] = _type(candidates[name].type, profile)
-        if profile.invalid_value is not None:
+        if profile.invalid_value is not None and not profile.is_years:
             opener.notes.append(_stays_text(scanner, name, profile.invalid_value))
     return {name: _declare(types.get(name, "text"), name, headers[name]) for name in needed}, scanner.learned
 
@@ -207,7 +208,7 @@ def _fields_if_repetitive(group: Sequence[Table], positions: Iterable[int | None
 
 
 def _type(candidate: str, profile: Profile) -> str:
-    if profile.invalid_value is not None or profile.is_code:
+    if profile.invalid_value is not None or profile.is_code or profile.is_years:
         return "text"
     if candidate == "timestamp":
         return "timestamptz" if profile.has_zone else "timestamp" if profile.has_time else "date"
