@@ -58,6 +58,7 @@ def test_normalize_fit_and_rescale_equal_the_method(wh, scale):
     [
         ("kmeans_fit([[5], [0], [5], null, [null], ['nan'::double]], 3)", [[5], [0]]),
         ("pam_fit([[1, 1]], 2)", [[1, 1]]),
+        ("len(pam_fit([[1e-200], [2e-200], [9e-200]], 2))", 1),
         ("kmeans_fit(null, 2)", []),
         ("pam_fit([[null]], 2)", []),
         ("dbscan_fit([[0], null, [1], [null], [9]], 1, 2)", [0, None, 0, None, -1]),
@@ -73,11 +74,13 @@ def test_small_and_empty_groups(wh, call, result):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ("kmeans_fit([[1], [1, 2]], 1)", "kmeans_fit takes points that all have the same length."),
+        ("kmeans_fit([[1], [1, 2]], 1)", "kmeans_fit takes points that all have the same length, of 1 or more."),
         ("pam_fit([[1]], 1.5)", "pam_fit takes a whole k from 1 to 2,000 (got 1.5)."),
-        ("kmeans_fit([[1]], null)", "kmeans_fit takes a whole k from 1 to 2,000 (got NULL)."),
-        ("dbscan_fit([[1]], 0, 1)", "dbscan_fit takes an eps above 0 and a whole min_points (got 0 and 1)."),
+        ("kmeans_fit([[1]], null)", "kmeans_fit takes a whole k from 1 to 2,000 (got NULL or NaN)."),
+        ("dbscan_fit([[1]], 0, 1)", "dbscan_fit takes an eps above 0 and a whole min_points from 1 (got 0 and 1)."),
         ("normalize_fit([1], 'log')", "normalize_fit takes the scale 'minmax' or 'zscore' (got 'log')."),
+        ("normalize_fit([1], null)", "normalize_fit takes the scale 'minmax' or 'zscore' (got NULL)."),
+        ("normalize_fit([1e200, 1], 'zscore')", "normalize_fit cannot compute with values beyond ±1e+150."),
     ],
 )
 def test_bad_arguments_get_a_plain_message(cli, call, message):

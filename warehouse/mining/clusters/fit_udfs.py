@@ -17,7 +17,7 @@ from warehouse.mining.clusters.kmeans.kmeans import Kmeans
 from warehouse.mining.clusters.kmeans.lloyd import Lloyd
 from warehouse.mining.clusters.medoids.pam import Pam
 from warehouse.mining.clusters.medoids.swaps import SwapSearches
-from warehouse.mining.scaling.statistics import MAX_MAGNITUDE
+from warehouse.mining.scaling.vectors import require_computable
 
 
 def kmeans_fit(groups: pa.ChunkedArray, ks: pa.ChunkedArray) -> pa.Array:
@@ -49,7 +49,7 @@ def dbscan_fit(groups: pa.ChunkedArray, distances: pa.ChunkedArray, counts: pa.C
     ):
         if not (0 < eps < np.inf and 1 <= min_points < 2**62 and min_points % 1 == 0):
             given = f"{_shown(eps)} and {_shown(min_points)}"
-            raise DataError(f"dbscan_fit takes an eps above 0 and a whole min_points (got {given}).")
+            raise DataError(f"dbscan_fit takes an eps above 0 and a whole min_points from 1 (got {given}).")
         labelled.append(np.full(length, np.nan))
         if places.size:
             labelled[-1][places] = largest_first(label_points(points, 2.0, eps, int(min_points), threads=1)[0])
@@ -70,7 +70,7 @@ def _centers(
         if not (1 <= k <= MAX_CLUSTERS and k % 1 == 0):
             raise DataError(f"{name} takes a whole k from 1 to {MAX_CLUSTERS:,} (got {_shown(k)}).")
         if points.size:
-            distinct_count = 1 + np.count_nonzero(np.diff(points).any(axis=0))
+            distinct_count = 1 + np.count_nonzero(np.square(np.diff(points)).any(axis=0))  # as distances tell them
             centers, sizes = fit(points, int(min(k, distinct_count)))
             points = centers[:, np.lexsort([*centers[::-1], -sizes])]
         fitted.append(points.T)
@@ -80,7 +80,7 @@ def _centers(
 
 
 def _shown(argument: float) -> str:
-    return "NULL" if np.isnan(argument) else f"{argument:g}"
+    return "NULL or NaN" if np.isnan(argument) else f"{argument:g}"
 
 
 def _groups(name: str, groups: pa.ChunkedArray) -> Iterator[tuple[Floats, Integers, int]]:
@@ -92,10 +92,9 @@ def _groups(name: str, groups: pa.ChunkedArray) -> Iterator[tuple[Floats, Intege
         points = group.values if group.is_valid else pa.nulls(0, pa.list_(pa.float64()))
         widths = points.value_lengths().drop_null().unique().to_pylist() or [1]
         if len(widths) > 1 or not widths[0]:
-            raise DataError(f"{name} takes points that all have the same length.")
+            raise DataError(f"{name} takes points that all have the same length, of 1 or more.")
         rows = to_numpy(points.flatten()).reshape(-1, widths[0])
         usable = np.flatnonzero(np.isfinite(rows).all(axis=1))
-        if np.abs(rows[usable]).max(initial=0) > MAX_MAGNITUDE:
-            raise DataError(f"{name} cannot compute with values beyond ±{MAX_MAGNITUDE:g}.")
+        require_computable(name, rows[usable])
         usable = usable[np.lexsort(rows[usable].T[::-1])]
         yield np.ascontiguousarray(rows[usable].T), np.flatnonzero(to_numpy(points.is_valid()))[usable], len(points)

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from warehouse.engine.arrays import Floats, finite_or_null, to_numpy
 from warehouse.errors import DataError
+from warehouse.mining.scaling.statistics import MAX_MAGNITUDE
 
 
 def center_and_spread(values: Floats, scale: str) -> tuple[float, float]:
@@ -27,13 +28,20 @@ def rescale(value: pa.ChunkedArray, center: pa.ChunkedArray, spread: pa.ChunkedA
     return finite_or_null(scaled(to_numpy(value), to_numpy(center), to_numpy(spread)))
 
 
+def require_computable(function: str, values: Floats) -> None:
+    if np.abs(values).max(initial=0) > MAX_MAGNITUDE:
+        raise DataError(f"{function} cannot compute with values beyond ±{MAX_MAGNITUDE:g}.")
+
+
 def normalize_fit(groups: pa.ChunkedArray, scales: pa.ChunkedArray) -> pa.Array:
     """The UDF `normalize_fit(values, scale)`: what `rescale` takes to give min-max values or z-scores."""
     fitted = np.full((2, len(groups)), np.nan)
     for index, (group, scale) in enumerate(zip(groups, scales.to_pylist(), strict=True)):
         if scale not in ("minmax", "zscore"):
-            raise DataError(f"normalize_fit takes the scale 'minmax' or 'zscore' (got {scale!r}).")
+            given = "NULL" if scale is None else repr(scale)
+            raise DataError(f"normalize_fit takes the scale 'minmax' or 'zscore' (got {given}).")
         values = to_numpy(group.values) if group.is_valid else np.zeros(0)
         if (finite := np.sort(values[np.isfinite(values)])).size:  # sorted, so that their order changes no digit
+            require_computable("normalize_fit", finite)
             fitted[:, index] = center_and_spread(finite, scale)
     return pa.StructArray.from_arrays([finite_or_null(each) for each in fitted], ["center", "spread"])

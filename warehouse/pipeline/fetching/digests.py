@@ -75,7 +75,7 @@ class Digests:
 
     def _require_new_keys(self, new: Name) -> None:
         """The intake sees a key's rows disagree only if they come in one fetch."""
-        query = "select replace(key_text, chr(31), ', ') from {} semi join {} using (key_hash) order by all limit 1"
+        query = "select replace(key_text, chr(31), '\", \"') from {} semi join {} using (key_hash) order by all limit 1"
         if example := self.db.value(compose(query, new, self.table)):
             key = ", ".join(sorted(self.key))
             raise DataError(
