@@ -53,6 +53,15 @@ def test_an_item_that_few_buy_but_often_is_not_avoided_by_the_others(lifts, gaps
     assert lifts(items, max_size=2, **gaps)["a", "b"] == pytest.approx(1, abs=0.15)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gap_longer_than_any_sequence_changes_no_lift(lifts, seed):
+    random = np.random.default_rng(seed)
+    items = {name: random.random((60, 8)) < 0.4 for name in "abc"}
+    found = lifts(items, max_size=5, min_count=8)
+    assert any("," in antecedent.partition("→")[2] for antecedent, _ in found)
+    assert found == pytest.approx(lifts(items, max_size=5, min_count=8, max_gap=100))
+
+
 def test_a_case_worked_on_paper(wh):
     """Half the events hold b. One event is open after a in the first sequence, and none in the second."""
     rows = pa.table({"sequence": [1, 1, 1, 2, 2, 2], "position": [1, 2, 3] * 2, "item": list("abbbca")})

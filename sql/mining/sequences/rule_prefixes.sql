@@ -14,7 +14,13 @@ prefixes as (
     from (select distinct codes[:length] as codes from (select codes, unnest(generate_series(1, len(codes))) as length from sides))
 )
 
-select prefixes.id, prefixes.codes, shorter.id as prefix, sides.is_antecedent, sides.is_consequent
+select
+    prefixes.id,
+    prefixes.codes,
+    shorter.id as prefix,
+    sides.is_antecedent,
+    sides.is_consequent,
+    prefixes.codes in (select codes[:-2] from prefixes where codes[-1] % 2 = 1) as last_step_grows
 from prefixes
 left join prefixes as shorter on shorter.codes = prefixes.codes[:-2]
 left join sides on sides.codes = prefixes.codes

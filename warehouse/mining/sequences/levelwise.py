@@ -102,8 +102,13 @@ class Steps:
         subpatterns = self.view("subpatterns", patterns=generated, contiguous=self.search.gaps["max_gap"])
         return self.table("pruned_candidates", generated=generated, subpatterns=subpatterns, level=level)
 
-    def temporal_join(self, candidates: Name, prefix_occurrences: Name, *, by_item: bool = False) -> Name:
-        """Joins each prefix's occurrences with those of the suffix, or of the last item."""
+    def temporal_join(
+        self, candidates: Name, prefix_occurrences: Name, *, by_item: bool = False, earliest_only: bool = False
+    ) -> Name:
+        """Joins each prefix's occurrences with those of the suffix, or of the last item.
+
+        `earliest_only` keeps one match in each sequence, unless the candidate's `last_step_grows`.
+        """
         return self.table(
             "occurrences",
             candidates=candidates,
@@ -111,6 +116,7 @@ class Steps:
             next_step_ranges=self.view("next_step_ranges", occurrences=prefix_occurrences),
             suffix_occurrences=self.item_occurrences if by_item else prefix_occurrences,
             by_item=by_item,
+            earliest_only=earliest_only,
         )
 
     def match_against_events(self, candidates: Name, levels: list[Name]) -> Name:

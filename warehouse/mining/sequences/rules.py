@@ -24,7 +24,8 @@ def sequence_rules(job: Job, options: Sequences, search: Search, patterns: Name,
         job.progress.update(f"matching the rules' patterns of {length} items")
         level = db.view("rule_prefixes_of_one_length", compose("select * from {} where len(codes) = {}", trie, length))
         if length > 1:
-            shorter, occurrences = occurrences, steps.temporal_join(level, occurrences, by_item=True)
+            shorter = occurrences
+            occurrences = steps.temporal_join(level, shorter, by_item=True, earliest_only=not search.is_bounded)
             db.drop(*([shorter] if length > 2 else []))
         openings.append(steps.table("open_events", level=level, occurrences=occurrences))
         rates.append(steps.table("event_counts", level=level, occurrences=occurrences))
