@@ -54,7 +54,7 @@ def communities(job: Job, options: Communities) -> Result:
     members, modularity = partition(
         job, graph, seed=options.seed, k=options.k, resolution=options.resolution, restarts=options.restarts
     )
-    notes.append(NO_EDGES if graph.is_empty(job) else f"Modularity is {modularity:.4f}.")
+    notes.append(NO_EDGES if modularity is None else f"Modularity is {modularity:.4f}.")
     ties = job.db.view("node_ties", render("mining/graphs/node_ties", graph=graph, members=members))
     return Result(
         render("mining/graphs/communities", graph=graph, members=members),

@@ -27,15 +27,15 @@ def partition(
     k: int | None = None,
     resolution: float = 1,
     restarts: int | None = None,
-) -> tuple[Name, float]:
-    """A table of (id, community), and its modularity. Spectral if `k` is given, else Louvain.
+) -> tuple[Name, float | None]:
+    """A table of (id, community), and its modularity if there is an edge. Spectral if `k` is given, else Louvain.
 
     Communities are numbered from the largest. A node with no edge is a community of its own.
     """
     upper_triangle = adjacency(job.db, graph)
     matrix = upper_triangle + upper_triangle.T
     linked = np.diff(matrix.indptr) > 0
-    labels, modularity = np.arange(graph.size) + graph.size, 0.0
+    labels, modularity = np.arange(graph.size) + graph.size, None
     if matrix.nnz:
         matrix = matrix if linked.all() else matrix[linked][:, linked]
         matrix.data /= matrix.data.max()  # scikit-network works in single precision
