@@ -108,6 +108,17 @@ def test_loops_and_nulls_are_noted_and_keep_their_nodes(cli, write):
     assert "1 edge from a node to itself" in outcome.err
 
 
+def test_a_weight_of_zero_is_noted_unless_it_is_a_length(cli, write):
+    path = write("edges.csv", "source,target,weight\na,b,0\nb,c,0\n")
+    assert "2 edges with a weight of 0" in cli("mine", "communities", path, "--weight", "weight").err
+    assert "weight of 0" not in cli("mine", "paths", path, "--weight", "weight", "--start", "a").err
+
+
+def test_a_column_without_values_is_not_blamed_for_its_type(cli, write):
+    path = write("edges.csv", "source,target,weight\n")
+    assert 'column "weight" holds no values' in cli("mine", "communities", path, "--weight", "weight").err
+
+
 def test_awkward_names_and_mixed_types(wh):
     query = """select * from (values (1, 'a', 2), (2, 'a', 2), (3, 'b', 1)) t(target, "it's ""x"" y", source)"""
     found = wh.mine("communities", query, source="target", target='it\'s "x" y', weight="source")

@@ -123,7 +123,11 @@ class Job:
     def require_numbers(self, option: str, *columns: str) -> None:
         for column in columns:
             if not self.is_numeric(column):
-                raise OptionError(option, f'column "{column}" holds {self.columns[column]}, not numbers.')
+                has_values = self.db.rows(
+                    compose("select 1 from {} where {} is not null limit 1", self.source, Name(column))
+                )
+                held = f"{self.columns[column]}, not numbers" if has_values else "no values"
+                raise OptionError(option, f'column "{column}" holds {held}.')
 
 
 @dataclass(frozen=True)

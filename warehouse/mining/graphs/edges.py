@@ -13,7 +13,7 @@ from warehouse.errors import DataError, OptionError, counted
 from warehouse.mining.method import Columns, Job, OptionalColumn, Options
 
 MAX_BASKET_PAIRS = 2_000_000_000
-NO_EDGES = "The input has no edges between two different nodes."
+NO_EDGES = "The graph has no edges."
 
 
 class Edges(Options):
@@ -79,10 +79,11 @@ def read_links(
     group_key: Sql | None = None,
     label: str | None = None,
     by_lift: bool = False,
+    weights_are_lengths: bool = False,
 ) -> Name:
     """Rows of (group_key, source, target, weight, label), where `group_key` is a period or a graph's name.
 
-    A self-loop, or a row with a NULL end, is not an edge, but its node is still part of the graph.
+    A self-loop, or a row with a NULL end or a strength of 0, is not an edge, but its nodes are still part of the graph.
     Co-purchases are weighted by their baskets or, `by_lift` and with no `group_key`, by their lift.
     """
     if options.basket:
@@ -92,7 +93,8 @@ def read_links(
         job.require_numbers("weight", weight)
     columns = {"weight": weight, "group_key": group_key, "label": label}
     links = job.db.view("links", render("mining/graphs/links", rows=job.source, options=options, **columns))
-    [(null_ends, self_loops, bad_weights, example)] = job.db.rows(render("mining/graphs/invalid_links", links=links))
+    query = render("mining/graphs/invalid_links", links=links)
+    [(null_ends, self_loops, zero_weights, bad_weights, example)] = job.db.rows(query)
     if bad_weights:
         raise DataError(
             f'Column "{weight}" is negative, NULL or not finite in {counted(bad_weights, "row")}, such as {example}.'
@@ -102,6 +104,8 @@ def read_links(
         notes.append(f"Left out {counted(null_ends, 'edge')} with a NULL end.")
     if self_loops:
         notes.append(f"Left out {counted(self_loops, 'edge')} from a node to itself.")
+    if zero_weights and not weights_are_lengths:
+        notes.append(f"Left out {counted(zero_weights, 'edge')} with a weight of 0.")
     return links
 
 

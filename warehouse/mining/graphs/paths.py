@@ -29,7 +29,7 @@ def paths(job: Job, options: Paths) -> Result:
 
     db = job.db
     notes: list[str] = []
-    links = read_links(job, options, notes, weight=options.weight)
+    links = read_links(job, options, notes, weight=options.weight, weights_are_lengths=True)
     if options.basket:  # a count of shared baskets is not a length, so count hops
         links = db.view("hops", compose("select * replace (1e0 as weight) from {}", links))
     graph = number_graph(job, links, directed=options.directed, weights_are_lengths=True)
