@@ -121,6 +121,7 @@ COLUMNS = [  # a header, its values, what they are loaded as, and part of the co
     ("Month", "Jan-24|Feb-24", "2024-01-01|2024-02-01", "month and year"),
     ("注文日", "2024年3月14日|2024年3月15日", "2024-03-14|2024-03-15", None),
     ("Paid Date", "W12/24|W13/24", "W12/24|W13/24", "stays text"),
+    ("Season", "2009-10|2010-11", "2009-10|2010-11", "may be a fiscal year"),
     ("Fee", "000012.50|000003.00", "12.50|3.00", "two decimals at most"),
     ("Weight", "5 kg|1.5 kg", "5 kg|1.5 kg", "stays text"),
     ("Order ID", '="0001"|="0002"', "0001|0002", None),

@@ -181,3 +181,38 @@ def test_order_numbers_that_start_again_in_a_later_file_are_new_baskets(later, i
 def test_reused_order_numbers_keep_the_baskets_of_guests(scopes, init, write):
     write("sales.csv", table("order_id,store_id,customer_id,product", [row for s in scopes for row in pair_lines(s)]))
     assert init("sales.csv").one("select count, support from starter.rules where antecedent = ['tea']") == (80, 0.5)
+
+
+@pytest.mark.parametrize("outlet", ["store", "store_id", "till", "till_no"])
+@pytest.mark.parametrize("customers", [("C7", ""), ("", ""), ("walk-in", "walk-in")])
+def test_receipts_without_a_customer_are_told_apart_by_their_outlet(outlet, customers, init, write):
+    rows = pair_lines(f"2024-01-05,1,{customers[0]}")
+    rows += [(order, f"2024-01-05,2,{customers[1]}", item) for order in range(40) for item in ("beer", "crisps")]
+    write("sales.csv", table(f"receipt_no,date,{outlet},customer_id,product", rows))
+    rules = init("sales.csv").rows("select consequent, count, support from starter.rules where antecedent = ['beer']")
+    assert rules == [(["crisps"], 40, 0.5)]
+
+
+def test_a_guests_order_may_span_days_where_customers_orders_do(init, write):
+    rows = [(n, march(day), n % 2 or "", item) for n in range(40) for day, item in enumerate(["tea", "milk"])]
+    write("sales.csv", table("order_id,date,customer_id,product", rows))
+    assert init("sales.csv").one("select count from starter.rules where antecedent = ['tea']") == 40
+
+
+def test_another_stores_line_does_not_replace_a_sale(init, write):
+    header = "date,store,receipt_no,line_no,product,amount"
+    write("sales_1.csv", table(header, [(march(0), "A", n // 2, n % 2 + 1, f"p{n % 2}", 1) for n in range(20)]))
+    star = init("sales_1.csv")
+    write("sales_2.csv", table(header, [(march(0), "B", 3, 1, "p0", 5)]))
+    with pytest.raises(WarehouseError, match='has store "A"'):
+        star.run()
+
+
+def test_another_stores_orders_keep_their_charges(init, write):
+    header = "date,store,order_no,product,shipping,amount"
+    stores = [[(march(0), at, n // 2, f"{at}{n % 3}", 1 + n // 2, 1) for n in range(6)] for at in "AB"]
+    write("sales_1.csv", table(header, stores[0]))
+    star = init("sales_1.csv")
+    write("sales_2.csv", table(header, stores[1]))
+    star.run()
+    assert star.one("select count(*), sum(shipping) from core.orders") == (6, 12)

@@ -91,8 +91,10 @@ def doubt_about(db: Session, table: Table, name: str) -> str | None:
     lookalikes = [value for value in values if formats.is_number_or_date(value) or re.fullmatch(pattern, value)]
     if len(lookalikes) < 0.8 * len(values):
         return None
+    may_be_years = re.fullmatch(r"\d{4}[-/]\d\d", lookalikes[0])
+    reason = "may be a fiscal year" if may_be_years else "is a code or in a form that is not known"
     return (
-        f'it stays text, since "{lookalikes[0]}" is a code or in a form that is not known. '
+        f'it stays text, since "{lookalikes[0]}" {reason}. '
         "To use it as a number or a date, set its type and date_format, or derive a column with `sql`."
     )
 

@@ -111,7 +111,9 @@ def _assign_attributes(
             if dependency := of_key.get(column.name):
                 name_match = _name_affinity(column.name, dimensions[key].name)
                 nearly_holds = dependency.violations <= MAX_VIOLATION_SHARE * dependency.keys
-                if (name_match and nearly_holds) or (dependency.proven and column.name not in words.STATUS):
+                is_stray_outlet = words.is_outlet(column.name) and dimensions[key].name not in words.OUTLET
+                is_of_the_row = column.name in words.STATUS or is_stray_outlet
+                if (name_match and nearly_holds) or (dependency.proven and not is_of_the_row):
                     candidates.append((not dependency.proven, -name_match, len(candidates), key))
         if candidates:
             dimension = dimensions[min(candidates)[-1]]

@@ -39,6 +39,15 @@ class Fact:
         """Its references to dimensions of one kind, such as customers."""
         return [role for name, role in self.roles.items() if name in kind and role.dimension]
 
+    def outlets(self) -> list[str]:
+        """The columns of its table that name a store or a till, whether or not they have a dimension."""
+        referring = {role.column for role in self.roles_like(words.OUTLET)}
+        return [
+            name
+            for name, each in self.table.profiles.items()
+            if name in referring or (words.is_outlet(name) and each.can_be_key and name not in self.omit)
+        ]
+
     def in_source(self, column: str) -> Name | Sql:
         """A column of its table, or the wide view's `date`, as an expression over the table's rows."""
         return compose("cast({} as date)", Name(self.table.time or DATE)) if column == DATE else Name(column)

@@ -5,8 +5,9 @@ would lose rows, and a grain is drafted only from what the columns mean.
 """
 
 from dataclasses import replace
+from itertools import compress
 
-from warehouse.engine.render import compose, render
+from warehouse.engine.render import Name, compose, render
 from warehouse.engine.session import Session
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import words
@@ -45,22 +46,27 @@ def find_basket(db: Session, table: Table, header: Table | None) -> str | None:
 def find_basket_scope(db: Session, fact: Fact) -> None:
     """Finds the columns that tell baskets of one number apart, as numbers may restart by the day, file or store.
 
-    One customer's order may span days and stores. So where there are customers, only they show a number to be reused.
+    One customer's order may span days and stores. So a number is reused if its customers differ, or if it lacks
+    a customer and spans what no customer's order does.
     """
-    table = fact.table
-    customers, places = (
-        [role.column for role in fact.roles_like(kind) if role.column in table.profiles]
-        for kind in (words.CUSTOMER, words.OUTLET)
-    )
+    table, places = fact.table, fact.outlets()
+    customers = [role.column for role in fact.roles_like(words.CUSTOMER) if role.column in table.profiles][:1]
     if table.time and table.time == fact.time and table.time not in words.SECONDARY_DATE:
         places.append(DATE)
-    if not (parts := [*customers[:1], *places]):
+    if not (parts := [*customers, *places]):
         return
     query = render(
-        "scaffold/varies_in_basket", rows=table.rows, basket=fact.basket, parts=[*map(fact.in_source, parts)]
+        "scaffold/varies_in_basket",
+        rows=table.rows,
+        basket=fact.basket,
+        parts=[*map(fact.in_source, parts)],
+        customer=Name(*customers) if customers else None,
+        anonymous=words.ANONYMOUS_CUSTOMER,
     )
-    varying = [name for name, varies in zip(parts, db.rows(query)[0], strict=True) if varies]
-    if {*(customers[:1] or places)} & {*varying}:
+    found = {has_customer: {*compress(parts, flags)} for has_customer, *flags in db.rows(query)}
+    with_customer, without = found.get(True, set()), found.get(False, set())
+    varying = [name for name in parts if name in with_customer | without]
+    if {*customers} & {*varying} or without - with_customer:
         fact.basket_scope, fact.reuse_shown_by = parts, varying
     elif "immutable" not in table.entry.settings:  # which would stop a later file that reuses numbers
         fact.basket_scope = [name for name in places if name not in varying and fact.has_no_nulls(name)]
@@ -96,11 +102,16 @@ def find_grain(db: Session, fact: Fact) -> list[str]:
 
 
 def declare_immutable(db: Session, fact: Fact, key: list[str]) -> bool:
-    """Has runs stop at a later row that has a known key, but another time, customer or item. False if it cannot."""
+    """Has runs stop at a later row that has a known key, but another time, customer, item or store.
+
+    False if it cannot. A store alone is too little to tell a correction by.
+    """
     table = fact.table
     columns = [table.time] if table.time and table.time not in words.SECONDARY_DATE else []
     columns += [role.column for kind in (words.CUSTOMER, words.ITEM) for role in fact.roles_like(kind)]
     columns = [name for name in dict.fromkeys(columns) if name not in key]
+    if columns:
+        columns += [name for name in fact.outlets() if name not in (*key, *columns)]
     if not columns or (table.files > 1 and table.varies(db, key, columns)):
         return False
     comment = f"A later row with the same {' and '.join(key)} replaces the earlier. If these differ, the run stops."

@@ -22,7 +22,6 @@ MIN_CUSTOMERS = 20
 MIN_LIFT = 1.1  # at 1 or below, a rule says only that its consequent is popular
 SEGMENTS = 4
 RETURN_STATUS = "(?i)return(ed)?|refund(ed)?|cancell?ed|void(ed)?"
-ANONYMOUS_CUSTOMER = "(?i)0+|-1|unknown|none|n/?a|guest|anonymous|walk.?in|cash"
 
 
 class Item(NamedTuple):
@@ -74,7 +73,7 @@ def _customer(fact: Fact) -> str | None:
 def _known_customer_conditions(db: Session, fact: Fact, customer: str) -> list[Sql]:
     """Conditions that leave out NULL customers, and placeholders such as "guest"."""
     conditions = [compose("{} is not null", quote_if_needed(db, customer))]
-    if placeholders := _matches(db, fact, customer, ANONYMOUS_CUSTOMER):
+    if placeholders := _matches(db, fact, customer, words.ANONYMOUS_CUSTOMER):
         conditions.append(compose("{} not in ({})", quote_if_needed(db, customer), placeholders))
     return conditions
 

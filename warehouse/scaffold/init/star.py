@@ -116,12 +116,13 @@ def _basket_fact(db: Session, lines: Fact, taken: set[str]) -> Fact:
 
     # Lines that disagree about a column kept here stop the run, so it takes more than agreement so far.
     expected = {lines.time, *table.order_fields, *(role.column for role in lines.roles_like(words.CUSTOMER))}
-    expected |= {column for column, each in table.profiles.items() if each.is_currency}
+    expected |= {*lines.outlets(), *(column for column, each in table.profiles.items() if each.is_currency)}
     others = [each for each in table.profiles if each not in (basket, *lines.omit, *lines.measures.settings)]
     dependencies = functional_dependencies(db, table, basket, others).items()
     fixed = [column for column, each in dependencies if each.proven or (each.lossless and column in expected)]
     kept = [basket, *lines.repeated, *fixed]
     time = lines.time if lines.time in kept else None
+    scope = [column for column in (time, *lines.outlets()) if column in kept and table.has_no_nulls(column)]
     for column in lines.repeated.keys() - lines.omit:
         doubt = f"all lines with one {basket} have the same. If it is for them together, add it up in {name}."
         lines.measures.mark(column, doubt)
@@ -131,7 +132,7 @@ def _basket_fact(db: Session, lines: Fact, taken: set[str]) -> Fact:
         table.transform or table.name,
         time,
         {name: replace(role, comment="") for name, role in lines.roles.items() if role.column in kept},
-        grain=[basket, time] if time and table.has_no_nulls(time) else [basket],  # later files may reuse its numbers
+        grain=[basket, *scope],  # later files may reuse its numbers
         omit=[name for name in table.columns.settings if name not in kept],
         measures=Entry({name: aggregate_of(table.profiles[name], is_dated=bool(time)) for name in lines.repeated}),
         origins={name: (table, name) for name in kept},

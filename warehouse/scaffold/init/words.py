@@ -35,6 +35,7 @@ _OTHERS = "store|shop|branch|supplier|vendor|seller|employee|staff|cashier|rep|w
 
 EVENT = NamePattern(_EVENTS)
 CUSTOMER = NamePattern(_CUSTOMERS)
+ANONYMOUS_CUSTOMER = "(?i)0+|-1|unknown|none|n/?a|guest|anonymous|walk.?in|cash"  # values, not names
 ITEM = NamePattern(_ITEMS)
 OUTLET = NamePattern("store|shop|branch|filiale|till|register|terminal")
 ENTITY = NamePattern(_CUSTOMERS, _ITEMS, _OTHERS)
@@ -118,6 +119,16 @@ def is_code(name: str) -> bool:
     """Whether its values may have letters or leading zeros, even if none has so far."""
     is_document = is_identifier(name) and last_word(stem(name)) in EVENT and not name.endswith("id")
     return is_document or name in POSTCODE or name in PHONE or name in CODE
+
+
+def is_outlet(name: str) -> bool:
+    """Whether it names a store or a till, and not something about one.
+
+    >>> [is_outlet(name) for name in ("store", "till_no", "pos_terminal", "store_city", "stores")]
+    [True, True, True, False, False]
+    """
+    word = last_word(stem(name))
+    return word in OUTLET and word == singular(word)
 
 
 def names_a_thing(name: str) -> bool:
