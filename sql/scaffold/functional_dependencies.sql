@@ -8,7 +8,7 @@ with grouped as (
         {'low': min({{ column }}), 'high': max({{ column }}), 'non_null': count({{ column }})} as {{ ("range_" ~ loop.index) | name }},
         {% endfor %}
     from {{ rows }} as _input
-    group by {{ key | name("_input") }}
+    group by {{ key | name("_input") }}{% for part in scope %}, {{ part }}{% endfor +%}
 )
 
 select

@@ -216,3 +216,45 @@ def test_another_stores_orders_keep_their_charges(init, write):
     write("sales_2.csv", table(header, stores[1]))
     star.run()
     assert star.one("select count(*), sum(shipping) from core.orders") == (6, 12)
+
+
+def charged_lines(scopes):
+    """Two lines for each of 30 orders in each scope, and the orders' total shipping. `{}` in a scope is the line."""
+    orders = [(scope, number, 1 + (number + at) % 5) for at, scope in enumerate(scopes) for number in range(30)]
+    rows = [(scope.format(line), number, f"p{line}", fee, 2 + line) for scope, number, fee in orders for line in (0, 1)]
+    return rows, sum(fee for *_, fee in orders)
+
+
+@pytest.mark.parametrize("in_one_file", [True, False])
+@pytest.mark.parametrize(
+    ("columns", "scopes"),
+    [
+        ("date,store", ["2024-03-01,A", "2024-03-01,B"]),
+        ("date", ["2024-03-01", "2024-03-02"]),
+        ("date,till_no,customer_id", ["2024-03-01,1,C1", "2024-03-01,2,"]),
+        ("sold_at", ["2024-03-01 10:0{}", "2024-03-02 10:0{}"]),
+        ("date,store", ["2024-03-01 10:0{},A", "2024-03-02 10:0{},A"]),
+    ],
+)
+def test_orders_that_share_a_number_each_count_their_charge_once(columns, scopes, in_one_file, init, write):
+    header = f"{columns},order_no,product,shipping,amount"
+    rows, shipping = charged_lines(scopes)
+    write("sales_1.csv", table(header, rows if in_one_file else rows[:60]))
+    star = init("sales_1.csv")
+    if not in_one_file:
+        write("sales_2.csv", table(header, rows[60:]))
+        star.run()
+    assert star.one("select count(*), sum(shipping) from core.orders") == (60, shipping)
+    assert "shipping" not in star.facts["sales"]["measures"]
+
+
+def test_customers_tell_orders_apart_where_nothing_else_does(init, write):
+    rows, shipping = charged_lines(["C1", "C2"])
+    write("sales.csv", table("customer_id,order_no,product,shipping,amount", rows))
+    assert init("sales.csv").one("select count(*), sum(shipping) from core.orders") == (60, shipping)
+
+
+def test_customers_who_share_an_order_share_its_charge(init, write):
+    rows, shipping = charged_lines(["2024-03-01,C{}"])
+    write("sales.csv", table("date,customer_id,order_no,product,shipping,amount", rows))
+    assert init("sales.csv").one("select count(*), sum(shipping) from core.orders") == (30, shipping)

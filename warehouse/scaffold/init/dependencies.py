@@ -1,8 +1,9 @@
 """Finds the dimensions in a flat table from its functional dependencies, such as customer_id → customer_name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from warehouse.engine.render import render
+from warehouse.engine.render import Name, Sql, render
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
 from warehouse.scaffold.init.tables import Profile, Table
@@ -38,12 +39,21 @@ class EmbeddedDimension:
 
 
 def functional_dependencies(
-    db: Session, table: Table, key: str, columns: list[str], occasion: str | None = None
+    db: Session,
+    table: Table,
+    key: str,
+    columns: list[str],
+    occasion: str | None = None,
+    scope: Sequence[Name | Sql] = (),
 ) -> dict[str, Dependency]:
-    """Rows of one `occasion`, such as the lines of an order, agree anyway, so they count as one repeat."""
+    """Rows of one `occasion`, such as the lines of an order, agree anyway, so they count as one repeat.
+
+    Rows that differ in the `scope`, such as the store, count as having different keys.
+    """
     if not columns:
         return {}
-    query = render("scaffold/functional_dependencies", rows=table.rows, key=key, columns=columns, occasion=occasion)
+    grouping = {"key": key, "scope": scope, "occasion": occasion}
+    query = render("scaffold/functional_dependencies", rows=table.rows, columns=columns, **grouping)
     keys, repeats, *found = db.rows(query)[0]
     return {name: Dependency(keys, repeats, *each) for name, each in zip(columns, found, strict=True)}
 

@@ -30,7 +30,8 @@ class Fact:
     quantity: str | None = None
     amount: str | None = None
     origins: dict[str, tuple[Table, str]] = field(default_factory=dict)  # where each of its columns comes from
-    repeated: dict[str, bool] = field(default_factory=dict)  # as `repeated_numbers` gives them
+    repeated: list[str] = field(default_factory=list)  # the numbers that all lines of an order have the same
+    repeated_within: list[str] = field(default_factory=list)  # the part of `basket_scope` that it takes to see that
     checks: Entry = field(default_factory=Entry)  # what the draft relies on, and later files may break
     is_of_baskets: bool = False  # whether it has a row for each basket of a table of lines
     comment: str = ""

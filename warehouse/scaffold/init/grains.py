@@ -125,13 +125,14 @@ def guard_repeated_lines(db: Session, fact: Fact) -> None:
     items = [name for name, role in fact.roles.items() if name in words.ITEM and role.column in table.profiles]
     if not (fact.basket and items):
         return
-    role, time = items[0], [table.time] if table.time else []
-    line = [fact.basket, fact.roles[role].column, *time]
+    line = [fact.basket, fact.roles[items[0]].column, *([table.time] if table.time else []), *fact.outlets()]
     if table.files > 1 and "replace_by" not in table.entry.settings and table.varies(db, line, ["_file"]):
         return
     rows = compose("staging.{}", quote_if_needed(db, table.name))
     if fact.from_ == table.name:  # reading staging would store the rows twice
-        rows, line[1] = compose("core.{}", quote_if_needed(db, f"fact_{fact.name}")), f"{role}_key"
+        rows = compose("core.{}", quote_if_needed(db, f"fact_{fact.name}"))
+        keys = {role.column: f"{name}_key" for name, role in fact.roles.items() if role.dimension}
+        line[1:] = [column if column == table.time else keys.get(column, column) for column in line[1:]]
     columns = [quote_if_needed(db, name) for name in line]
     query = compose("select {} from {} group by all having min(_file) < max(_file)", columns, rows)
     comment = "A line that is in two files would count twice. If the later corrects it, give the fact a grain instead."

@@ -4,11 +4,10 @@ from warehouse.engine.names import free_name
 from warehouse.engine.render import Sql, compose
 from warehouse.engine.session import Session
 from warehouse.scaffold.init import words
-from warehouse.scaffold.init.dependencies import functional_dependencies
 from warehouse.scaffold.init.draft import CHECK
 from warehouse.scaffold.init.facts import Fact
 from warehouse.scaffold.init.identifiers import quote_if_needed
-from warehouse.scaffold.init.tables import Profile, Table
+from warehouse.scaffold.init.tables import Profile
 
 
 def aggregate_of(number: Profile, *, is_dated: bool = True) -> str:
@@ -35,21 +34,6 @@ def add_measures(db: Session, fact: Fact, *, is_dated: bool) -> None:
     if not fact.amount and price:
         fact.amount = _derive_amount(db, fact, quantity, price) if quantity else price.name
         fact.measures.set(fact.amount, "sum")
-
-
-def repeated_numbers(db: Session, table: Table, basket: str) -> dict[str, bool]:
-    """The numbers that are the same on all lines of a basket, and whether each is certainly a basket-level measure.
-
-    The data alone cannot tell an order's freight from a fare that each passenger pays.
-    """
-    repeated = {each.name: True for each in table.numbers if each.name in table.order_fields}
-    numbers = [each.name for each in table.numbers if aggregate_of(each) == "sum" and each.name not in words.QUANTITY]
-    numbers = [name for name in numbers if name not in repeated and table.has_no_nulls(basket)]
-    for name, found in functional_dependencies(db, table, basket, numbers).items():
-        is_named = name in words.CHARGE or name.startswith((f"{words.stem(basket)}_", "grand_total"))
-        if found.proven or (is_named and found.lossless):
-            repeated[name] = is_named and found.varies
-    return repeated
 
 
 def _is_share(number: Profile) -> bool:

@@ -1,18 +1,17 @@
 """Decides which tables are facts, and drafts the star around them."""
 
-from dataclasses import replace
-
 from warehouse.engine.names import free_name
 from warehouse.engine.session import Session
 from warehouse.project.sources import FILE_DATE
 from warehouse.project.star import DATE
 from warehouse.scaffold.init import grains, words
 from warehouse.scaffold.init.currencies import guard_currencies
-from warehouse.scaffold.init.dependencies import embedded_dimensions, functional_dependencies
+from warehouse.scaffold.init.dependencies import embedded_dimensions
 from warehouse.scaffold.init.dimensions import Dimensions, DraftDimension, Role
-from warehouse.scaffold.init.draft import Draft, Entry
+from warehouse.scaffold.init.draft import Draft
 from warehouse.scaffold.init.facts import Fact
-from warehouse.scaffold.init.measures import add_measures, aggregate_of, repeated_numbers
+from warehouse.scaffold.init.measures import add_measures
+from warehouse.scaffold.init.order_totals import fact_of_orders, find_order_totals
 from warehouse.scaffold.init.prices import add_listed_prices
 from warehouse.scaffold.init.sources import declare_overlap
 from warehouse.scaffold.init.tables import Table
@@ -47,7 +46,7 @@ def draft_star(db: Session, tables: list[Table], draft: Draft) -> list[Fact]:
         add_listed_prices(db, facts[-1], price_lists, draft)
         if fact.repeated:
             taken = {*(each.name for each in tables), *(each.name for each in facts)} - {table.name}
-            facts.append(_basket_fact(db, fact, taken))
+            facts.append(fact_of_orders(db, fact, taken))
     for table in calendars:
         if table not in parents:
             _add_calendar(table, facts, dimensions, draft)
@@ -97,48 +96,10 @@ def _fact(db: Session, table: Table, dimensions: Dimensions, lookups: list[Table
 
     if fact.basket and not header:
         grains.find_basket_scope(db, fact)
-        fact.repeated = repeated_numbers(db, table, fact.basket)
-        fact.omit += [name for name, is_certain in fact.repeated.items() if is_certain]
+        find_order_totals(db, fact)
     add_measures(db, fact, is_dated=bool(fact.time or header))
     fact.origins = {name: (table, name) for name in table.columns.settings if name not in fact.omit}
     return fact
-
-
-def _basket_fact(db: Session, lines: Fact, taken: set[str]) -> Fact:
-    """A fact for the numbers that a flat file gives for a whole order."""
-    assert lines.basket
-    table, basket = lines.table, lines.basket
-    noun = words.stem(basket) if words.stem(basket) in words.EVENT else "order"
-    if table.order and lines.name == f"{noun}s":
-        lines.name = free_name(f"{noun}_lines", taken)
-    taken = {*taken, lines.name}
-    name = free_name(f"{noun}s" if f"{noun}s" not in taken else f"{noun}_totals", taken)
-
-    # Lines that disagree about a column kept here stop the run, so it takes more than agreement so far.
-    expected = {lines.time, *table.order_fields, *(role.column for role in lines.roles_like(words.CUSTOMER))}
-    expected |= {*lines.outlets(), *(column for column, each in table.profiles.items() if each.is_currency)}
-    others = [each for each in table.profiles if each not in (basket, *lines.omit, *lines.measures.settings)]
-    dependencies = functional_dependencies(db, table, basket, others).items()
-    fixed = [column for column, each in dependencies if each.proven or (each.lossless and column in expected)]
-    kept = [basket, *lines.repeated, *fixed]
-    time = lines.time if lines.time in kept else None
-    scope = [column for column in (time, *lines.outlets()) if column in kept and table.has_no_nulls(column)]
-    for column in lines.repeated.keys() - lines.omit:
-        doubt = f"all lines with one {basket} have the same. If it is for them together, add it up in {name}."
-        lines.measures.mark(column, doubt)
-    return Fact(
-        name,
-        table,
-        table.transform or table.name,
-        time,
-        {name: replace(role, comment="") for name, role in lines.roles.items() if role.column in kept},
-        grain=[basket, *scope],  # later files may reuse its numbers
-        omit=[name for name in table.columns.settings if name not in kept],
-        measures=Entry({name: aggregate_of(table.profiles[name], is_dated=bool(time)) for name in lines.repeated}),
-        origins={name: (table, name) for name in kept},
-        is_of_baskets=True,
-        comment=f"One row per {noun}, so that what belongs to a whole one is counted once.",
-    )
 
 
 def _add_calendar(table: Table, facts: list[Fact], dimensions: Dimensions, draft: Draft) -> None:
